@@ -1,0 +1,1 @@
+"""Sentences and their graphs: formats, vocabularies, batches, graph builders and metrics."""

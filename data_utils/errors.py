@@ -1,0 +1,16 @@
+"""Errors that the user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SdpError(Exception):
+    """A mistake in the user's files or arguments. The message gives the place and the remedy."""
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str]) -> SdpError:
+    """The error for a misspelt name, which lists the valid ones."""
+    choices = list(valid)
+    closest = get_close_matches(name, choices, n=1)
+    hint = f" Did you mean '{closest[0]}'?" if closest else ""
+    return SdpError(f"Unknown {kind} '{name}'.{hint} Choose from: {', '.join(choices)}.")

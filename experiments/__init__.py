@@ -1,0 +1,1 @@
+"""Training, studies, benchmarks and the `sdp` command."""

@@ -1,0 +1,1 @@
+"""The encoder, the parsers, decoding and the saved model."""
