@@ -1,0 +1,15 @@
+"""The official scores, their breakdowns, and a test of the difference between two systems."""
+
+from data_utils.metrics.bootstrap import Comparison, paired_bootstrap
+from data_utils.metrics.breakdowns import breakdown
+from data_utils.metrics.official import labelled_f1, score
+from data_utils.metrics.representations import infer_representation
+
+__all__ = [
+    "Comparison",
+    "breakdown",
+    "infer_representation",
+    "labelled_f1",
+    "paired_bootstrap",
+    "score",
+]

@@ -1,0 +1,37 @@
+"""Scoring a system's graphs against the gold."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from data_utils.errors import unknown_name
+from data_utils.metrics.counts import Counts, labelled_counts
+from data_utils.metrics.pairing import paired
+from data_utils.metrics.representations import REPRESENTATIONS, infer_representation
+from data_utils.metrics.semeval import semeval_scores
+from data_utils.metrics.universal import universal_scores
+from data_utils.sentence import Sentence
+
+
+def labelled_f1(gold: Iterable[Sentence], system: Iterable[Sentence]) -> float:
+    """LF with tops, as a fraction. For enhanced UD this is ELAS."""
+    return sum((labelled_counts(*pair) for pair in paired(gold, system)), Counts()).f1
+
+
+def score(
+    gold: Iterable[Sentence], system: Iterable[Sentence], *, representation: str | None = None
+) -> dict[str, Any]:
+    """The official figures, as fractions. The gold labels decide the representation by default.
+
+    DM, PAS and PSD get `with_tops` and `without_tops`. Enhanced UD gets `ELAS` and `EULAS` with
+    their counts. Semantic graphs read from CoNLL-U get both kinds.
+    """
+    if representation is not None and representation not in REPRESENTATIONS:
+        raise unknown_name("representation", representation, REPRESENTATIONS)
+    pairs = list(paired(gold, system))
+    representation = representation or infer_representation(expected for expected, _ in pairs)
+    if representation == "ud":
+        return universal_scores(pairs)
+    figures: dict[str, Any] = semeval_scores(pairs, representation)
+    if any(expected.format == "conllu" for expected, _ in pairs):
+        figures |= universal_scores(pairs)
+    return figures

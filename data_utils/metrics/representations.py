@@ -1,0 +1,64 @@
+"""Telling DM, PAS, PSD and enhanced UD apart by their labels, and the core labels of each."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from data_utils.sentence import ROOT, Sentence
+
+_PAS_CORE = frozenset(
+    [
+        "adj_ARG1",
+        "adj_ARG2",
+        "adj_MOD",
+        "coord_ARG1",
+        "coord_ARG2",
+        "prep_ARG1",
+        "prep_ARG2",
+        "prep_ARG3",
+        "prep_MOD",
+        "verb_ARG1",
+        "verb_ARG2",
+        "verb_ARG3",
+        "verb_ARG4",
+        "verb_MOD",
+    ]
+)
+IS_CORE: dict[str, Callable[[str], bool]] = {
+    "dm": lambda label: True,
+    "pas": lambda label: label in _PAS_CORE,
+    "psd": lambda label: label.endswith("-arg"),
+}
+REPRESENTATIONS = (*IS_CORE, "ud")
+
+# `orphan` and `root` are left out, since converters add them to graphs of every kind.
+_UD_RELATIONS = (
+    "acl|advcl|advmod|amod|appos|aux|case|cc|ccomp|clf|compound|conj|cop|csubj|dep|det|discourse|"
+    "dislocated|expl|fixed|flat|goeswith|iobj|list|mark|nmod|nsubj|nummod|obj|obl|parataxis|punct|"
+    "ref|reparandum|vocative|xcomp"
+)
+_TYPICAL_LABELS = {
+    "dm": re.compile(r"ARG\d|BV|_\w+_c|compound|conj|discourse|loc|mwe|neg|poss|subord|times"),
+    "pas": re.compile(r"[a-z]+_(ARG\d|MOD)"),
+    "psd": re.compile(r"(?!BV$)[A-Z]{2,}(\.member|-arg)?|DIR\d(-arg)?"),
+    "ud": re.compile(rf"({_UD_RELATIONS})([:>].*)?"),
+}
+
+
+def infer_representation(sentences: Iterable[Sentence]) -> str:
+    """The representation that most edges are typical of: "dm", "pas", "psd" or "ud".
+
+    Graphs of any other kind count as "dm", whose scores treat every label alike.
+    """
+    labels = Counter(
+        edge.label
+        for sentence in sentences
+        for edge in sentence.edges
+        if edge.head != ROOT and edge.label != "orphan"
+    )
+    votes = {
+        name: sum(count for label, count in labels.items() if typical.fullmatch(label))
+        for name, typical in _TYPICAL_LABELS.items()
+    }
+    best = max(votes, key=votes.__getitem__)
+    return best if 2 * votes[best] > labels.total() else "dm"

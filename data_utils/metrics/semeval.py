@@ -1,0 +1,61 @@
+"""The figures of the SemEval 2015 Task 18 scorer."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from data_utils.metrics.counts import Counts, labelled_edges, ratio
+from data_utils.metrics.pairing import Pair
+from data_utils.metrics.representations import IS_CORE
+from data_utils.sentence import ROOT, Sentence
+
+Matching = Sequence[tuple[set, set]]  # for each sentence, the gold items and those of the system
+
+
+def semeval_scores(pairs: Sequence[Pair], representation: str) -> dict[str, dict[str, float]]:
+    is_core = IS_CORE[representation]
+    frames = [(_frames(gold, is_core), _frames(system, is_core)) for gold, system in pairs]
+    predications = _project(frames, lambda items: {item[:2] for item in items})
+    predicate_figures = _f_scores("P", predications) | _f_scores("F", frames)
+
+    with_tops = [(labelled_edges(gold), labelled_edges(system)) for gold, system in pairs]
+    without_tops = _project(with_tops, lambda edges: {e for e in edges if e[0] != ROOT})
+    return {
+        "with_tops": _edge_figures(with_tops) | predicate_figures,
+        "without_tops": _edge_figures(without_tops) | predicate_figures,
+    }
+
+
+def _frames(sentence: Sentence, is_core: Callable[[str], bool]) -> set[tuple]:
+    """(position, all its core arguments, frame) for each verbal predicate, even a bare one."""
+    arguments = defaultdict(set)
+    for edge in sentence.edges:
+        if is_core(edge.label):
+            arguments[edge.head].add((edge.dependent, edge.label))
+    return {
+        (position, frozenset(arguments[position]), token.frame)
+        for position in sentence.predicates
+        if ((token := sentence.tokens[position - 1]).tag or "").startswith("V")
+    }
+
+
+def _edge_figures(labelled: Matching) -> dict[str, float]:
+    unlabelled = _project(labelled, lambda edges: {edge[:2] for edge in edges})
+    return {
+        **_f_scores("L", labelled),
+        "LM": _exact_match(labelled),
+        **_f_scores("U", unlabelled),
+        "UM": _exact_match(unlabelled),
+    }
+
+
+def _project(matching: Matching, view: Callable[[set], set]) -> Matching:
+    return [(view(gold), view(system)) for gold, system in matching]
+
+
+def _f_scores(prefix: str, matching: Matching) -> dict[str, float]:
+    counts = sum((Counts.of(gold, system) for gold, system in matching), Counts())
+    return {f"{prefix}P": counts.precision, f"{prefix}R": counts.recall, f"{prefix}F": counts.f1}
+
+
+def _exact_match(matching: Matching) -> float:
+    return ratio(sum(gold == system for gold, system in matching), len(matching))

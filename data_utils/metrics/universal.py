@@ -1,0 +1,34 @@
+"""ELAS and EULAS, as eval.py of Universal Dependencies counts them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from data_utils.metrics.counts import Counts
+from data_utils.metrics.pairing import Pair
+from data_utils.sentence import Sentence
+
+
+def universal_scores(pairs: Sequence[Pair]) -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    for name, view in (("ELAS", str), ("EULAS", _without_subtypes)):
+        counts = sum((_counts(gold, system, view) for gold, system in pairs), Counts())
+        figures[name] = counts.f1
+        figures[f"{name}_counts"] = dict(sorted(asdict(counts).items()))
+    return figures
+
+
+def _without_subtypes(label: str) -> str:
+    """A path through a collapsed empty node is cut step by step: conj:and>obj is conj>obj."""
+    return ">".join(step.partition(":")[0] for step in label.split(">"))
+
+
+def _counts(gold: Sentence, system: Sentence, view: Callable[[str], str]) -> Counts:
+    expected, found = (
+        Counter((edge.head, edge.dependent, view(edge.label)) for edge in sentence.edges)
+        for sentence in (gold, system)
+    )
+    # eval.py counts every matching pair, so parallel edges that `view` makes equal multiply.
+    correct = sum(count * found[edge] for edge, count in expected.items())
+    return Counts(expected.total(), found.total(), correct)
