@@ -1,7 +1,7 @@
 """The one sentence type that every format, parser, scorer and picture shares."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -12,12 +12,23 @@ TOP_LABEL = "root"
 
 
 class Token(NamedTuple):
-    """A word. A column that its file leaves empty is None."""
+    """A word. A column that its file leaves empty is None.
+
+    `tag` is what a model reads: SDP's POS, or CoNLL-U's XPOS, or UPOS where XPOS is empty.
+    `span` gives the word's characters in the text that it was cut from, the end excluded.
+    """
 
     form: str
     lemma: str | None = None
     tag: str | None = None
     frame: str | None = None
+    span: tuple[int, int] | None = None
+    upos: str | None = None
+    xpos: str | None = None
+    features: str | None = None
+    tree_head: str | None = None
+    tree_label: str | None = None
+    misc: str | None = None
 
 
 class Edge(NamedTuple):
@@ -31,13 +42,31 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """Words and the graph over them. `path` and `line` say where a file held them."""
+    """Words and the graph over them. `path`, `line` and `format` say how a file held them.
+
+    `edges` join real words, or the root and a word. `text` is the untokenised sentence, which
+    starts at character `offset` of its document. The later fields are for writing the file back.
+    """
 
     tokens: tuple[Token, ...]
     edges: tuple[Edge, ...] = ()
     id: str | None = None
     path: str | None = None
     line: int | None = None
+    format: str | None = None
+    text: str | None = None
+    offset: int = 0
+    comments: tuple[str, ...] = ()
+    # Multiword tokens and empty nodes: (the number of words before the row, the row).
+    extra_rows: tuple[tuple[int, str], ...] = ()
+    # Edges from an empty node to a word: (the node's id, the word, the label).
+    empty_node_edges: tuple[tuple[str, int, str], ...] = ()
+    # Words whose PRED is `+` although they head no edge.
+    bare_predicates: tuple[int, ...] = ()
+    # An MRP graph's other keys, as a JSON object.
+    metadata: str | None = None
+    # The sentence as its file spelt it. No copy inherits this, so it is never out of date.
+    source: str | None = field(default=None, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -49,6 +78,11 @@ class Sentence:
     @property
     def tops(self) -> list[int]:
         return [edge.dependent for edge in self.edges if edge.head == ROOT]
+
+    @property
+    def predicates(self) -> set[int]:
+        """The words whose PRED is `+`: the heads of edges, and any others that the file marks."""
+        return {edge.head for edge in self.edges if edge.head != ROOT}.union(self.bare_predicates)
 
     @property
     def place(self) -> str:
@@ -64,13 +98,18 @@ class Sentence:
         frames: Sequence[str | None] | None = None,
         tags: Sequence[str | None] | None = None,
     ) -> "Sentence":
-        """A copy with these edges, and these frames and tags if given. All else is kept."""
+        """A copy with only these edges, and these frames and tags if given. All else is kept."""
         tokens = self.tokens
-        if frames is not None:
-            tokens = tuple(t._replace(frame=f) for t, f in zip(tokens, frames, strict=True))
-        if tags is not None:
-            tokens = tuple(t._replace(tag=tag) for t, tag in zip(tokens, tags, strict=True))
-        return replace(self, tokens=tokens, edges=tuple(edges))
+        if frames is not None or tags is not None:
+            tags = [token.tag for token in tokens] if tags is None else tags
+            frames = [token.frame for token in tokens] if frames is None else frames
+            tokens = tuple(
+                Token._make((*token[:2], tag, frame, *token[4:]))
+                for token, tag, frame in zip(tokens, tags, frames, strict=True)
+            )
+        return replace(
+            self, tokens=tokens, edges=tuple(edges), empty_node_edges=(), bare_predicates=()
+        )
 
     def to_networkx(self) -> "networkx.MultiDiGraph":
         """Nodes are positions, with the root at 0; edges have `label` and `probability`."""

@@ -1,0 +1,146 @@
+"""What the formats share: a sentence's lines, the faults found in them, and cells."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from data_utils.errors import SdpError
+from data_utils.formats.streams import encoding_fault
+from data_utils.sentence import Edge, Sentence, Token
+
+EMPTY = "_"
+_HEADERS = ("#SDP2015", "#SDP2014")
+
+
+class Fault(NamedTuple):
+    """Something wrong with a file, and its remedy."""
+
+    path: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"
+
+
+class Parsed(NamedTuple):
+    """A sentence or, if there are faults, whichever of its words could be made out."""
+
+    sentence: Sentence
+    faults: list[Fault]
+
+
+@dataclass(slots=True)
+class Block:
+    """The comments and rows of one sentence of a tab-separated file."""
+
+    path: str
+    line: int = 0
+    first_row_line: int = 0
+    comments: list[str] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+    def fault(self, row: int, message: str) -> None:
+        self.faults.append(Fault(self.path, self.first_row_line + row, message))
+
+    def check_width(self, table: list[list[str]], width: int, reason: str) -> None:
+        """Report rows that have another number of columns, or an empty one."""
+        for row, cells in enumerate(table):
+            if len(cells) == width:
+                if "" in cells:
+                    self.fault(row, f"column {cells.index('') + 1} is empty. Write _ there.")
+            elif len(cells) < width and len(self.rows[row].split()) >= max(width, len(cells) + 1):
+                self.fault(row, "columns are separated by spaces. Put one tab between columns.")
+            else:
+                remedy = "Restore what is missing" if len(cells) < width else "Remove the extra"
+                found = f"{len(cells)} tab-separated column{'s' * (len(cells) != 1)}"
+                self.fault(row, f"{found}, but {reason}. {remedy}; an empty column is _.")
+
+    def misnumbered(self, row: int, found: str, expected: int) -> None:
+        remedy = "Put a blank line between sentences" if found == "1" else "Number the words from 1"
+        self.fault(row, f"the id is {found[:20]!r} where {expected} is due. {remedy}.")
+
+    def finish(self, tokens: Iterable[Token], edges: Iterable[Edge], **fields: Any) -> Parsed:
+        sentence = Sentence(tuple(tokens), tuple(edges), path=self.path, line=self.line, **fields)
+        return with_source(sentence, "\n".join([*self.comments, *self.rows, "\n"]), self.faults)
+
+    def salvage(self, tag_columns: tuple[int, ...], **fields: Any) -> Parsed:
+        """The words of a damaged block, as far as they can be told."""
+        tokens, previous = [], None
+        for row in self.rows:
+            cells = row.split("\t") if "\t" in row else row.split()
+            if len(cells) > 1 and cells[0].isdecimal() and cells[0] != previous:
+                previous = cells[0]
+                values = [value(readable(cell).strip() or EMPTY) for cell in cells] + [None] * 3
+                tag = next(filter(None, (values[column] for column in tag_columns)), None)
+                tokens.append(Token(values[1] or EMPTY, values[2], tag))
+        if fields.get("id"):
+            fields["id"] = readable(fields["id"])
+        sentence = Sentence(tuple(tokens), path=self.path, line=self.line, **fields)
+        return Parsed(sentence, sorted(self.faults))
+
+
+def read_blocks(lines: Iterable[str], path: str) -> Iterator[Block]:
+    """Sentences end at a blank line, or at the next comment. SDP headers are passed over."""
+    block = Block(path)
+    for number, line in enumerate(lines, start=1):
+        line = line.strip(" \t\n\ufeff\x1a")
+        is_comment = line[:1] == "#"
+        if block.rows and (is_comment or not line):
+            yield block
+            block = Block(path)
+        if not line or (is_comment and is_header(line)):
+            continue
+        if message := encoding_fault(line):
+            block.faults.append(Fault(path, number, message))
+        if not block.rows:
+            block.line = block.line or number
+            block.first_row_line = number
+        (block.comments if is_comment else block.rows).append(line)
+    if block.comments and not block.rows:
+        block.fault(0, "no words follow this comment. Remove it, or restore the end of the file.")
+    if block.line:
+        yield block
+
+
+def is_header(line: str) -> bool:
+    return len(line) < 20 and line.replace(" ", "").upper() in _HEADERS
+
+
+def with_source(sentence: Sentence, source: str, faults: list[Fault]) -> Parsed:
+    object.__setattr__(sentence, "source", source)
+    return Parsed(sentence, faults)
+
+
+def value(cell: str) -> str | None:
+    return None if cell == EMPTY else cell
+
+
+def readable(text: str) -> str:
+    """The text with a replacement mark for each byte that did not decode."""
+    return text.encode(errors="replace").decode().replace("\x00", "?")
+
+
+def probability(text: str) -> float | None:
+    """A number from 0 to 1, or None if the text is anything else."""
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if 0 <= number <= 1 else None
+
+
+def join_rows(sentence: Sentence, comments: list[str], rows: list[str], width: int) -> str:
+    """A block's text. Refuses what could not be read back, since these formats have no escapes."""
+    text = "\n".join(rows)
+    is_sound = text.count("\t") == len(rows) * (width - 1) and "\t\t" not in text
+    text = "\n".join([*comments, text, "\n"])
+    if not sentence.tokens:
+        raise SdpError(f"{sentence.place}: a sentence with no words can be written only as MRP.")
+    if not is_sound or "\r" in text or text.count("\n") != len(comments) + len(rows) + 1:
+        raise SdpError(
+            f"{sentence.place}: a word, tag, label or id is empty or holds a tab or a line break, "
+            "which a tab-separated file cannot. Change it, or write MRP."
+        )
+    return text

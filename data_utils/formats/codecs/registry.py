@@ -1,0 +1,24 @@
+"""The formats by name."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from data_utils.formats.codecs import conll2016, conllu, sdp
+from data_utils.formats.codecs.blocks import Parsed
+from data_utils.sentence import Sentence
+
+# (lines, the file's name) -> sentences with their faults
+PARSERS: dict[str, Callable[[Iterable[str], str], Iterator[Parsed]]] = {
+    "sdp": partial(sdp.parse, format="sdp"),
+    "sdp2014": partial(sdp.parse, format="sdp2014"),
+    "conllu": conllu.parse,
+    "conll2016": conll2016.parse,
+}
+
+# (sentence, its number in the file, whether to add probabilities) -> text
+RENDERERS: dict[str, Callable[[Sentence, int, bool], str]] = {
+    "sdp": partial(sdp.render, format="sdp"),
+    "sdp2014": partial(sdp.render, format="sdp2014"),
+    "conllu": conllu.render,
+    "conll2016": conll2016.render,
+}
