@@ -1,7 +1,7 @@
 """The edges that the converter `semstr` invents so that every word has a head.
 
-It drops the tops, and hangs each headless word on a `root` edge if the word heads something, and
-otherwise on an `orphan` edge. UD's own `orphan` relation, for ellipsis, is another matter.
+It drops the tops, makes the first headless word the root, and hangs every other headless word
+on that one by an `orphan` edge. UD's own `orphan` relation, for ellipsis, is another matter.
 """
 
 from dataclasses import replace
@@ -9,22 +9,17 @@ from dataclasses import replace
 from data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence
 
 ORPHAN_LABEL = "orphan"
-_UD_LABELS = frozenset({"conj", "punct", "nsubj", "parataxis", "obl", "obj", "case", "det", "cc"})
+# Common in UD, and absent from DM, PAS and PSD.
+_UD_LABELS = frozenset({"punct", "nsubj", "parataxis", "obl", "obj", "case", "det", "cc", "advcl"})
 
 
 def has_converter_orphans(sentence: Sentence) -> bool:
-    """Whether there are `orphan` edges, each a leaf's only edge, in a graph that is not UD."""
-    orphans = [edge.dependent for edge in sentence.edges if edge.label == ORPHAN_LABEL]
-    if not orphans:
-        return False
-    real = [edge for edge in sentence.edges if edge.label != ORPHAN_LABEL]
-    return set(orphans).isdisjoint(word for edge in real for word in edge[:2]) and not _is_ud(
-        sentence
-    )
+    """Whether the graph has `orphan` edges and is not UD."""
+    return ORPHAN_LABEL in [edge.label for edge in sentence.edges] and not _is_ud(sentence)
 
 
 def without_orphans(sentence: Sentence) -> Sentence:
-    """The graph with no `orphan` edges, nor root edges, which the converter also invents."""
+    """The graph with no `orphan` edges and no root edges, which are invented too. UD is kept."""
     if _is_ud(sentence):
         return sentence
     edges = (edge for edge in sentence.edges if edge.head != ROOT and edge.label != ORPHAN_LABEL)
@@ -32,16 +27,18 @@ def without_orphans(sentence: Sentence) -> Sentence:
 
 
 def with_orphans(sentence: Sentence) -> Sentence:
-    """The graph as the converter would give it, with a head for every word."""
+    """The graph as the converter would give it."""
     edges = [edge for edge in sentence.edges if edge.head != ROOT]
-    heads, dependents = {edge.head for edge in edges}, {edge.dependent for edge in edges}
+    dependents = {edge.dependent for edge in edges}
     headless = [word for word in range(1, len(sentence) + 1) if word not in dependents]
-    roots = [word for word in headless if word in heads] or headless[:1]
-    edges += [Edge(ROOT, word, TOP_LABEL) for word in roots]
-    edges += [Edge(roots[0], word, ORPHAN_LABEL) for word in headless if word not in roots]
+    edges += [Edge(ROOT, word, TOP_LABEL) for word in headless[:1]]
+    edges += [Edge(headless[0], word, ORPHAN_LABEL) for word in headless[1:]]
     return replace(sentence, edges=tuple(edges))
 
 
 def _is_ud(sentence: Sentence) -> bool:
-    labels = {edge.label.partition(":")[0] for edge in sentence.edges}
-    return bool(sentence.empty_node_edges) or not (_UD_LABELS - {"conj"}).isdisjoint(labels)
+    return (
+        bool(sentence.empty_node_edges)
+        or any(edge.label.partition(":")[0] in _UD_LABELS for edge in sentence.edges)
+        or any(token.features for token in sentence.tokens)
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from data_utils.formats.codecs import conll2016, conllu, sdp
+from data_utils.formats.codecs import conll2016, conllu, mrp, sdp, text
 from data_utils.formats.codecs.blocks import Parsed
 from data_utils.sentence import Sentence
 
@@ -13,6 +13,9 @@ PARSERS: dict[str, Callable[[Iterable[str], str], Iterator[Parsed]]] = {
     "sdp2014": partial(sdp.parse, format="sdp2014"),
     "conllu": conllu.parse,
     "conll2016": conll2016.parse,
+    "mrp": mrp.parse,
+    "tokens": text.parse_tokens,
+    "text": text.parse_raw,
 }
 
 # (sentence, its number in the file, whether to add probabilities) -> text
@@ -21,4 +24,5 @@ RENDERERS: dict[str, Callable[[Sentence, int, bool], str]] = {
     "sdp2014": partial(sdp.render, format="sdp2014"),
     "conllu": conllu.render,
     "conll2016": conll2016.render,
+    "mrp": mrp.render,
 }

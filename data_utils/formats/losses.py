@@ -1,0 +1,65 @@
+"""What a format has no place for."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from data_utils.formats.codecs import conllu
+from data_utils.formats.codecs.mrp_words import anchored_text
+from data_utils.sentence import ROOT, TOP_LABEL, Sentence
+
+_SDP = ("sdp", "sdp2014")
+_CONLL = ("conllu", "conll2016")
+
+
+class _Content(NamedTuple):
+    name: str
+    kept_by: tuple[str, ...]
+    is_in: Callable[[Sentence], object]
+
+
+def _column(name: str) -> Callable[[Sentence], bool]:
+    return lambda sentence: any(getattr(token, name) for token in sentence.tokens)
+
+
+def _has_parallel_edges(sentence: Sentence) -> bool:
+    return len({edge[:2] for edge in sentence.edges}) < len(sentence.edges)
+
+
+def _has_own_comments(sentence: Sentence) -> bool:
+    return any(not conllu.is_named(x) and x != conllu.SDP_2014_COMMENT for x in sentence.comments)
+
+
+def _has_two_tags(sentence: Sentence) -> bool:
+    return any(token.upos not in (None, token.tag) for token in sentence.tokens)
+
+
+def _has_labelled_tops(sentence: Sentence) -> bool:
+    return any(edge.head == ROOT and edge.label != TOP_LABEL for edge in sentence.edges)
+
+
+_CONTENTS = (
+    _Content("parallel edges (the first of each is kept)", (*_CONLL, "mrp"), _has_parallel_edges),
+    _Content("labels on tops", _CONLL, _has_labelled_tops),
+    _Content("multiword tokens, and empty nodes with their edges", ("conllu",), lambda s: s.extra_rows),
+    _Content("frames", ("sdp", "conllu", "mrp"), _column("frame")),
+    _Content("PRED on words that head no edge", (*_SDP, "conllu"), lambda s: s.bare_predicates),
+    _Content("UPOS", _CONLL, _has_two_tags),
+    _Content("FEATS", _CONLL, _column("features")),
+    _Content("HEAD and DEPREL", ("conllu",), _column("tree_label")),
+    _Content("MISC", _CONLL, _column("misc")),
+    _Content("comments", _CONLL, _has_own_comments),
+    _Content("ids", (*_SDP, "conllu", "mrp"), lambda s: s.id and not s.comments),
+    _Content("the untokenised text", ("conllu", "mrp"), lambda s: s.text),
+    _Content("character offsets", ("conllu", "mrp"), _column("span")),
+    _Content("MRP's other keys, such as framework and time", ("mrp",), lambda s: s.metadata),
+)  # fmt: skip
+
+
+def losses(sentence: Sentence, format: str) -> list[str]:
+    """What writing the sentence in this format leaves out."""
+    if sentence.format == format:
+        return []
+    lost = [item.name for item in _CONTENTS if format not in item.kept_by and item.is_in(sentence)]
+    if format == "mrp" and sentence.text and anchored_text(sentence)[0] != sentence.text:
+        lost.append("the untokenised text, where it does not spell the words")
+    return lost

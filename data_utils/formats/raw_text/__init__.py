@@ -1,0 +1,1 @@
+"""Cutting English text into paragraphs, sentences and Penn-style words."""

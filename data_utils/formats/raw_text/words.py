@@ -1,0 +1,86 @@
+"""Penn-style words as redwoods-dm has them. syntok proposes the cuts, and two patterns amend them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+Span = tuple[int, int]
+
+_CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ll|ve))\b"
+_CLOSERS = r"""[\s"'”’)\]}]*"""
+
+# A match is cut from its neighbours.
+_SPLIT = re.compile(
+    rf"""
+      -{{2,}} | [–—…“”"?!] | \.{{3,}} | ``|''
+    | (?<=\w){_CLITIC} | (?<=\w\.){_CLITIC}
+    | (?<=\bcan)not\b
+    | (?<=\d)-(?=\d+(?![\w-]))                  # the range 2-4
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# A match is never cut inside.
+_WHOLE = re.compile(
+    rf"""
+      (?:https?://|www\.)\S*[\w/] | <\w+/>
+    | -{{2,}} | \.{{3,}} | ``|'' | {_CLITIC}
+    | (?-i:\b[A-Z]{{1,2}}\$ | \b[A-Z]\+\+ | \b[A-Z]\#)
+    | \w+?(?=n['’]t\b) | \bcan(?=not\b)
+    | \w+ (?: (?: [-‐‑\xad.@/&] | (?!{_CLITIC})['’] ) \w+ (?!['’]t\b) )*
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_RANGE = re.compile(r"\d+-\d+")
+_ENDS_SENTENCE = re.compile(rf"{_CLOSERS}$|[\"'”’)\]}}]")
+_SPELLINGS = {"--": "–", "---": "—", "...": "…", "``": "“", "''": "”", "`": "‘"}
+_QUOTES = {'"': "“”", "'": "‘’"}
+
+
+def word_spans(text: str, cuts: Iterable[int] | None = None) -> list[Span]:
+    """The words of one sentence. `cuts` are syntok's, if it has already seen the text."""
+    if cuts is None:
+        from syntok.tokenizer import Tokenizer
+
+        cuts = (piece.offset for piece in Tokenizer(True, False).tokenize(text))
+    edges = {*cuts, 0, len(text)}
+    for found in _SPLIT.finditer(text):
+        edges.update(found.span())
+    for found in _WHOLE.finditer(text):
+        if not _RANGE.fullmatch(found[0]):
+            edges.difference_update(range(found.start() + 1, found.end()))
+    for found in re.finditer(r"[\s\u200b]+", text):
+        edges.update(found.span())
+    spans: list[Span] = []
+    for start, end in pairwise(sorted(edges)):
+        if text[start].isspace() or text[start] == "\u200b":
+            continue
+        if spans and spans[-1][1] == start and _is_abbreviation_stop(text, spans[-1][0], end):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
+
+
+def _is_abbreviation_stop(text: str, start: int, end: int) -> bool:
+    """A full stop stays on its word inside a sentence, but not at the end of one or of a quote."""
+    if text[end - 1] != "." or not text[end - 2].isalnum():
+        return False
+    is_dotted = "." in text[start : end - 1] and text[end - 2].isalpha()
+    rest = text[end : end + 20]
+    if is_dotted or re.match(_CLITIC, rest):
+        return not re.fullmatch(_CLOSERS, rest)
+    return not _ENDS_SENTENCE.match(rest)
+
+
+def forms(text: str, spans: Sequence[Span]) -> list[str]:
+    """The words in the training data's spelling: curly quotes, real dashes and ellipses."""
+    spelt = []
+    for start, end in spans:
+        word, before, after = text[start:end], text[start - 1 : start], text[end : end + 1]
+        if word in _QUOTES:
+            follows_gap = not before.strip() or before in "([{“‘-–—"
+            opens = follows_gap or (before in _QUOTES and spelt[-1:] in (["“"], ["‘"]))
+            word = _QUOTES[word][0 if opens and after.strip() else 1]
+        elif word == "-" and before.isdigit() and after.isdigit():
+            word = "–"
+        spelt.append(_SPELLINGS.get(word) or " ".join(word.replace("'", "’").split()))
+    return spelt

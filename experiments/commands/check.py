@@ -1,0 +1,62 @@
+"""`sdp check`: every fault of a file, and its statistics."""
+
+import logging
+from typing import Annotated
+
+import typer
+
+from data_utils.errors import SdpError
+from data_utils.formats.orphans import has_converter_orphans
+from data_utils.formats.reading import orphan_warning, scan
+from data_utils.formats.statistics import Statistics
+from data_utils.formats.streams import display_name
+
+logger = logging.getLogger(__name__)
+
+_N_LABELS_SHOWN = 10
+
+
+def check(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Any format; - is standard input.")],
+    format: Annotated[
+        str | None, typer.Option(help="sdp, sdp2014, conllu, conll2016, mrp, tokens or text.")
+    ] = None,
+) -> None:
+    """List every fault with its line, and count what the valid sentences hold."""
+    format, parsed = scan(file, format)
+    statistics = Statistics()
+    n_faults = n_invalid = 0
+    has_warned = False
+    for sentence, faults in parsed:
+        for fault in faults:
+            print(fault)
+        if faults:
+            n_faults, n_invalid = n_faults + len(faults), n_invalid + 1
+            continue
+        statistics.add(sentence)
+        if not has_warned and has_converter_orphans(sentence):
+            has_warned = True
+            logger.warning(orphan_warning(sentence))
+    if n_faults:
+        print()
+    _print_table(format, statistics, {"invalid sentences": n_invalid, "faults": n_faults})
+    if n_faults:
+        raise SdpError(
+            f"{display_name(file)}: {n_faults:,} fault{'s' * (n_faults > 1)}. Mend the lines "
+            "listed, or give other commands --skip-invalid."
+        )
+    if format in ("conllu", "sdp", "sdp2014", "mrp") and not statistics.counts["edges"]:
+        note = " CoNLL-U's graph is in DEPS, not HEAD and DEPREL." if format == "conllu" else ""
+        logger.warning("%s has no edges: it can be parsed, not trained on.%s", file, note)
+
+
+def _print_table(format: str, statistics: Statistics, faults: dict[str, int]) -> None:
+    print(f"{'format':<30}{format:>10}")
+    for name, count in (statistics.summary() | faults).items():
+        print(f"{name:<30}{count:>10,}")
+    if commonest := statistics.labels.most_common(_N_LABELS_SHOWN):
+        print("commonest labels:", ", ".join(f"{label} {count:,}" for label, count in commonest))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)

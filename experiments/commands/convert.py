@@ -1,0 +1,46 @@
+"""`sdp convert`: one format to another."""
+
+from typing import Annotated
+
+import typer
+
+from data_utils.errors import SdpError
+from data_utils.formats import check_output, read, write
+from data_utils.formats.detection import names_format
+from data_utils.formats.streams import STANDARD_STREAM
+
+
+def convert(
+    source: Annotated[
+        str, typer.Argument(metavar="INPUT", help="Any format; - is standard input.")
+    ],
+    output: Annotated[
+        str,
+        typer.Argument(
+            metavar="OUTPUT", help="Ends in .sdp, .conllu or .mrp, then perhaps .gz; or is -."
+        ),
+    ],
+    format: Annotated[
+        str | None,
+        typer.Option(help="The input's: sdp, sdp2014, conllu, conll2016, mrp, tokens or text."),
+    ] = None,
+    to: Annotated[
+        str | None, typer.Option(help="The output's format, whatever its extension.")
+    ] = None,
+    skip_invalid: Annotated[
+        bool, typer.Option("--skip-invalid", help="Leave out invalid sentences, and count them.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite an existing output.")] = False,
+) -> None:
+    """Convert between formats, saying what is lost."""
+    check_output(output, source, force=force)
+    if to is None and output != STANDARD_STREAM and not names_format(output):
+        raise SdpError(
+            f"{output}: the extension names no format. Use .sdp, .conllu or .mrp, or give --to."
+        )
+    sentences = read(source, format=format, skip_invalid=skip_invalid)
+    write(sentences, output, format=to, probabilities=True)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(convert)
