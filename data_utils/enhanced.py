@@ -1,0 +1,200 @@
+"""Enhanced UD labels without their lexical part.
+
+In `obl:because_of` or `conj:and` the subtype only repeats a function word of the sentence. A parser
+learns `obl:<marker>` instead, and the word is read back from the graph that it predicts.
+"""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from data_utils.sentence import Edge, Sentence
+
+PLACEHOLDER = "<marker>"
+
+# The relations that UD lexicalises, and the relations by which their function words attach.
+_MARKED_BY = {
+    "obl": ("case", "mark"),
+    "nmod": ("case", "mark"),
+    "acl": ("mark", "case"),
+    "advcl": ("mark", "case"),
+    "conj": ("cc",),
+}
+# A subtype is lexical if a function word spells it at least this often; `nmod:poss` never is.
+_MIN_SPELT_SHARE = 0.25
+
+Phrase = tuple[int, ...]  # the positions of a function word and of its `fixed` dependents
+
+
+@dataclass(frozen=True)
+class LabelLexicon:
+    """Which subtypes are markers, and which marker the function words at an edge stand for."""
+
+    markers: frozenset[str]
+    marker_of: Mapping[str, str]  # lower-case forms -> marker; a tab separates rival phrases
+    reliability: Mapping[str, float]  # how often a phrase gave the marker when it had rivals
+
+    @classmethod
+    def fit(cls, sentences: Iterable[Sentence]) -> "LabelLexicon | None":
+        """Learn from gold graphs. None if their labels are not lexicalised."""
+        examples = [example for sentence in sentences for example in _examples(sentence)]
+        seen = Counter(subtype for subtype, _, _ in examples)
+        spelt = Counter(subtype for subtype, _, source in examples if source is not None)
+        markers = frozenset(s for s in spelt if spelt[s] >= _MIN_SPELT_SHARE * seen[s])
+        if not markers:
+            return None
+
+        votes: dict[str, Counter[str]] = defaultdict(Counter)
+        contests: Counter[str] = Counter()
+        wins: Counter[str] = Counter()
+        for marker, phrases, source in examples:
+            if marker not in markers or not phrases:
+                continue
+            votes["\t".join(phrases)][marker] += 1
+            if len(phrases) > 1 and source is not None:
+                votes[source][marker] += 1
+                contests.update(phrases)
+                wins[source] += 1
+        return cls(
+            markers,
+            marker_of={key: counts.most_common(1)[0][0] for key, counts in votes.items()},
+            reliability={phrase: (wins[phrase] + 1) / (n + 2) for phrase, n in contests.items()},
+        )
+
+    def strip(self, sentence: Sentence) -> Sentence:
+        """The sentence with the placeholder in place of each marker."""
+        return _relabelled(sentence, lambda edge: self._stripped(edge.label))
+
+    def restore(self, sentence: Sentence) -> Sentence:
+        """The sentence with each placeholder filled, or dropped if no function word is attached.
+
+        Only the word forms and the edges are read.
+        """
+        graph = _Graph(sentence)
+
+        def restored(edge: Edge) -> str:
+            if PLACEHOLDER not in edge.label:
+                return edge.label
+            marker = self._marker([graph.text(phrase) for phrase in graph.phrases(edge)])
+            return edge.label.replace(f":{PLACEHOLDER}", f":{marker}" if marker else "")
+
+        return _relabelled(sentence, restored)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "markers": sorted(self.markers),
+            "marker_of": dict(self.marker_of),
+            "reliability": dict(self.reliability),
+        }
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> "LabelLexicon":
+        return cls(frozenset(saved["markers"]), saved["marker_of"], saved["reliability"])
+
+    def _stripped(self, label: str) -> str:
+        for subtype in _subtypes(label):
+            if subtype in self.markers:
+                parts = label.split(":")
+                parts[parts.index(subtype, 1)] = PLACEHOLDER
+                return ":".join(parts)
+        return label
+
+    def _marker(self, phrases: list[str]) -> str | None:
+        if not phrases:
+            return None
+        if (together := "\t".join(phrases)) in self.marker_of:
+            return self.marker_of[together]
+        best = max(reversed(phrases), key=lambda phrase: self.reliability.get(phrase, 0.5))
+        if best in self.marker_of:
+            return self.marker_of[best]
+        is_words = all(unicodedata.category(c)[0] in "LM" for c in best.replace(" ", ""))
+        return "_".join(best.split()) if is_words else None
+
+
+class _Graph:
+    """Finds the function words that may have given an edge its marker."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self.tokens = sentence.tokens
+        self.outgoing: dict[int, list[Edge]] = defaultdict(list)
+        self.incoming: dict[int, list[Edge]] = defaultdict(list)
+        for edge in sentence.edges:
+            self.outgoing[edge.head].append(edge)
+            self.incoming[edge.dependent].append(edge)
+
+    def text(self, phrase: Phrase) -> str:
+        return " ".join(self.tokens[position - 1].form.lower() for position in phrase)
+
+    def spellings(self, phrase: Phrase) -> set[str]:
+        """The markers that the phrase spells, by its forms or by its lemmas."""
+        tokens = [self.tokens[position - 1] for position in phrase]
+        lemmas = " ".join(token.lemma or token.form for token in tokens).lower()
+        return {text.replace(" ", "_") for text in (self.text(phrase), lemmas)}
+
+    def phrases(self, edge: Edge) -> list[Phrase]:
+        """The function words of the nearest word that has any, in sentence order."""
+        relations = _MARKED_BY.get(_relation(edge.label), ())
+        for word in self._bearers(edge):
+            if found := self._dependents(word, *relations):
+                return [(start, *self._dependents(start, "fixed")) for start in found]
+        return []
+
+    def _bearers(self, edge: Edge) -> Iterator[int]:
+        word = edge.dependent
+        if _relation(edge.label) == "conj":  # "A, B and C": B takes the conjunction of C
+            conjuncts = self._dependents(edge.head, "conj")
+            yield from (other for other in conjuncts if other >= word)
+            yield from (other for other in reversed(conjuncts) if other < word)
+            return
+        # "the house in which I live": the edge from "live" goes to "house", "in" hangs on "which"
+        yield from (p for p in self._dependents(word, "ref") if self._is_inside(edge.head, word))
+        yield word
+        # "in A and B": B takes the preposition of A
+        yield from (e.head for e in self.incoming[word] if _relation(e.label) == "conj")
+
+    def _is_inside(self, word: int, noun: int) -> bool:
+        """Whether `word` lies in a relative clause on `noun`."""
+        frontier = [e.dependent for e in self.outgoing[noun] if ":relcl" in e.label]
+        reached = {noun}
+        while frontier:
+            if (position := frontier.pop()) not in reached:
+                reached.add(position)
+                frontier += [edge.dependent for edge in self.outgoing[position]]
+        return word in reached
+
+    def _dependents(self, head: int, *relations: str) -> list[int]:
+        return sorted({e.dependent for e in self.outgoing[head] if _relation(e.label) in relations})
+
+
+def _relation(label: str) -> str:
+    return label.partition(":")[0]
+
+
+def _subtypes(label: str) -> list[str]:
+    """The parts that may be a marker. A path through an empty node (`conj:and>obj`) has none."""
+    relation, *subtypes = label.split(":")
+    return subtypes if relation in _MARKED_BY and ">" not in label else []
+
+
+def _examples(sentence: Sentence) -> Iterator[tuple[str, list[str], str | None]]:
+    """Each subtype, the texts of its edge's function words, and the one that spells it, if any."""
+    edges = [edge for edge in sentence.edges if _subtypes(edge.label)]
+    if not edges:
+        return
+    graph = _Graph(sentence)
+    for edge in edges:
+        phrases = graph.phrases(edge)
+        for subtype in _subtypes(edge.label):
+            sources = (graph.text(p) for p in phrases if subtype in graph.spellings(p))
+            yield subtype, [graph.text(phrase) for phrase in phrases], next(sources, None)
+
+
+def _relabelled(sentence: Sentence, label_of: Callable[[Edge], str]) -> Sentence:
+    """Edges that become equal merge into the first of them."""
+    edges: dict[tuple[int, int, str], Edge] = {}
+    for edge in sentence.edges:
+        label = label_of(edge)
+        edges.setdefault((edge.head, edge.dependent, label), edge._replace(label=label))
+    return replace(sentence, edges=tuple(edges.values()))
