@@ -1,4 +1,4 @@
-"""The paired bootstrap test (Berg-Kirkpatrick, Burkett and Klein 2012) on labelled F1."""
+"""The paired bootstrap test on labelled F1."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def paired_bootstrap(
     """Compare two systems, each given as one output per training seed and scored by their mean.
 
     Each sample draws sentences with replacement, the same for both sides, and then each side's
-    runs with replacement, so that luck in training counts as noise too (Sellam et al. 2022).
+    runs with replacement, so that luck in training counts as noise too.
     """
     import numpy as np
 

@@ -1,0 +1,51 @@
+"""`sdp score`: the official figures for a system's output."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(score)
+
+
+def score(
+    gold: Annotated[Path, typer.Argument(help="The right graphs, in any format.")],
+    system: Annotated[Path, typer.Argument(help="The same sentences parsed; - is standard input.")],
+    representation: Annotated[
+        str | None,
+        typer.Option(metavar="dm|pas|psd|ud", help="By default, inferred from the gold labels."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="label|edge-length|sentence-length", help="Add a breakdown; repeatable."
+        ),
+    ] = None,
+    without_orphans: Annotated[
+        bool,
+        typer.Option("--without-orphans", help="Leave out the edges that a converter invented."),
+    ] = False,
+    skip_invalid: Annotated[
+        bool, typer.Option("--skip-invalid", help="Score faulty sentences as having no edges.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with fractions.")] = False,
+) -> None:
+    """Score graphs as the official SemEval 2015 and UD scorers do."""
+    from data_utils import metrics
+    from data_utils.metrics.files import read_for_scoring
+    from data_utils.metrics.tables import breakdown_table, score_tables
+
+    expected, found = read_for_scoring(
+        [gold, system], without_orphans=without_orphans, skip_invalid=skip_invalid
+    )
+    representation = (representation or metrics.infer_representation(expected)).lower()
+    figures = metrics.score(expected, found, representation=representation)
+    breakdowns = {name: metrics.breakdown(expected, found, by=name) for name in by or ()}
+    if as_json:
+        print(json.dumps(figures | ({"breakdowns": breakdowns} if by else {}), indent=1))
+    else:
+        extra = [breakdown_table(rows, name) for name, rows in breakdowns.items()]
+        print(*score_tables(figures, representation), *extra, sep="\n\n")
