@@ -1,0 +1,1 @@
+"""Getting corpora: downloads, the standard SemEval splits, and the Redwoods conversion."""

@@ -1,0 +1,73 @@
+"""Finding files by name in a folder, a tar archive or a zip archive."""
+
+import gzip
+import lzma
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from data_utils.corpora.files import DamagedFileError
+from data_utils.errors import SdpError
+
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    lzma.LZMAError,
+    zlib.error,
+    EOFError,
+)
+
+
+def find_files(source: Path, names: Collection[str], scratch: Path) -> dict[str, Path]:
+    """Those of `names` that `source` holds at any depth, gzipped or not.
+
+    Of namesakes, the one nearest the top wins. An archive's members are copied into `scratch` under
+    their bare names and links are ignored, so an archive cannot write anywhere else.
+    """
+    wanted = {spelling: name for name in names for spelling in (name, f"{name}.gz")}
+    if not source.exists():
+        raise SdpError(f"{source}: no such file or folder.")
+    if source.is_dir():
+        paths = [path for path in source.rglob("*") if path.name in wanted and path.is_file()]
+        paths.sort(key=lambda path: (len(path.parts), path), reverse=True)
+        return {wanted[path.name]: path for path in paths}
+
+    found: dict[str, Path] = {}
+    depths: dict[str, int] = {}
+    try:
+        for member, content in _members(source, wanted):
+            name, depth = wanted[member.name], len(member.parts)
+            if name not in found or depth < depths[name]:
+                found[name], depths[name] = scratch / member.name, depth
+                with found[name].open("wb") as file:
+                    shutil.copyfileobj(content, file)
+    except _DAMAGE as error:
+        raise DamagedFileError(
+            f"{source}: not a whole tar or zip archive. Get it again, or give the unpacked folder."
+        ) from error
+    except OSError as error:
+        raise SdpError(
+            f"{source}: cannot unpack into {scratch} ({error.strerror or error}). "
+            "Check the permissions and the free space."
+        ) from error
+    return found
+
+
+def _members(archive: Path, names: Collection[str]) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+    if not tarfile.is_tarfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            for entry in zipped.infolist():
+                if not entry.is_dir() and (path := PurePosixPath(entry.filename)).name in names:
+                    with zipped.open(entry) as content:
+                        yield path, content
+        return
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            path = PurePosixPath(member.name)
+            if member.isfile() and path.name in names and (stream := tar.extractfile(member)):
+                yield path, stream

@@ -1,0 +1,83 @@
+"""Cached downloads, with a progress bar and a checksum where one is known."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pooch
+import requests
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
+
+from data_utils.corpora.files import DamagedFileError
+from data_utils.errors import SdpError
+
+logger = logging.getLogger(__name__)
+
+_TIMEOUT_SECONDS = 60
+_CHUNK_BYTES = 1 << 16
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SDP_CACHE") or pooch.os_cache("sdp-gnn"))
+
+
+@contextmanager
+def downloaded(url: str, *, sha256: str | None = None) -> Iterator[Path]:
+    """Yield the cached copy of `url`, fetching it if need be.
+
+    A copy that the block finds damaged leaves the cache, so that an error page sent as a success
+    is not kept for ever.
+    """
+    address = hashlib.sha256(url.encode()).hexdigest()[:12]
+    name = f"{address}-{Path(url.partition('?')[0]).name}"
+    pooch.get_logger().setLevel(logging.WARNING)
+    try:
+        path = Path(pooch.retrieve(url, sha256, name, cache_folder(), downloader=_download))
+    except requests.RequestException as error:
+        reason = error if isinstance(error, requests.HTTPError) else type(error).__name__
+        raise SdpError(
+            f"Cannot download {url} ({reason}). Check the connection and try again, "
+            "or name another address with --url."
+        ) from error
+    except OSError as error:
+        raise SdpError(
+            f"{cache_folder()}: cannot keep the download ({error.strerror or error}). "
+            "Free some space, or set SDP_CACHE to another folder."
+        ) from error
+    except ValueError as error:
+        raise SdpError(
+            f"{url} does not have the expected SHA-256 checksum {sha256}, and was discarded. "
+            "Try again, or name another address with --url."
+        ) from error
+    try:
+        yield path
+    except DamagedFileError as error:
+        path.unlink(missing_ok=True)
+        raise SdpError(
+            f"{url} sent a damaged file, or something other than the corpus, which was discarded. "
+            "Try again, or name another address with --url."
+        ) from error
+
+
+def _download(url: str, output_file: str, _: object) -> None:
+    logger.info("Downloading %s", url)
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn())
+    with (
+        requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
+        Progress(*columns, console=console, disable=not console.is_terminal) as progress,
+        Path(output_file).open("wb") as file,
+    ):
+        response.raise_for_status()
+        size = response.headers.get("Content-Length", "")
+        task = progress.add_task(
+            escape(Path(url).name), total=int(size) if size.isdigit() else None
+        )
+        for chunk in response.iter_content(_CHUNK_BYTES):
+            file.write(chunk)
+            progress.update(task, completed=response.raw.tell())

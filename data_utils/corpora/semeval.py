@@ -1,0 +1,122 @@
+"""The standard splits of SemEval 2015 Task 18, from Open SDP or from a copy of LDC2016T10."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from data_utils.atomic import write_text
+from data_utils.corpora.archives import find_files
+from data_utils.corpora.download import downloaded
+from data_utils.corpora.files import Written, refuse_to_overwrite
+from data_utils.errors import SdpError, unknown_name
+from data_utils.formats import read, write
+from data_utils.sentence import Sentence
+
+logger = logging.getLogger(__name__)
+
+OPEN_SDP_URL = (
+    "https://lindat.mff.cuni.cz/repository/server/api/core/bitstreams/"
+    "4cc9fc88-da2a-47ee-95a8-d7a1c4c20fa8/content"
+)
+OPEN_SDP_LICENCE = (
+    "Open SDP 1.2 (Oepen et al., hdl.handle.net/11234/1-1956) is licensed CC BY-NC-SA: "
+    "credit its authors, share alike, and make no commercial use of it."
+)
+LDC_LICENCE = "LDC2016T10 is licensed by the Linguistic Data Consortium: do not pass the splits on."
+
+REPRESENTATIONS = ("dm", "pas", "psd")
+PUBLISHED_COUNTS = {"train": 33_964, "dev": 1_692, "test.id": 1_410, "test.ood": 1_849}
+
+# An id is 2SSDDNNN: the section of the Wall Street Journal, the document and the sentence.
+_IDS = {"train": range(20_000_000, 22_000_000), "dev": range(22_000_000, 22_100_000)}
+
+Splits = dict[str, list[Sentence]]
+
+
+def fetch_open_dm(
+    folder: Path,
+    *,
+    url: str | None = None,
+    archive: Path | None = None,
+    check_counts: bool = True,
+    force: bool = False,
+) -> Written:
+    """Write the splits of English DM from Open SDP, which is downloaded unless `archive` has it."""
+    if not force:
+        refuse_to_overwrite(folder, _outputs())
+    logger.info(OPEN_SDP_LICENCE)
+    if archive is not None:
+        splits = _cut(archive, "dm", check_counts)
+    else:
+        with downloaded(url or OPEN_SDP_URL) as download:
+            splits = _cut(download, "dm", check_counts)
+    return _write(splits, folder, OPEN_SDP_LICENCE)
+
+
+def cut_ldc_copy(
+    copy: Path, representation: str, folder: Path, *, check_counts: bool = True, force: bool = False
+) -> Written:
+    """Write the splits of one representation from LDC2016T10, unpacked or not."""
+    if representation not in REPRESENTATIONS:
+        raise unknown_name("representation", representation, REPRESENTATIONS)
+    if not force:
+        refuse_to_overwrite(folder, _outputs())
+    logger.info(LDC_LICENCE)
+    return _write(_cut(copy, representation, check_counts), folder, LDC_LICENCE)
+
+
+def _outputs() -> list[str]:
+    return ["SOURCE.txt", *(f"{split}.sdp" for split in PUBLISHED_COUNTS)]
+
+
+def _cut(source: Path, representation: str, check_counts: bool) -> Splits:
+    training = f"en.{representation}.sdp"
+    tests = {f"test.{domain}": f"en.{domain}.{representation}.sdp" for domain in ("id", "ood")}
+    with TemporaryDirectory() as scratch:
+        found = find_files(source, [training, *tests.values()], Path(scratch))
+        if training not in found:
+            raise SdpError(
+                f"{source} holds no file named {training}. Give the folder or archive that has the "
+                "2015 data. English PAS and PSD are only in LDC2016T10."
+            )
+        splits = _by_section(list(read(found[training])), training)
+        for split, name in tests.items():
+            if name in found:
+                splits[split] = list(read(found[name]))
+            else:
+                logger.warning("%s holds no %s, so there is no %s split.", source, name, split)
+    if differences := _unpublished_counts(splits):
+        message = f"{source}: these are not the standard splits: {differences}."
+        if check_counts:
+            raise SdpError(f"{message} Check your copy, or add --any-counts to write them anyway.")
+        logger.warning("%s Scores on them do not compare with published ones.", message)
+    return splits
+
+
+def _by_section(sentences: Sequence[Sentence], name: str) -> Splits:
+    splits = {
+        split: [s for s in sentences if s.id and s.id.isdecimal() and int(s.id) in ids]
+        for split, ids in _IDS.items()
+    }
+    if n_left := len(sentences) - sum(map(len, splits.values())):
+        logger.info("%s: left out %d outside sections 00 to 20.", name, n_left)
+    return splits
+
+
+def _unpublished_counts(splits: Mapping[str, Sequence[Sentence]]) -> str:
+    return "; ".join(
+        f"{split} has {len(sentences):,} sentences, not {PUBLISHED_COUNTS[split]:,}"
+        for split, sentences in splits.items()
+        if len(sentences) != PUBLISHED_COUNTS[split]
+    )
+
+
+def _write(splits: Splits, folder: Path, licence: str) -> Written:
+    written = {}
+    for split, sentences in splits.items():
+        path = folder / f"{split}.sdp"
+        write(sentences, path)
+        written[path] = len(sentences)
+    write_text(folder / "SOURCE.txt", f"{licence}\n")
+    return written

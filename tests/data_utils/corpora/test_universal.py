@@ -1,0 +1,68 @@
+import gzip
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from data_utils.corpora.universal import SPLITS, TREEBANKS
+
+SENTENCE = b"1\tHei\thei\tINTJ\t_\t_\t0\troot\t0:root\t_\n\n"
+
+
+@pytest.fixture
+def finnish(server, monkeypatch):
+    """A treebank with no known checksums."""
+    monkeypatch.setitem(TREEBANKS, "finnish-tdt", replace(TREEBANKS["finnish-tdt"], sha256={}))
+    for split in SPLITS:
+        server.files[f"/UD_Finnish-TDT/r2.16/fi_tdt-ud-{split}.conllu"] = SENTENCE
+
+
+def test_the_real_files_pass_their_checksums(sdp, server, shared):
+    sources = (shared / "corpora/ud-tamil-ttb").glob("*.gz")
+    files = {path.stem: gzip.decompress(path.read_bytes()) for path in sources}
+    server.files = {f"/UD_Tamil-TTB/r2.16/{name}": content for name, content in files.items()}
+    result = sdp("data", "ud", "tamil-ttb")
+    assert "CC BY-NC-SA 3.0" in result.err
+    assert "ta_ttb-ud-train.conllu: 400 sentences" in result.out
+    assert {p.name: p.read_bytes() for p in Path("data/ud-tamil-ttb").glob("*.conllu")} == files
+
+
+def test_checksums_and_licences_are_those_of_the_sources(shared):
+    for name, treebank in TREEBANKS.items():
+        source = (shared / f"corpora/ud-{name}/SOURCE.txt").read_text()
+        lines = {line.partition(":")[0]: line for line in source.splitlines()}
+        assert lines["Licence"].endswith(treebank.licence)
+        assert lines["Repo"].endswith(treebank.repository)
+        for split, checksum in treebank.sha256.items():
+            assert lines[f"{treebank.prefix}-ud-{split}.conllu"].endswith(checksum)
+
+
+def test_a_wrong_checksum_is_refused(sdp, server):
+    server.files["/UD_English-EWT/r2.16/en_ewt-ud-train.conllu"] = SENTENCE
+    result = sdp("data", "ud", "english-ewt")
+    assert result.status == 2
+    assert "SHA-256" in result.err
+    assert not Path("data").exists()
+
+
+@pytest.mark.parametrize("content", [b"<html>Try later</html>", b""])
+def test_a_retry_fetches_only_the_file_that_was_faulty(sdp, server, finnish, content):
+    last = "/UD_Finnish-TDT/r2.16/fi_tdt-ud-test.conllu"
+    server.files[last] = content
+    assert sdp("data", "ud", "finnish-tdt", "-o", "out").status == 2
+    assert not Path("out").exists()
+    server.files[last] = SENTENCE
+    assert sdp("data", "ud", "finnish-tdt", "-o", "out").status == 0
+    assert server.requests[3:] == [last]
+    assert "--force" in sdp("data", "ud", "finnish-tdt", "-o", "out").err
+
+
+def test_a_cache_that_cannot_be_written_is_explained(sdp, finnish):
+    Path("cache").touch()
+    result = sdp("data", "ud", "finnish-tdt")
+    assert result.status == 2
+    assert "SDP_CACHE" in result.err
+
+
+def test_a_misspelt_treebank_gets_the_valid_names(sdp):
+    assert "Did you mean 'english-ewt'" in sdp("data", "ud", "english").err
