@@ -1,1 +1,25 @@
-"""Graphs and charts as pictures."""
+"""Graphs and charts as pictures. Importing this package does not import matplotlib."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from data_utils.sentence import Sentence
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["draw", "save"]
+
+
+def draw(sentence: Sentence, path: str | Path, gold: Sentence | None = None) -> None:
+    """Draw a sentence's graph as PNG, SVG or PDF. With `gold`, its mistakes are marked."""
+    from viz.graphs import sentence_graph
+
+    save(sentence_graph(sentence, gold=gold), path)
+
+
+def save(figure: "Figure", path: str | Path) -> None:
+    """Write any picture atomically, in the format that the extension names."""
+    from viz.drawing.output import write_picture
+
+    write_picture(figure, Path(path))

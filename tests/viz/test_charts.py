@@ -1,0 +1,60 @@
+import numpy
+import pytest
+
+import viz
+from tests.viz.inspection import svg_texts
+from viz import charts
+from viz.charts import Score
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def error_bars(container):
+    return [bar.tolist() for bar in container.lines[2][0].get_segments() if len(bar)]
+
+
+def test_buckets_keep_their_order_and_an_absent_one_is_a_gap():
+    scores = {"long": Score(80, 2), "short": Score(90)}
+    [axes] = charts.by_bucket(["short", "medium", "long"], {"a": scores}, x_label="Length").axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["short", "medium", "long"]
+    numpy.testing.assert_equal(list(axes.containers[0].lines[0].get_ydata()), [90, numpy.nan, 80])
+    assert error_bars(axes.containers[0]) == [[[2, 78], [2, 82]]]
+    assert axes.get_title("left") == ""
+
+
+def test_curves_are_sorted_banded_and_differ_without_colour():
+    systems = {str(n): {2: Score(80 + n, 1), 1: Score(70, 3)} for n in range(12)}
+    [axes] = charts.curves(systems).axes
+    assert axes.lines[0].get_xydata().tolist() == [[1, 70], [2, 80]]
+    band = {tuple(point) for point in axes.collections[0].get_paths()[0].vertices}
+    assert band == {(1, 67), (1, 73), (2, 79), (2, 81)}
+    assert len({(line.get_marker(), line.get_linestyle()) for line in axes.lines}) == 12
+
+
+def test_variants_run_downwards_with_a_line_at_the_baseline():
+    [axes] = charts.variants({"full": Score(86, 0.5), "no sib": Score(85)}, baseline="full").axes
+    assert error_bars(axes.containers[0]) == [[[85.5, 0], [86.5, 0]]]
+    assert axes.yaxis_inverted()
+    assert list(axes.lines[-1].get_xdata()) == [86, 86]
+
+
+@pytest.mark.parametrize(("fastest", "scale"), [(300, "linear"), (9000, "log")])
+def test_speeds_far_apart_get_a_log_scale(fastest, scale):
+    [axes] = charts.against_speed({"a": (100, Score(86, 1)), "b": (fastest, Score(85))}).axes
+    assert axes.get_xscale() == scale
+    assert axes.containers[1].lines[0].get_xydata().tolist() == [[fastest, 85]]
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        lambda names: charts.by_bucket(names, {"a": {names[0]: Score(1)}}, x_label="x"),
+        lambda names: charts.curves({name: {1: Score(1)} for name in names}),
+        lambda names: charts.variants({name: Score(1) for name in names}),
+        lambda names: charts.against_speed({name: (5, Score(1)) for name in names}),
+    ],
+)
+def test_names_stay_text(tmp_path, chart):
+    names = ["$5 and $6", "<b>&", "_and_c"]
+    viz.save(chart(names), tmp_path / "chart.svg")
+    assert set(names) <= set(svg_texts(tmp_path / "chart.svg"))

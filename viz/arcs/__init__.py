@@ -1,0 +1,1 @@
+"""Arc diagrams: words in lines, with labelled edges above them."""

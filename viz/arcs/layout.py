@@ -1,0 +1,243 @@
+"""Where the words, arcs and labels of an arc diagram go, in points.
+
+Labels cannot collide, by construction. An arc has its level to itself over all the gaps between
+words that it spans, and the words are spread until its label fits between the legs of higher arcs.
+
+A line of n words has n + 2 columns: 0 and n + 1 are the margins, where an edge to a word on another
+line ends. Gap g lies between columns g and g + 1.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+
+import networkx
+
+from data_utils.sentence import ROOT
+from viz.drawing import fonts
+from viz.drawing.canvas import LABEL_SIZE, WORD_SIZE, Pen
+
+LEG_SPACING = 5.5
+WORD_SPACING = 12
+LABEL_SPACING = 10
+
+
+@dataclass
+class Arc:
+    """An edge's part on one line. A top has no head column."""
+
+    head: int | None
+    dependent: int
+    text: str
+    pen: Pen
+    level: int = 0
+    text_level: int = 0
+    head_x: float = 0
+    dependent_x: float = 0
+    text_x: float = 0
+
+    @property
+    def room(self) -> float:
+        return fonts.width(self.text, LABEL_SIZE) + LABEL_SPACING
+
+    @property
+    def gaps(self) -> range:
+        """The gaps that it spans. A self-loop has its label in the gap after its word."""
+        if self.head is None:
+            return range(0)
+        left, right = sorted((self.head, self.dependent))
+        return range(left, max(right, left + 1))
+
+
+@dataclass
+class Line:
+    """Some words of a sentence, each column's x, and each graph's arcs over those words."""
+
+    words: range
+    xs: list[float] = field(default_factory=list)
+    arcs: list[list[Arc]] = field(default_factory=list)
+
+
+def lay_out(graphs: Sequence[networkx.MultiDiGraph], width: float) -> list[Line]:
+    """Break graphs over the same words into lines of about `width`, with their words aligned.
+
+    Nodes have `text` and `note`; edges have `text` and `pen`.
+    """
+    whole = _line(graphs, range(1, len(graphs[0])))
+    if whole.xs[-1] <= width:
+        return [whole]
+    return [_line(graphs, words) for words in _breaks(whole, width)]
+
+
+def _breaks(whole: Line, width: float) -> list[range]:
+    """Lines of similar length, each ending where it cuts few edges."""
+    cuts = Counter(
+        gap for arcs in whole.arcs for arc in arcs if arc.head != arc.dependent for gap in arc.gaps
+    )
+    xs, n_words = whole.xs, len(whole.words)
+    ends = [0]
+    while (rest := xs[-1] - xs[ends[-1]]) > width and ends[-1] < n_words - 1:
+        start = ends[-1]
+        even = rest / math.ceil(rest / (0.9 * width))  # the margins will need the other tenth
+        fitting = [end for end in range(start + 1, n_words) if xs[end] - xs[start] <= width]
+        costs = {  # a tenth away from an even length is as bad as one cut edge
+            end: cuts[end] / len(whole.arcs) + 10 * abs((xs[end] - xs[start]) / even - 1)
+            for end in fitting
+        }
+        ends.append(min(costs, key=costs.__getitem__, default=start + 1))
+    return [range(start + 1, end + 1) for start, end in pairwise([*ends, n_words])]
+
+
+def _line(graphs: Sequence[networkx.MultiDiGraph], words: range) -> Line:
+    line = Line(words, arcs=[_arcs(graph, words) for graph in graphs])
+    for arcs in line.arcs:
+        _stack(arcs, n_gaps=len(words) + 1)
+    legs = [_legs(arcs, len(words)) for arcs in line.arcs]
+    leg_widths = [LEG_SPACING * max(map(len, column)) for column in zip(*legs, strict=True)]
+    line.xs = _columns(_word_widths(graphs, words), leg_widths, line.arcs)
+    for arcs, columns in zip(line.arcs, legs, strict=True):
+        _place_legs(arcs, columns, line.xs)
+        for arc in arcs:
+            arc.text_x = _label_x(arc, columns, line.xs, leg_widths)
+    return line
+
+
+def _arcs(graph: networkx.MultiDiGraph, words: range) -> list[Arc]:
+    def column(word: int) -> int:
+        return min(max(word - words.start + 1, 0), len(words) + 1)
+
+    arcs = []
+    for head, dependent, edge in graph.out_edges(words, data=True):
+        text = edge["text"]
+        if dependent not in words:
+            text += f" to {graph.nodes[dependent]['text']} ({dependent})"
+        arcs.append(Arc(column(head), column(dependent), text, edge["pen"]))
+    for head, dependent, edge in graph.in_edges(words, data=True):
+        if head == ROOT:
+            arcs.append(Arc(None, column(dependent), edge["text"], edge["pen"]))
+        elif head not in words:
+            text = f"{edge['text']} from {graph.nodes[head]['text']} ({head})"
+            arcs.append(Arc(column(head), column(dependent), text, edge["pen"]))
+    return arcs
+
+
+def _stack(arcs: list[Arc], n_gaps: int) -> None:
+    """Put each arc just above the shorter ones under it, and tops above all."""
+    heights = [0] * n_gaps
+    for arc in sorted(arcs, key=lambda arc: (len(arc.gaps), arc.head != arc.dependent)):
+        if arc.head is not None:
+            arc.level = arc.text_level = 1 + max(heights[gap] for gap in arc.gaps)
+            heights[arc.gaps.start : arc.gaps.stop] = [arc.level] * len(arc.gaps)
+    n_tops: Counter[int] = Counter()
+    for arc in arcs:
+        if arc.head is None:
+            arc.level = 1 + max(1, *heights)
+            arc.text_level = arc.level + n_tops[arc.dependent]  # one word's labels pile up
+            n_tops[arc.dependent] += 1
+
+
+Leg = tuple[Arc, bool]  # an arc's end at a word, and whether that word is its head
+
+
+def _legs(arcs: list[Arc], n_words: int) -> list[list[Leg]]:
+    """Each column's legs from left to right, ordered so that nested arcs do not cross."""
+
+    def order(leg: Leg) -> tuple[int, int]:
+        arc, at_head = leg
+        if arc.head is None:
+            return 1, arc.level
+        here, there = (arc.head, arc.dependent) if at_head else (arc.dependent, arc.head)
+        return (0, arc.level) if there < here else (2, -arc.level)
+
+    columns: list[list[Leg]] = [[] for _ in range(n_words + 2)]
+    for arc in arcs:
+        for column, at_head in ((arc.head, True), (arc.dependent, False)):
+            if column is not None and 1 <= column <= n_words:
+                columns[column].append((arc, at_head))
+    return [sorted(legs, key=order) for legs in columns]
+
+
+def _word_widths(graphs: Sequence[networkx.MultiDiGraph], words: range) -> list[float]:
+    widths = [0.0] * (len(words) + 2)
+    for graph in graphs:
+        for column, word in enumerate(words, start=1):
+            node = graph.nodes[word]
+            widths[column] = max(
+                widths[column],
+                fonts.width(node["text"], WORD_SIZE),
+                fonts.width(node["note"], LABEL_SIZE),
+            )
+    return widths
+
+
+def _columns(
+    word_widths: list[float], leg_widths: list[float], arcs: list[list[Arc]]
+) -> list[float]:
+    """Each column's x, with gaps that are wide enough for the words and for every label."""
+    widths = list(map(max, word_widths, leg_widths))
+    for top in (arc for some in arcs for arc in some if arc.head is None):
+        column = top.dependent
+        widths[column] = max(widths[column], top.room + leg_widths[column] - WORD_SPACING)
+    steps = [(left + right) / 2 + WORD_SPACING for left, right in pairwise(widths)]
+
+    def free(gaps: range) -> float:
+        legs = (leg_widths[gaps.start] + leg_widths[gaps.stop]) / 2
+        return sum(steps[gaps.start : gaps.stop]) - legs
+
+    for arc, stretches in sorted(_stretches(arcs), key=lambda item: len(item[0].gaps)):
+        widest = max(stretches, key=free)
+        lack = max(0, arc.room - free(widest))
+        for gap in widest:
+            steps[gap] += lack / len(widest)
+    return [0.0, *accumulate(steps)]
+
+
+def _stretches(arcs: list[list[Arc]]) -> Iterator[tuple[Arc, list[range]]]:
+    """Each arc with its runs of gaps that no higher arc's leg interrupts."""
+    for of_one_graph in arcs:
+        highest = {
+            column: arc.level
+            for arc in sorted(of_one_graph, key=lambda arc: arc.level)
+            for column in (arc.head, arc.dependent)
+        }
+        for arc in (arc for arc in of_one_graph if arc.gaps):
+            crossed = [column for column in arc.gaps[1:] if highest.get(column, 0) > arc.level]
+            walls = [arc.gaps.start, *crossed, arc.gaps.stop]
+            yield arc, [range(start, stop) for start, stop in pairwise(walls)]
+
+
+def _place_legs(arcs: list[Arc], columns: list[list[Leg]], xs: list[float]) -> None:
+    for arc in arcs:
+        arc.head_x, arc.dependent_x = xs[arc.head or 0], xs[arc.dependent]
+    for x, legs in zip(xs, columns, strict=True):
+        for index, (arc, at_head) in enumerate(legs):
+            leg_x = x + LEG_SPACING * (index - (len(legs) - 1) / 2)
+            if at_head:
+                arc.head_x = leg_x
+            else:
+                arc.dependent_x = leg_x
+
+
+def _label_x(arc: Arc, columns: list[list[Leg]], xs: list[float], leg_widths: list[float]) -> float:
+    """As near the arc's middle as the legs of higher arcs allow."""
+    if arc.head is None:
+        return arc.dependent_x
+    if arc.head == arc.dependent:
+        return xs[arc.head] + leg_widths[arc.head] / 2 + arc.room / 2 - 2
+    left, right = sorted((arc.head_x, arc.dependent_x))
+    crossing = [
+        other.head_x if at_head else other.dependent_x
+        for legs in columns[arc.gaps.start : arc.gaps.stop + 1]
+        for other, at_head in legs
+        if other.level > arc.level
+    ]
+    walls = [left, *(x for x in crossing if left < x < right), right]
+    middle, half = (left + right) / 2, arc.room / 2
+    places = [
+        min(max(middle, start + half), stop - half)
+        for start, stop in pairwise(walls)
+        if stop - start >= arc.room - 1e-6
+    ]
+    return min(places, key=lambda x: abs(x - middle))

@@ -1,0 +1,1 @@
+"""What all pictures share: fonts, a canvas and file output."""

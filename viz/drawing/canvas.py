@@ -1,0 +1,116 @@
+"""A sheet measured in points from its top left corner, as large as what is drawn on it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch, Polygon
+from matplotlib.path import Path
+
+from viz.drawing import fonts
+
+POINTS_PER_INCH = 72
+MARGIN = 10
+WORD_SIZE = 11
+LABEL_SIZE = 8
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLACK, GREY, LIGHT_GREY = "#1a1a1a", "#666666", "#b0b0b0"
+BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+)
+
+Point = tuple[float, float]
+
+
+class Pen(NamedTuple):
+    """How a line is drawn. Pens of one picture differ in more than colour, for greyscale."""
+
+    colour: str = BLACK
+    width: float = 0.9
+    dashes: Any = "solid"
+
+
+class Canvas:
+    def __init__(self) -> None:
+        self.figure = Figure()
+        self.axes = self.figure.add_axes((0, 0, 1, 1), autoscale_on=False)
+        self.axes.set_axis_off()
+        self.right = 0.0
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        *,
+        size: float,
+        colour: str = BLACK,
+        align: str = "center",
+        fill: str | None = None,
+        outline: str = "none",
+    ) -> None:
+        """Write text as it is, never as mathematics, with its lower-case letters centred on y."""
+        box = {"boxstyle": "round,pad=0.15", "facecolor": fill, "edgecolor": outline}
+        self.axes.text(
+            x,
+            y + 0.33 * size,
+            text,
+            fontsize=size,
+            fontfamily=fonts.families(text),
+            color=colour,
+            horizontalalignment=align,
+            verticalalignment="baseline",
+            parse_math=False,
+            usetex=False,
+            bbox=box if fill else None,
+        )
+        share = {"left": 1, "center": 0.5, "right": 0}[align]
+        self.right = max(self.right, x + share * fonts.width(text, size))
+
+    def line(self, corners: Sequence[Point], pen: Pen, *, arrow: bool = False) -> None:
+        """A line of horizontal and vertical parts with rounded corners. An arrow points down."""
+        points, codes = [corners[0]], [Path.MOVETO]
+        for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
+            points += [_towards(corner, before), corner, _towards(corner, after)]
+            codes += [Path.LINETO, Path.CURVE3, Path.CURVE3]
+        x, y = corners[-1]
+        if arrow:
+            head = [(x, y), (x - 2.3, y - 5.5), (x + 2.3, y - 5.5)]
+            self.axes.add_artist(Polygon(head, facecolor=pen.colour, linewidth=0))
+            y -= 5
+        path = Path([*points, (x, y)], [*codes, Path.LINETO])
+        self.axes.add_artist(
+            PathPatch(path, fill=False, color=pen.colour, linewidth=pen.width, linestyle=pen.dashes)
+        )
+        self.right = max(self.right, *(x for x, _ in corners))
+
+    def legend(self, y: float, pens: dict[str, Pen]) -> None:
+        x = 0.0
+        for name, pen in pens.items():
+            self.axes.add_artist(
+                Line2D([x, x + 26], [y, y], color=pen.colour, lw=pen.width, linestyle=pen.dashes)
+            )
+            self.text(x + 31, y, name, size=LABEL_SIZE, colour=pen.colour, align="left")
+            x += 47 + fonts.width(name, LABEL_SIZE)
+
+    def finish(self, bottom: float) -> Figure:
+        self.axes.set_xlim(-MARGIN, self.right + MARGIN)
+        self.axes.set_ylim(bottom + MARGIN, -MARGIN)
+        self.figure.set_size_inches(
+            (self.right + 2 * MARGIN) / POINTS_PER_INCH, (bottom + 2 * MARGIN) / POINTS_PER_INCH
+        )
+        return self.figure
+
+
+def _towards(corner: Point, other: Point, radius: float = 6) -> Point:
+    """Where the rounding of a corner meets its side towards `other`."""
+    dx, dy = other[0] - corner[0], other[1] - corner[1]
+    share = min(0.5, radius / (abs(dx) + abs(dy)))
+    return corner[0] + share * dx, corner[1] + share * dy

@@ -1,0 +1,70 @@
+"""Writing a figure to a file."""
+
+import logging
+import math
+import unicodedata
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from data_utils.atomic import atomic_path
+from data_utils.errors import SdpError
+from viz.drawing import fonts
+
+logger = logging.getLogger(__name__)
+
+DOTS_PER_INCH = 150
+MAX_PIXELS = 80e6  # Pillow suspects larger images of being decompression bombs
+MAX_SIDE = 65_000  # pixels: matplotlib's limit is 2**16
+
+# No dates and no random ids, so that the same picture gives the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+def picture_format(path: Path) -> str:
+    extension = path.suffix.lower().removeprefix(".")
+    if extension not in _METADATA:
+        raise SdpError(f"{path}: not a picture's name. End it with .png, .svg or .pdf.")
+    return extension
+
+
+def write_picture(figure: Figure, path: Path) -> None:
+    extension = picture_format(path)
+    _warn_about_fonts(figure, path)
+    dots = _resolution(figure, path) if extension == "png" else DOTS_PER_INCH
+    # These font types keep text as text, which can be searched and copied.
+    settings = matplotlib.rc_context(
+        {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "sdp"}
+    )
+    with atomic_path(path) as scratch, settings, fonts.quiet_about_glyphs():
+        figure.savefig(
+            scratch, format=extension, dpi=dots, metadata=_METADATA[extension], facecolor="white"
+        )
+
+
+def _resolution(figure: Figure, path: Path) -> float:
+    width, height = figure.get_size_inches()
+    most = min(math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height))
+    if most < DOTS_PER_INCH / 2:
+        logger.warning("%s: too large for a sharp PNG. Draw it as .svg or .pdf instead.", path)
+    return min(DOTS_PER_INCH, most)
+
+
+def _warn_about_fonts(figure: Figure, path: Path) -> None:
+    missing = fonts.undrawable("".join(text.get_text() for text in figure.findobj(Text)))
+    if missing:
+        logger.warning(
+            "%s: no installed font has %d of its characters, such as U+%04X (%s), so they may show "
+            "as boxes. Install a font that has them (on Debian and Ubuntu: fonts-noto-core, or "
+            "fonts-noto-cjk for Chinese), or open an .svg in a browser, which uses its own fonts.",
+            path,
+            len(missing),
+            ord(missing[0]),
+            unicodedata.name(missing[0], "unnamed"),
+        )

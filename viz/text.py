@@ -1,0 +1,28 @@
+"""Users' text, made fit for one line of a picture or a terminal."""
+
+import unicodedata
+
+from data_utils.sentence import ROOT, TOP_LABEL
+
+MAX_CHARACTERS = 32
+_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in Persian and Indic scripts
+_INVISIBLE = ("Cc", "Cf", "Cs", "Cn", "Zl", "Zp")
+
+
+def visible(text: str, limit: int = MAX_CHARACTERS) -> str:
+    """Spell out control and invisible characters, and cut what is too long."""
+    if text and not text.strip().strip(_JOINERS):
+        shown = ascii(text[: limit + 1])
+    else:
+        shown = "".join(_character(character) for character in text[: limit + 1])
+    return shown if len(shown) <= limit else shown[: limit - 1] + "…"
+
+
+def edge_label(head: int, label: str) -> str:
+    return "top" if head == ROOT and label == TOP_LABEL else visible(label)
+
+
+def _character(character: str) -> str:
+    if unicodedata.category(character) in _INVISIBLE and character not in _JOINERS:
+        return ascii(character)[1:-1]
+    return character
