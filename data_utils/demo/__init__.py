@@ -1,10 +1,13 @@
-"""A small DM-style corpus for the demo and the tests.
+"""Small DM-style corpora for the demo, the case study and the tests.
 
-It is model-labelled: a language model wrote the grammar that makes its sentences and their graphs.
-Scores on it mean nothing beyond it. `python -m data_utils.demo` writes the two files again.
+All are model-labelled. A language model wrote the grammar that makes TRAIN and DEV, and scores on
+them mean nothing beyond them; `python -m data_utils.demo` writes the two files again.
+HOSDP_EXAMPLES has the sentences of Figures 1 and 4 of the HOSDP paper (Li, Fan, Sataer and Gao).
+The same model wrote their graphs by DM's conventions: they are not the paper's PSD gold.
 """
 
 from pathlib import Path
 
 TRAIN = Path(__file__).with_name("train.sdp")
 DEV = Path(__file__).with_name("dev.sdp")
+HOSDP_EXAMPLES = Path(__file__).with_name("hosdp-examples.sdp")

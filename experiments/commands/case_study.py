@@ -1,0 +1,101 @@
+"""`sdp case-study`: gold and two parsers' graphs of one sentence, stacked."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from data_utils.demo import HOSDP_EXAMPLES
+from data_utils.errors import SdpError
+from data_utils.formats import check_output
+from data_utils.sentence import Sentence
+from viz import save
+from viz.differences import distance
+from viz.selection import Case, by_disagreement, counterpart, read_graphs, with_id
+from viz.text import visible
+
+EXAMPLES = "hosdp-examples"
+
+
+def register(app: typer.Typer) -> None:
+    app.command("case-study")(case_study)
+
+
+def case_study(
+    gold: Annotated[
+        str, typer.Argument(help=f"Gold graphs, or `{EXAMPLES}` for that paper's two sentences.")
+    ],
+    first: Annotated[Path, typer.Argument(help="The vanilla parser's output or model folder.")],
+    second: Annotated[
+        Path, typer.Argument(help="The higher-order parser's output or model folder.")
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="PICTURE", help="A .png, .svg or .pdf file."),
+    ] = None,
+    id: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="The sentence. Default: where the parsers differ most."),
+    ] = None,
+    n_listed: Annotated[
+        int, typer.Option("--list", min=1, metavar="N", help="How many sentences to list.")
+    ] = 10,
+    names: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="FIRST SECOND", help="The parsers' names in the picture."),
+    ] = None,
+    width: Annotated[
+        float, typer.Option(min=3, metavar="INCHES", help="Where to start a new line of words.")
+    ] = 12,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the picture.")] = False,
+) -> None:
+    """List the sentences where two parsers differ most, and draw the first under its gold graph."""
+    from viz import graphs
+    from viz.drawing.output import picture_format
+
+    if output is not None:
+        picture_format(output)
+        check_output(output, gold, first, second, force=force)
+    is_example = gold == EXAMPLES
+    sentences = read_graphs(HOSDP_EXAMPLES if is_example else gold)
+    chosen = list(sentences) if id is None else [with_id(sentences, id, gold)]
+    if not chosen:
+        raise SdpError(f"{gold} has no sentences, so there is nothing to compare.")
+    parses = [_parses(system, chosen, whole_file=id is None) for system in (first, second)]
+    cases = by_disagreement(chosen, *parses)
+    _list(cases[:n_listed])
+
+    if output is not None:
+        case = cases[0]
+        first_name, second_name = names or _names(first, second)
+        if first_name == second_name:
+            first_name, second_name = f"{first_name} (first)", f"{second_name} (second)"
+        systems = {first_name: case.first, second_name: case.second}
+        title = f"{'Model-labelled DM graph' if is_example else 'Gold'}, sentence {case.gold.id}"
+        save(graphs.case_study(case.gold, systems, gold_name=title, width=width), output)
+
+
+def _parses(system: Path, gold: list[Sentence], *, whole_file: bool) -> Iterable[Sentence]:
+    if system.is_dir():
+        import models
+
+        return models.load(system).parse(gold)
+    return read_graphs(system) if whole_file else [counterpart(gold[0], system)]
+
+
+def _names(first: Path, second: Path) -> tuple[str, str]:
+    """The first parts of the paths that differ, such as the runs' folders."""
+    parts = zip(first.resolve().parts, second.resolve().parts, strict=False)
+    return next((pair for pair in parts if pair[0] != pair[1]), (first.name, second.name))
+
+
+def _list(cases: list[Case]) -> None:
+    ids = [visible(str(case.gold.id), 80) for case in cases]
+    id_width = max(map(len, ["id", *ids]))
+    print(f"{'id':<{id_width}}  differences  first's errors  second's errors  sentence")
+    for id, (gold, first, second) in zip(ids, cases, strict=True):
+        print(
+            f"{id:<{id_width}}  {distance(first, second):>11}  {distance(gold, first):>14}  "
+            f"{distance(gold, second):>15}  {visible(' '.join(gold.forms), 48)}"
+        )

@@ -1,0 +1,95 @@
+"""`sdp draw`: a picture of one sentence's graph."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from data_utils.errors import SdpError
+from data_utils.formats import check_output, read, sentences_from_text
+from data_utils.formats.streams import display_name
+from viz import save
+from viz.selection import TEXT_FORMATS, counterpart, with_id
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(draw)
+
+
+def draw(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="PICTURE", help="A .png, .svg or .pdf file.")
+    ],
+    file: Annotated[
+        str | None,
+        typer.Argument(metavar="[FILE]", help="Graphs, or text to parse; - is standard input."),
+    ] = None,
+    text: Annotated[str | None, typer.Option(help="Parse this text instead of a file.")] = None,
+    id: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID",
+            help="The sentence's id, or its number if it has none. Default: the first.",
+        ),
+    ] = None,
+    gold: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Mark the mistakes against these graphs.")
+    ] = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Parse with this model. Text defaults to the bundled one."
+        ),
+    ] = None,
+    word: Annotated[
+        int | None, typer.Option(metavar="N", help="Show the word graph around word N.")
+    ] = None,
+    hops: Annotated[int, typer.Option(min=1, metavar="K", help="How far --word looks.")] = 2,
+    edge: Annotated[
+        tuple[int, int] | None,
+        typer.Option(
+            metavar="HEAD DEPENDENT",
+            help="Show an E-GNN's attention around this edge; 0 is the root.",
+        ),
+    ] = None,
+    width: Annotated[
+        float, typer.Option(min=3, metavar="INCHES", help="Where to start a new line of words.")
+    ] = 12,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the picture.")] = False,
+) -> None:
+    """Draw a sentence's graph. Text is parsed first."""
+    from viz.attention import edge_graph
+    from viz.drawing.output import picture_format
+    from viz.graphs import sentence_graph, word_graph
+
+    if (file is None) == (text is None):
+        raise SdpError('Give either a file or --text "...", as in `sdp draw dev.sdp -o graph.png`.')
+    if sum(option is not None for option in (gold, word, edge)) > 1:
+        raise SdpError("--gold, --word and --edge make different pictures. Give one of them.")
+    picture_format(output)
+    check_output(output, *filter(None, (file, gold)), force=force)
+
+    if file is None:
+        sentence, is_text = with_id(sentences_from_text(text or ""), id, "--text"), True
+    else:
+        reader = read(file)
+        sentence, is_text = with_id(reader, id, display_name(file)), reader.format in TEXT_FORMATS
+    if edge is not None and not (0 <= edge[0] <= len(sentence) and 1 <= edge[1] <= len(sentence)):
+        raise SdpError(
+            f"{sentence.place}: no edge from {edge[0]} to {edge[1]}. "
+            f"The words are 1 to {len(sentence)}, and 0 is the root, which can only be a head."
+        )
+    gold_sentence = None if gold is None else counterpart(sentence, gold)
+    if is_text or model is not None or edge is not None:
+        import models
+
+        parser = models.load(model)
+        [sentence] = parser.parse([sentence])
+
+    if edge is not None:
+        figure = edge_graph(sentence, *edge, parser.attention(sentence, *edge))
+    elif word is not None:
+        figure = word_graph(sentence, word, hops=hops, width=width)
+    else:
+        figure = sentence_graph(sentence, gold=gold_sentence, width=width)
+    save(figure, output)
