@@ -1,0 +1,1 @@
+"""From sentences to tensors: vocabularies, examples, batches and their budgets."""

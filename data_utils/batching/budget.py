@@ -1,0 +1,38 @@
+"""Grouping sentences of similar length under a budget."""
+
+from collections.abc import Callable, Iterable, Sequence
+from random import Random
+
+from data_utils.batching.featurizer import Example
+
+Cost = Callable[[int, int], float]  # of one sentence, padded to so many words and subwords
+
+
+def pack(
+    examples: Sequence[Example], order: Iterable[int], *, cost: Cost, budget: float
+) -> list[list[int]]:
+    """Cut `order` into runs whose cost, padding included, fits. A run has one example or more."""
+    runs: list[list[int]] = []
+    n_words = size = 0
+    for index in order:
+        example = examples[index]
+        n_words, size = max(n_words, len(example)), max(size, example.size)
+        if runs and (len(runs[-1]) + 1) * cost(n_words, size) <= budget:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+            n_words, size = len(example), example.size
+    return runs
+
+
+def by_length(examples: Sequence[Example], indices: Iterable[int]) -> list[int]:
+    return sorted(indices, key=lambda index: (examples[index].size, len(examples[index])))
+
+
+def shuffled_batches(examples: Sequence[Example], *, n_tokens: int, seed: str) -> list[list[int]]:
+    """An epoch's batches. The seed changes their members and order, but never their number."""
+    random = Random(seed)
+    order = by_length(examples, random.sample(range(len(examples)), len(examples)))
+    batches = pack(examples, order, cost=lambda _, size: size, budget=n_tokens)
+    random.shuffle(batches)
+    return batches

@@ -1,0 +1,35 @@
+"""A graph with one kind of node and several relations."""
+
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from data_utils.graphs.dgl_import import load_dgl
+
+
+class Relation(NamedTuple):
+    """Messages go from `sources[e]` to `targets[e]`."""
+
+    sources: Tensor
+    targets: Tensor
+
+
+class Graph(NamedTuple):
+    node_type: str
+    n_nodes: int
+    relations: dict[str, Relation]
+
+    def to_dgl(self) -> Any:
+        """The same graph as a DGL heterograph, on the same device."""
+        dgl, node = load_dgl(), self.node_type
+        if not isinstance(dgl, ModuleType):
+            raise ImportError(dgl)
+        edges = {(node, name, node): tuple(ends) for name, ends in self.relations.items()}
+        return dgl.heterograph(edges, num_nodes_dict={node: self.n_nodes})
+
+
+def endpoints(pairs: Tensor, n_positions: int) -> tuple[Tensor, Tensor]:
+    """Where the heads and dependents of `pairs`, [pairs, 3], are in the flattened batch."""
+    offsets = pairs[:, 0] * n_positions
+    return offsets + pairs[:, 1], offsets + pairs[:, 2]

@@ -1,0 +1,58 @@
+"""metrics.jsonl: a line for each epoch of each stage."""
+
+import json
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from data_utils.atomic import write_text
+from data_utils.errors import SdpError
+
+logger = logging.getLogger(__name__)
+
+METRICS = "metrics.jsonl"
+MAIN_STAGE = "parser"
+
+Record = dict[str, Any]
+
+
+def read_metrics(folder: Path) -> list[Record]:
+    path = folder / METRICS
+    try:
+        return (
+            [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
+        )
+    except ValueError as error:
+        raise SdpError(f"{path}: damaged ({error}). Delete it to go on without it.") from error
+
+
+class Tracker:
+    """With no folder it records nothing, as all processes but the leader should."""
+
+    def __init__(self, folder: Path | None, mirror: Callable[[Record], None] | None = None) -> None:
+        self.folder, self.mirror = folder, mirror
+        self.records = read_metrics(folder) if folder else []
+
+    def rewind(self, stage: str, *, step: int) -> None:
+        """Forget what an interrupted run logged after its last checkpoint."""
+        self.records = [r for r in self.records if r["stage"] != stage or r["step"] <= step]
+
+    def log(self, record: Record) -> None:
+        if self.folder is None:
+            return
+        self.records.append(record)
+        write_text(self.folder / METRICS, "".join(json.dumps(r) + "\n" for r in self.records))
+        logger.info("%s", _summary(record))
+        if self.mirror:
+            self.mirror(record)
+
+
+def _summary(record: Record) -> str:
+    recall = record.get("dev/candidate_recall")
+    return (
+        f"{record['stage']}, epoch {record['epoch']}: loss {record['train/loss']:.4f}, "
+        f"dev LF {100 * record['dev/LF']:.2f}, "
+        + (f"candidate recall {100 * recall:.2f}, " if recall is not None else "")
+        + f"{record['train/tokens_per_second']:,.0f} tokens/s, {record['seconds']:.0f} s"
+    )

@@ -1,0 +1,1 @@
+"""One training loop for every parser, and the run folder that it keeps."""

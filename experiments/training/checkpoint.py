@@ -1,0 +1,52 @@
+"""All that an interrupted stage needs to go on, in one file."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from data_utils.errors import SdpError
+from experiments.training.updates import Updater
+from models.tensor_files import DamagedFileError, read_tensors, write_tensors
+
+CHECKPOINT = "checkpoint.safetensors"
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    seconds: float = 0.0
+    best_epoch: int = 0
+    best: dict[str, float] = field(default_factory=dict)  # the dev scores of `best_epoch`
+    # Sums over the current epoch.
+    losses: dict[str, float] = field(default_factory=dict)
+    n_words: int = 0
+    update_seconds: float = 0.0
+
+
+def write_checkpoint(folder: Path, updater: Updater, progress: Progress) -> None:
+    tensors = {}
+    for name, parameter in updater.parameters.items():
+        tensors[f"weight/{name}"] = parameter.data
+        for key, value in updater.optimizer.state.get(parameter, {}).items():
+            tensors[f"{key}/{name}"] = value
+    write_tensors(folder / CHECKPOINT, tensors, asdict(progress))
+
+
+def read_checkpoint(folder: Path, updater: Updater) -> Progress:
+    """Put the weights and the optimiser back, if there is a checkpoint."""
+    if not (folder / CHECKPOINT).exists():
+        return Progress()
+    try:
+        tensors, notes = read_tensors(folder / CHECKPOINT)
+    except DamagedFileError as error:
+        raise SdpError(
+            f"{folder}: the checkpoint is damaged ({error}). Delete that file, and --resume will "
+            "train this stage again from its start."
+        ) from error
+    for full_name, tensor in tensors.items():
+        key, name = full_name.split("/", 1)
+        parameter = updater.parameters[name]
+        if key == "weight":
+            parameter.data.copy_(tensor)
+        else:
+            updater.optimizer.state[parameter][key] = tensor.to(parameter.device, copy=True)
+    return Progress(**notes)

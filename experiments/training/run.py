@@ -1,0 +1,86 @@
+"""A whole training run, from files to a saved model."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from data_utils.errors import SdpError
+from data_utils.metrics import infer_representation
+from experiments.tracking.mirror import mirror_run
+from experiments.tracking.tracker import Tracker
+from experiments.training.config import RunConfig
+from experiments.training.corpus import Source, digest, fit_to_columns, read_split, select_training
+from experiments.training.presets import build_config
+from experiments.training.processes import join_team
+from experiments.training.run_folder import RESULT, locked, open_run, read_json
+from experiments.training.stages import Materials, Stages, finish
+from models.devices import choose_device
+from models.parsers import parser_class
+
+
+def train(
+    train: Source,
+    dev: Source,
+    out: str | Path,
+    *,
+    parser: str | None = None,
+    preset: str = "cpu",
+    inputs: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    first_pass: tuple[Source, Source] | None = None,
+    resume: bool = False,
+    force: bool = False,
+    skip_invalid: bool = False,
+    device: str = "auto",
+    backend: str = "auto",
+) -> dict[str, Any]:
+    """`sdp train` as a function. It returns what it writes to result.json.
+
+    `settings` has dotted keys, and `first_pass` holds HOSDP's graphs for `train` and for `dev`.
+    """
+    layers = [settings or {}, {"parser": parser} if parser else {}]
+    if first_pass:
+        layers.append({"hosdp.first_pass": "file"})
+    _check(build_config(*layers, preset=preset, inputs=inputs), has_first_pass=bool(first_pass))
+    train_graphs, dev_graphs = first_pass or (None, None)
+    train_split = read_split(train, train_graphs, role="training", skip_invalid=skip_invalid)
+    dev_split = read_split(dev, dev_graphs, role="dev", skip_invalid=skip_invalid)
+    representation = infer_representation(train_split.sentences)
+    config = build_config(*layers, preset=preset, inputs=inputs, representation=representation)
+    train_split = select_training(train_split, config)
+    config = fit_to_columns(config, train_split, dev_split)
+    materials = Materials(config.model(), train_split.sentences)
+    # Settings that cannot make a model should fail before the folder is touched.
+    materials.build(config.model(), seed=0).place(device=device, backend=backend)
+
+    folder = Path(out)
+    with join_team(choose_device(device)) as team, ExitStack() as stack:
+
+        def begin() -> dict[str, Any] | None:
+            stack.enter_context(locked(folder))
+            data = {"training": digest(train_split), "dev": digest(dev_split)}
+            open_run(folder, config, data | materials.digests, resume=resume, force=force)
+            return read_json(folder / RESULT) if (folder / RESULT).exists() else None
+
+        if finished := team.from_leader(begin):
+            return finished
+        mirror = stack.enter_context(mirror_run(folder, config)) if team.leads else None
+        tracker = Tracker(folder, mirror.log) if mirror else Tracker(None)
+        result = Stages(
+            folder, config, materials, train_split, dev_split, tracker, team, device, backend
+        ).run()
+        if mirror:
+            finish(folder, result)
+            mirror.conclude(result, dev_split)
+        return result
+
+
+def _check(config: RunConfig, *, has_first_pass: bool) -> None:
+    reads = parser_class(config.parser).reads_first_pass(config)
+    if has_first_pass and not reads:
+        raise SdpError(f"{config.parser} reads no first-pass graphs. Leave out --first-pass.")
+    if reads and config.hosdp.first_pass == "file" and not has_first_pass:
+        raise SdpError("hosdp.first_pass=file needs the graphs. Give --first-pass TRAIN DEV.")
+    if max(config.train.beta1, config.train.beta2) == 1:
+        raise SdpError("Adam cannot run with a beta of 1. Lower train.beta1 or train.beta2.")

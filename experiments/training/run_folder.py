@@ -1,0 +1,105 @@
+"""The folder of a run: who may write there, and whether it holds the same run."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from data_utils.atomic import remove_partial_files, write_text
+from data_utils.errors import SdpError
+from experiments.tracking.tracker import METRICS
+from experiments.training.checkpoint import CHECKPOINT
+from experiments.training.config import RunConfig
+from models import storage
+from models.settings import fill, flatten
+
+FORMAT = 1
+RUN = "run.json"
+RESULT = "result.json"
+STAGES = "stages"
+# What --force deletes, the marks of a finished run first. Other files in the folder are the user's.
+OWN = (
+    RESULT,
+    storage.DESCRIPTION,
+    storage.WEIGHTS,
+    storage.TRANSFORMER,
+    CHECKPOINT,
+    STAGES,
+    METRICS,
+    RUN,
+)
+# Settings that leave the weights as they are, and so may change on resuming.
+FREE = ("wandb.", "train.checkpoint_seconds")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout as error:
+        raise SdpError(
+            f"{folder}: another process is training here. Choose another --out."
+        ) from error
+    except OSError as error:
+        raise SdpError(
+            f"{folder}: cannot write ({error.strerror}). Choose another --out."
+        ) from error
+    with lock:
+        yield
+
+
+def open_run(
+    folder: Path, config: RunConfig, data: Mapping[str, str], *, resume: bool, force: bool
+) -> None:
+    """Start a run, or check that the one to resume has these settings and digests of its data."""
+    remove_partial_files(folder)
+    if resume and (folder / RUN).exists():
+        _check_same(folder, config, data)
+        return
+    existing = [folder / name for name in OWN if (folder / name).exists()]
+    if existing and not force:
+        raise SdpError(
+            f"{folder} already holds {existing[0].name}. Use --resume to go on with a run there, "
+            "--force to replace it, or another --out."
+        )
+    for path in existing:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    write_json(folder / RUN, {"format": FORMAT, "config": asdict(config), "data": dict(data)})
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=1) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise SdpError(f"{path}: damaged ({error}). Restore it, or use --force.") from error
+
+
+def _check_same(folder: Path, config: RunConfig, data: Mapping[str, str]) -> None:
+    stored = read_json(folder / RUN)
+    if stored.get("format") != FORMAT:
+        raise SdpError(f"{folder}: the run has format {stored.get('format')}. Upgrade sdp-gnn.")
+    before = flatten(asdict(fill(RunConfig, stored.get("config", {}))))
+    changes = [
+        f"{key} was {before[key]} and is now {value}"
+        for key, value in flatten(asdict(config)).items()
+        if before[key] != value and not key.startswith(FREE)
+    ]
+    digests = stored.get("data", {})
+    changes += [
+        f"the {k} data differ" for k in {**digests, **data} if digests.get(k) != data.get(k)
+    ]
+    if changes:
+        raise SdpError(
+            f"{folder} holds another run: {'; '.join(changes[:6])}. Resume with the first "
+            "command's arguments, or choose another --out."
+        )

@@ -1,0 +1,104 @@
+"""Everything that decides a model's shape. The defaults are those of the preset `cpu`."""
+
+from dataclasses import dataclass, field
+
+from models.settings import at_least, fraction, one_of, some_of
+
+
+@dataclass
+class InputsConfig:
+    words: bool = True
+    tags: bool = True
+    lemmas: bool = False
+    chars: str = one_of("cnn", "lstm", "none")
+    vectors: str | None = None
+    vectors_limit: int | None = at_least(1, default=None)
+    transformer: str | None = None
+    fine_tune: bool = True
+    transformer_width: int | None = at_least(1, default=None)
+    transformer_window: int = at_least(8, default=256)
+    width: int = at_least(1, default=100)
+    tag_width: int = at_least(1, default=50)
+    char_width: int = at_least(1, default=32)
+    min_count: int = at_least(1, default=2)
+    dropout: float = fraction(0.15)
+
+
+@dataclass
+class EncoderConfig:
+    n_layers: int = at_least(0, default=3)
+    hidden_width: int = at_least(1, default=192)
+    dropout: float = fraction(0.2)
+
+
+@dataclass
+class ScorerConfig:
+    edge_width: int = at_least(1, default=192)
+    label_width: int = at_least(1, default=64)
+    dropout: float = fraction(0.15)
+    edge_weight: float = fraction(0.5)
+
+
+@dataclass
+class SecondOrderConfig:
+    width: int = at_least(1, default=64)
+    n_iterations: int = at_least(0, default=3)
+
+
+@dataclass
+class HosdpConfig:
+    first_pass: str = one_of("vanilla", "joint", "jackknife", "noised", "file")
+    n_folds: int = at_least(2, default=3)
+    noise: float = fraction(0.15)
+    relations: list[str] = some_of("heads", "dependents")
+    n_layers: int = at_least(1, default=2)
+    hidden_width: int = at_least(1, default=192)
+    n_heads: int = at_least(1, default=4)
+    dropout: float = fraction(0.15)
+    concatenate: bool = True
+
+
+@dataclass
+class EgnnConfig:
+    relations: list[str] = some_of("sib", "cop", "grdp", "grds")
+    n_layers: int = at_least(0, default=2)
+    hidden_width: int = at_least(1, default=128)
+    attention_width: int = at_least(1, default=32)
+    update: str = one_of("prenorm", "paper")
+    dropout: float = fraction(0.0)
+    include_self: bool = False
+    share_layers: bool = False
+    recompute_attention: bool = True
+    matrix_products: bool = True
+    candidates_per_word: float = at_least(0.1, default=3.0)
+
+
+@dataclass
+class OutputsConfig:
+    frames: bool = True
+    tags: bool = False
+    hidden_width: int = at_least(1, default=128)
+    weight: float = at_least(0, default=0.3)
+
+
+@dataclass
+class DecodingConfig:
+    """None and `auto` mean: if every training graph obeys it."""
+
+    acyclic: bool | None = None
+    reachable: bool | None = None
+    tops: str = one_of("auto", "one", "at-most-one", "any")
+    window: int = at_least(4, default=150)
+
+
+@dataclass
+class ModelConfig:
+    parser: str = "egnn-pruned"
+    inputs: InputsConfig = field(default_factory=InputsConfig)
+    encoder: EncoderConfig = field(default_factory=EncoderConfig)
+    scorer: ScorerConfig = field(default_factory=ScorerConfig)
+    second_order: SecondOrderConfig = field(default_factory=SecondOrderConfig)
+    hosdp: HosdpConfig = field(default_factory=HosdpConfig)
+    egnn: EgnnConfig = field(default_factory=EgnnConfig)
+    outputs: OutputsConfig = field(default_factory=OutputsConfig)
+    decoding: DecodingConfig = field(default_factory=DecodingConfig)

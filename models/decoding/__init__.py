@@ -1,0 +1,1 @@
+"""From edge scores to well-formed graphs, for every parser."""

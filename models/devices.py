@@ -1,0 +1,48 @@
+"""Where a model runs, and in what precision."""
+
+import os
+from contextlib import AbstractContextManager
+
+import torch
+
+from data_utils.errors import SdpError, unknown_name
+
+DEVICES = ("auto", "cpu", "cuda")
+PRECISIONS = ("auto", "fp32", "bf16")
+CPU_BATCH_MEGABYTES = 400
+
+
+def choose_device(name: str) -> torch.device:
+    """Under `torchrun`, each process takes the GPU of its local rank."""
+    if name not in DEVICES:
+        raise unknown_name("device", name, DEVICES)
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not torch.cuda.is_available():
+        raise SdpError("CUDA was asked for, but torch sees no GPU. Use --device cpu or auto.")
+    device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
+    torch.cuda.set_device(device)
+    return device
+
+
+def choose_precision(name: str, device: torch.device) -> str:
+    """`auto` is bf16 where the hardware has instructions for it."""
+    if name not in PRECISIONS:
+        raise unknown_name("precision", name, PRECISIONS)
+    if name != "auto":
+        return name
+    if device.type == "cuda":
+        return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
+    return "bf16" if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else "fp32"
+
+
+def autocast(precision: str, device: torch.device) -> AbstractContextManager[object]:
+    enabled = choose_precision(precision, device) == "bf16"
+    return torch.autocast(device.type, dtype=torch.bfloat16, enabled=enabled)
+
+
+def batch_megabytes(device: torch.device) -> float:
+    """The memory that one forward and backward pass may take, unless the user says."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_properties(device).total_memory / 2**22
+    return CPU_BATCH_MEGABYTES

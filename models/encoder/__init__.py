@@ -1,0 +1,1 @@
+"""From a batch to a state for each word, for every parser."""

@@ -1,0 +1,43 @@
+"""A BiLSTM over padded sentences."""
+
+import torch
+from torch import Tensor, nn
+
+from models.layers.basic import SharedDropout
+
+
+class BiLstm(nn.Module):
+    """Equal to `nn.LSTM` on a packed sequence, which on a CPU has no fused kernel.
+
+    The backward direction reads each sentence reversed in place, so that in both directions the
+    padding comes last and reaches no word.
+    """
+
+    def __init__(self, *, input_width: int, hidden_width: int, n_layers: int, dropout: float):
+        super().__init__()
+        widths = [input_width] + [2 * hidden_width] * n_layers
+        self.output_width = widths.pop()
+        self.forwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in widths)
+        self.backwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in widths)
+        self.dropout = SharedDropout(dropout, shared_axis=0)
+        for name, parameter in self.named_parameters():
+            if "weight" in name:
+                nn.init.xavier_uniform_(parameter, gain=2.0 if "_ih_" in name else 1.0)
+            else:
+                nn.init.zeros_(parameter)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """inputs: [sentences, N, width]; lengths: [sentences]."""
+        n_sentences, n_positions, _ = inputs.shape
+        steps = torch.arange(n_positions, device=inputs.device)[:, None]
+        mirrored = torch.where(steps < lengths, lengths - 1 - steps, steps)
+        rows = (mirrored * n_sentences + torch.arange(n_sentences, device=inputs.device)).flatten()
+
+        def reverse(states: Tensor) -> Tensor:
+            return states.flatten(0, 1).index_select(0, rows).view_as(states)
+
+        states = inputs.transpose(0, 1).contiguous()
+        for forward, backward in zip(self.forwards, self.backwards, strict=True):
+            both = [forward(states)[0], reverse(backward(reverse(states))[0])]
+            states = self.dropout(torch.cat(both, dim=-1))
+        return states.transpose(0, 1).contiguous()

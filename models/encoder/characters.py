@@ -1,0 +1,50 @@
+"""A word's vector from its characters, read three at a time."""
+
+import torch
+from torch import Tensor, nn
+
+from data_utils.batching.vocabulary import PAD_ID
+
+
+class Trigrams(nn.Module):
+    def __init__(self, *, n_chars: int, char_width: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(n_chars, char_width)
+
+    def forward(self, spellings: Tensor) -> tuple[Tensor, Tensor]:
+        """[words, characters] to [words, trigrams, 3 * width], and which trigrams are real."""
+        return self.embedding(spellings.unfold(1, 3, 1)).flatten(2), spellings[:, 2:] != PAD_ID
+
+
+class CharLstm(nn.Module):
+    """HOSDP, section 4.2: a one-way LSTM whose last state is transformed linearly."""
+
+    def __init__(self, *, n_chars: int, char_width: int, output_width: int) -> None:
+        super().__init__()
+        self.trigrams = Trigrams(n_chars=n_chars, char_width=char_width)
+        self.lstm = nn.LSTM(3 * char_width, 4 * char_width, batch_first=True)
+        self.output = nn.Linear(4 * char_width, output_width)
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        trigrams, real = self.trigrams(spellings)
+        states, _ = self.lstm(trigrams)
+        last = (real.sum(1) - 1).view(-1, 1, 1).expand(-1, 1, states.shape[-1])
+        return self.output(states.gather(1, last).squeeze(1))
+
+
+class CharCnn(nn.Module):
+    """A convolution and a maximum: the same trigrams for a fraction of the LSTM's cost."""
+
+    def __init__(self, *, n_chars: int, char_width: int, output_width: int) -> None:
+        super().__init__()
+        self.trigrams = Trigrams(n_chars=n_chars, char_width=char_width)
+        self.filters = nn.Linear(3 * char_width, output_width)
+
+    def forward(self, spellings: Tensor) -> Tensor:
+        trigrams, real = self.trigrams(spellings)
+        # Padding repeats the first trigram, which leaves the maximum as it is.
+        responses = self.filters(torch.where(real[..., None], trigrams, trigrams[:, :1]))
+        pooled = nn.functional.max_pool2d(
+            responses.unsqueeze(1).permute(0, 3, 1, 2), (1, responses.shape[1])
+        )
+        return pooled.flatten(1).tanh()

@@ -1,0 +1,103 @@
+"""HOSDP's equations 2 and 3, which are also E-GNN's word representations."""
+
+import torch
+from torch import Tensor, nn
+
+from data_utils.batching.batch import Batch
+from data_utils.batching.vocabulary import Vocabularies
+from data_utils.errors import SdpError
+from models.config import EncoderConfig, InputsConfig
+from models.encoder.bilstm import BiLstm
+from models.encoder.characters import CharCnn, CharLstm
+from models.encoder.transformer import Pretrained, TransformerWords
+from models.layers.basic import SharedDropout
+
+EMBEDDING_SCALE = 5.0
+
+
+class Embedding(nn.Embedding):
+    """Starts small and is scaled up, so that a rare word learns much from its few updates."""
+
+    def reset_parameters(self) -> None:
+        nn.init.normal_(self.weight, std=0.02)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return super().forward(ids) * EMBEDDING_SCALE
+
+
+class FrozenVectors(nn.Module):
+    def __init__(self, table: Tensor, *, output_width: int) -> None:
+        super().__init__()
+        self.table = nn.Parameter(table, requires_grad=False)
+        self.output = nn.Linear(table.shape[1], output_width, bias=False)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.output(nn.functional.embedding(ids, self.table))
+
+
+class Encoder(nn.Module):
+    def __init__(
+        self,
+        inputs: InputsConfig,
+        config: EncoderConfig,
+        *,
+        vocabularies: Vocabularies,
+        vectors: Tensor | None,
+        pretrained: Pretrained | None,
+    ) -> None:
+        super().__init__()
+        self.lookups = nn.ModuleDict()  # each is named after the field of a batch that it reads
+        self.chars: nn.Module | None = None
+        self.transformer: TransformerWords | None = None
+        width = 0
+        for name in ("words", "tags", "lemmas"):
+            if getattr(inputs, name):
+                size = inputs.tag_width if name == "tags" else inputs.width
+                self.lookups[name] = Embedding(len(getattr(vocabularies, name)), size)
+                width += size
+        if vectors is not None:
+            self.lookups["vectors"] = FrozenVectors(vectors, output_width=inputs.width)
+            width += inputs.width
+        if inputs.chars != "none":
+            self.chars = {"cnn": CharCnn, "lstm": CharLstm}[inputs.chars](
+                n_chars=len(vocabularies.chars),
+                char_width=inputs.char_width,
+                output_width=inputs.width,
+            )
+            width += inputs.width
+        if pretrained is not None:
+            self.transformer = TransformerWords(
+                pretrained.network,
+                fine_tune=inputs.fine_tune,
+                output_width=inputs.transformer_width,
+            )
+            width += self.transformer.output_width
+        if not width:
+            raise SdpError("The model would have no input. Turn one on, as in inputs.words=true.")
+        self.input_dropout = SharedDropout(inputs.dropout, shared_axis=-1)
+        self.feature_dropout = SharedDropout(inputs.dropout, shared_axis=1)
+        self.lstm = BiLstm(
+            input_width=width,
+            hidden_width=config.hidden_width,
+            n_layers=config.n_layers,
+            dropout=config.dropout,
+        )
+        self.output_width = self.lstm.output_width
+        self._floats_per_word = 4 * width + 24 * config.hidden_width * config.n_layers
+
+    def forward(self, batch: Batch) -> Tensor:
+        """[sentences, N, output_width]"""
+        parts = [lookup(getattr(batch, name)) for name, lookup in self.lookups.items()]
+        if self.chars is not None:
+            parts.append(nn.functional.embedding(batch.spelling_rows, self.chars(batch.spellings)))
+        # A word loses whole inputs, and so learns to do with the others.
+        parts = [self.input_dropout(part) for part in parts]
+        if self.transformer is not None:
+            parts.append(self.feature_dropout(self.transformer(batch.subwords, batch.words.shape)))
+        inputs = torch.cat(parts, dim=-1)  # (2) x = e_word ⊕ e_feat
+        return self.lstm(inputs, batch.lengths)  # (3) O = BiLSTM(X)
+
+    def cost(self, n_words: int, n_subwords: int) -> float:
+        """Roughly how many numbers a sentence keeps in memory for the backward pass."""
+        per_subword = self.transformer.floats_per_subword if self.transformer else 0
+        return (n_words + 1) * self._floats_per_word + n_subwords * per_subword

@@ -1,0 +1,103 @@
+"""Turning what callers pass to a model into sentences that it can read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+
+from data_utils.errors import SdpError
+from data_utils.sentence import Sentence, Token
+from models.config import InputsConfig
+
+MAX_WORDS = 1024
+CHUNK_WORDS = 50_000  # read at a time, and sorted by length
+
+Word = str | Token | tuple[str, str]
+Input = str | Iterable[Sentence | Sequence[Word]]
+
+
+def as_sentences(source: Input) -> Iterator[Sentence]:
+    if isinstance(source, str):
+        from data_utils.formats import sentences_from_text
+
+        source = sentences_from_text(source)
+    if isinstance(source, Sentence):
+        source = [source]
+    for item in source:
+        if isinstance(item, str):
+            raise SdpError(
+                f"Expected a sentence, but got the string {item[:40]!r}. Pass lists of words, as "
+                'in [["Dogs", "bark"]], or one string of running text.'
+            )
+        yield item if isinstance(item, Sentence) else Sentence(tuple(map(_as_token, item)))
+
+
+def _as_token(word: Word) -> Token:
+    match word:
+        case Token():
+            return word
+        case str():
+            return Token(word)
+        case (str() as form, str() as tag):
+            return Token(form, tag=tag)
+    raise SdpError(f"A word is a string, a (form, tag) pair or a Token, and {word!r} is none.")
+
+
+def checked_chunks(
+    sentences: Iterable[Sentence], inputs: InputsConfig, *, skip_invalid: bool
+) -> Iterator[list[Sentence]]:
+    """Runs of about `CHUNK_WORDS` words, refusing what the model cannot parse."""
+    for number, chunk in enumerate(_chunks(sentences, skip_invalid=skip_invalid)):
+        if number == 0:
+            require_columns(chunk, inputs)
+        yield chunk
+
+
+def _chunks(sentences: Iterable[Sentence], *, skip_invalid: bool) -> Iterator[list[Sentence]]:
+    chunk: list[Sentence] = []
+    n_words = 0
+    for sentence in sentences:
+        if len(sentence) > MAX_WORDS and not skip_invalid:
+            raise SdpError(
+                f"{sentence.place}: the sentence has {len(sentence):,} words, and the limit is "
+                f"{MAX_WORDS:,}. Split it, or use --skip-invalid to pass it through without edges."
+            )
+        chunk.append(sentence)
+        n_words += len(sentence) + 1
+        if n_words >= CHUNK_WORDS:
+            yield chunk
+            chunk, n_words = [], 0
+    if chunk:
+        yield chunk
+
+
+def has_column(sentences: Iterable[Sentence], column: str) -> bool:
+    return any(getattr(token, column) for sentence in sentences for token in sentence.tokens)
+
+
+def require_columns(sentences: Sequence[Sentence], inputs: InputsConfig) -> None:
+    first = next((sentence for sentence in sentences if len(sentence)), None)
+    for column, needed in (("tag", inputs.tags), ("lemma", inputs.lemmas)):
+        if needed and first and not has_column(sentences, column):
+            raise SdpError(
+                f"{first.place}: the model reads {column}s, and this input has none. Add them, "
+                f"or use a model trained with inputs.{column}s=false."
+            )
+
+
+def aligned(
+    chunks: Iterable[list[Sentence]], graphs: Iterator[Sentence] | None
+) -> Iterator[tuple[list[Sentence], list[Sentence] | None]]:
+    """Each chunk with as many first-pass graphs, which must be over the same words."""
+    remedy = "Give a first-pass file with the same sentences in the same order."
+    for chunk in chunks:
+        if graphs is None:
+            yield chunk, None
+            continue
+        own = list(islice(graphs, len(chunk)))
+        for sentence, graph in zip_longest(chunk, own):
+            if graph is None:
+                raise SdpError(f"{sentence.place}: this sentence has no first-pass graph. {remedy}")
+            if graph.forms != sentence.forms:
+                raise SdpError(f"{graph.place}: the words differ from {sentence.place}. {remedy}")
+        yield chunk, own
+    if graphs is not None and (extra := next(graphs, None)) is not None:
+        raise SdpError(f"{extra.place}: this first-pass graph has no sentence. {remedy}")

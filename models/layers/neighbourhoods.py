@@ -1,0 +1,71 @@
+"""Attention from word pairs to their neighbours: over an edge graph, or as matrix products."""
+
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from data_utils.graphs.edge_graph import DEPENDENT, SHARED_ENDS
+from models.message_passing import Messenger, full_precision
+
+
+class Neighbourhood(Protocol):
+    """Queries, keys and values are [pairs, width]. How weights are laid out is private."""
+
+    def weights(self, relation: str, queries: Tensor, keys: Tensor) -> Tensor:
+        """α: the softmax of query · key over each pair's neighbours in one relation."""
+
+    def mix(self, relation: str, weights: Tensor, values: Tensor) -> Tensor:
+        """Σ α · value"""
+
+
+class GraphNeighbourhood:
+    """Any set of pairs, by message passing."""
+
+    def __init__(self, messenger: Messenger) -> None:
+        self.messenger = messenger
+
+    def weights(self, relation: str, queries: Tensor, keys: Tensor) -> Tensor:
+        return self.messenger.softmax(relation, self.messenger.dot(relation, keys, queries))
+
+    def mix(self, relation: str, weights: Tensor, values: Tensor) -> Tensor:
+        return self.messenger.sum(relation, values, weights)
+
+
+class CompleteNeighbourhood:
+    """All pairs, flattened from [sentences, head, dependent], with no index of neighbours.
+
+    The pairs that meet at a pivot word are its row, where it is the head, or its column. So each
+    relation is ordinary attention from a row or column to a row or column, batched over pivots.
+    """
+
+    def __init__(self, word_mask: Tensor, *, include_self: bool) -> None:
+        self._padding = ~word_mask[:, None, None, :]
+        self._shape = (*word_mask.shape, word_mask.shape[1])
+        self._include_self = include_self
+
+    def weights(self, relation: str, queries: Tensor, keys: Tensor) -> Tensor:
+        own, other = SHARED_ENDS[relation]
+        queries = self._by_pivot(queries, own)
+        with torch.autocast(queries.device.type, enabled=False):
+            scores = queries @ self._by_pivot(keys, other).mT  # [sentences, pivot, N, N]
+        scores = scores.masked_fill(self._padding, -torch.inf)
+        if self._include_self and own != other:
+            itself = (queries * self._by_pivot(keys, own)).sum(-1)
+            # A pair (i, i) is among its neighbours already.
+            diagonal = torch.eye(self._shape[1], dtype=torch.bool, device=scores.device)
+            scores = torch.cat([scores, itself.masked_fill(diagonal, -torch.inf)[..., None]], -1)
+        return scores.softmax(-1)
+
+    def mix(self, relation: str, weights: Tensor, values: Tensor) -> Tensor:
+        own, other = SHARED_ENDS[relation]
+        n_positions = self._shape[1]
+        with torch.autocast(values.device.type, enabled=False):
+            mixed = weights[..., :n_positions] @ self._by_pivot(values, other)
+        if weights.shape[-1] > n_positions:
+            mixed = mixed + weights[..., n_positions:] * self._by_pivot(values, own)
+        return (mixed.transpose(1, 2) if own == DEPENDENT else mixed).flatten(0, 2)
+
+    def _by_pivot(self, pairs: Tensor, end: int) -> Tensor:
+        grid = full_precision(pairs).unflatten(0, self._shape)
+        return grid.transpose(1, 2) if end == DEPENDENT else grid

@@ -1,0 +1,139 @@
+"""Passing messages over a graph: by DGL, or by plain torch where DGL cannot.
+
+Both work in float32 at least: DGL's softmax is wrong in bfloat16 on a CPU. They use no operation
+that autocast lowers, so the inputs' precision holds.
+"""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from data_utils.errors import SdpError, unknown_name
+from data_utils.graphs.dgl_import import load_dgl, why_not_dgl
+from data_utils.graphs.graph import Graph
+
+logger = logging.getLogger(__name__)
+
+MAX_MESSAGE_FLOATS = 2**24
+
+
+def full_precision(tensor: Tensor) -> Tensor:
+    return tensor.to(torch.promote_types(tensor.dtype, torch.float32))
+
+
+class Messenger(ABC):
+    """Node tensors are [nodes, ..., width], and scores and weights are [edges, ..., 1]."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+
+    @abstractmethod
+    def dot(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
+        """For each edge, the inner product of its two ends."""
+
+    @abstractmethod
+    def add(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
+        """For each edge, the sum of its two ends."""
+
+    @abstractmethod
+    def softmax(self, relation: str, scores: Tensor) -> Tensor:
+        """Normalise over each node's incoming edges of this relation alone."""
+
+    @abstractmethod
+    def sum(self, relation: str, values: Tensor, weights: Tensor | None = None) -> Tensor:
+        """For each node, the weighted sum of its neighbours' values; zero if it has none."""
+
+
+class DglMessenger(Messenger):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        dgl: Any = load_dgl()
+        heterograph = graph.to_dgl()
+        self._ops = dgl.ops
+        # A softmax over the whole heterograph would normalise across relations.
+        self._slices = {name: heterograph[name] for name in graph.relations}
+
+    def dot(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
+        return self._run(self._ops.u_dot_v, relation, sources, targets)
+
+    def add(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
+        return self._run(self._ops.u_add_v, relation, sources, targets)
+
+    def softmax(self, relation: str, scores: Tensor) -> Tensor:
+        return self._run(self._ops.edge_softmax, relation, scores) if len(scores) else scores
+
+    def sum(self, relation: str, values: Tensor, weights: Tensor | None = None) -> Tensor:
+        if weights is None:
+            return self._run(self._ops.copy_u_sum, relation, values)
+        return self._run(self._ops.u_mul_e_sum, relation, values, weights)
+
+    def _run(self, operation: Any, relation: str, *tensors: Tensor) -> Tensor:
+        with torch.autocast(tensors[0].device.type, enabled=False):
+            return operation(self._slices[relation], *map(full_precision, tensors))
+
+
+class TorchMessenger(Messenger):
+    def dot(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
+        starts, ends = self.graph.relations[relation]
+        products = [
+            (_rows(sources, starts[part]) * _rows(targets, ends[part])).sum(-1, keepdim=True)
+            for part in _parts(len(starts), sources)
+        ]
+        return torch.cat(products)
+
+    def add(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
+        starts, ends = self.graph.relations[relation]
+        return _rows(sources, starts) + _rows(targets, ends)
+
+    def softmax(self, relation: str, scores: Tensor) -> Tensor:
+        ends = self.graph.relations[relation].targets
+        zeros = scores.new_zeros(self.graph.n_nodes, *scores.shape[1:])
+        index = ends.view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
+        peaks = zeros.scatter_reduce(0, index, scores.detach(), "amax", include_self=False)
+        powers = (scores - _rows(peaks, ends)).exp()
+        return powers / _rows(zeros.index_add(0, ends, powers), ends)
+
+    def sum(self, relation: str, values: Tensor, weights: Tensor | None = None) -> Tensor:
+        starts, ends = self.graph.relations[relation]
+        total = torch.zeros_like(full_precision(values), memory_format=torch.contiguous_format)
+        for part in _parts(len(starts), values):
+            messages = _rows(values, starts[part])
+            total.index_add_(
+                0, ends[part], messages if weights is None else messages * weights[part]
+            )
+        return total
+
+
+def _rows(tensor: Tensor, index: Tensor) -> Tensor:
+    return full_precision(tensor).index_select(0, index)
+
+
+def _parts(n_edges: int, nodes: Tensor) -> Iterator[slice]:
+    """Runs of edges whose messages fit in memory; one run even if there are no edges."""
+    step = max(MAX_MESSAGE_FLOATS // nodes.shape[1:].numel(), 1)
+    return (slice(start, start + step) for start in range(0, max(n_edges, 1), step))
+
+
+MESSENGERS: dict[str, type[Messenger]] = {"dgl": DglMessenger, "torch": TorchMessenger}
+BACKENDS = ("auto", *MESSENGERS)
+
+
+@cache
+def choose_backend(name: str, device: torch.device) -> str:
+    """`auto` is DGL wherever the installed DGL supports the device."""
+    if name not in BACKENDS:
+        raise unknown_name("back end", name, BACKENDS)
+    if name == "torch":
+        return name
+    obstacle = why_not_dgl(device)
+    if obstacle is None:
+        return "dgl"
+    if name == "dgl":
+        raise SdpError(f"The DGL back end was asked for, but {obstacle}. Use --backend auto.")
+    logger.info("Messages pass by the torch back end, since %s.", obstacle)
+    return "torch"

@@ -1,0 +1,26 @@
+"""The parsers by name. A new parser is one file here and one line below."""
+
+from data_utils.errors import unknown_name
+from models.parsers.base import Parser
+from models.parsers.biaffine import BiaffineParser
+from models.parsers.egnn import EgnnParser
+from models.parsers.egnn_pruned import PrunedEgnnParser
+from models.parsers.hosdp import GatParser, GcnParser
+from models.parsers.lbp import LbpParser
+from models.parsers.mfvi import MfviParser
+
+PARSERS: dict[str, type[Parser]] = {
+    "biaffine": BiaffineParser,
+    "mfvi": MfviParser,
+    "lbp": LbpParser,
+    "hosdp-gcn": GcnParser,
+    "hosdp-gat": GatParser,
+    "egnn": EgnnParser,
+    "egnn-pruned": PrunedEgnnParser,
+}
+
+
+def parser_class(name: str) -> type[Parser]:
+    if name not in PARSERS:
+        raise unknown_name("parser", name, PARSERS)
+    return PARSERS[name]

@@ -1,0 +1,94 @@
+"""Ours: E-GNN's layers over only the pairs that a jointly trained first-order scorer keeps."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from data_utils.batching.batch import Gold
+from models.config import ModelConfig
+from models.layers.basic import Mlp, select_ends
+from models.layers.biaffine import EdgeBiaffine
+from models.message_passing import full_precision
+from models.parsers.base import (
+    EdgeScores,
+    Losses,
+    Words,
+    at_pairs,
+    edge_loss,
+    label_loss,
+    put_pairs,
+)
+from models.parsers.egnn import EgnnParser, edge_log_odds, gold_classes, pair_loss
+
+# A pruned pair's log-odds stay below this: it becomes an edge only if a decoding rule needs one.
+PRUNED_CEILING = -4.0
+
+
+class PrunedEgnnParser(EgnnParser):
+    windowed = False
+
+    def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:
+        super().__init__(config, input_width=input_width, n_labels=n_labels)
+        scorer = config.scorer
+        self.first_order = EdgeBiaffine(
+            input_width, width=scorer.edge_width, dropout=scorer.dropout
+        )
+        self.label_ends = Mlp(input_width, 2 * scorer.label_width, dropout=scorer.dropout)
+        self.label_output = nn.Linear(3 * scorer.label_width, n_labels)
+        self.edge_weight = scorer.edge_weight
+        self._floats_per_word = 8 * scorer.edge_width + 16 * scorer.label_width
+
+    def forward(self, words: Words) -> EdgeScores:
+        first_order = self.first_order(words.states)
+        pairs = self.keep(first_order, words).nonzero()
+        classes = self.classify(words, pairs)
+        logits = put_pairs(first_order.clamp(max=0) + PRUNED_CEILING, pairs, edge_log_odds(classes))
+        numbers = torch.arange(len(pairs), device=pairs.device)
+        nodes = put_pairs(torch.full_like(logits, -1, dtype=torch.long), pairs, numbers)
+
+        def labels(chosen: Tensor) -> Tensor:
+            rows = at_pairs(nodes, chosen)
+            scores, pruned = classes[rows, 1:], rows < 0
+            if pruned.any():
+                scores[pruned] = self.first_order_labels(words, chosen[pruned])
+            return scores
+
+        return EdgeScores(logits, labels, candidates=pairs)
+
+    def loss(self, words: Words, gold: Gold) -> Losses:
+        """The gold edges join the candidates, so that the GNN learns from the first step."""
+        first_order = self.first_order(words.states)
+        pairs = put_pairs(self.keep(first_order, words), gold.pairs, True).nonzero()
+        targets = at_pairs(gold_classes(words, gold), pairs)
+        labels = self.first_order_labels(words, gold.pairs)
+        return {
+            "pair": pair_loss(self.classify(words, pairs), targets, gold),
+            "first_order": self.edge_weight * edge_loss(first_order, words, gold),
+            "label": (1 - self.edge_weight) * label_loss(labels, gold),
+        }
+
+    def keep(self, logits: Tensor, words: Words) -> Tensor:
+        """A mask of each sentence's best pairs. The budget is the sentence's and not each word's,
+        since most words have no head and a few have many."""
+        n_words = words.lengths - 1
+        budgets = (n_words * self.config.candidates_per_word).ceil().clamp(max=n_words**2)
+        scores = logits.detach().masked_fill(~words.edge_mask(), -torch.inf).flatten(1)
+        most = math.ceil(logits.shape[1] * self.config.candidates_per_word)
+        best = scores.topk(min(most, scores.shape[1])).indices
+        within = torch.arange(best.shape[1], device=best.device) < budgets[:, None]
+        return torch.zeros_like(scores, dtype=torch.bool).scatter(1, best, within).view_as(logits)
+
+    def first_order_labels(self, words: Words, pairs: Tensor) -> Tensor:
+        """Label scores without the GNN, for the pruned pairs that a decoding rule adds."""
+        as_heads, as_dependents = self.label_ends(words.states).chunk(2, dim=-1)
+        heads, dependents = select_ends(as_heads, as_dependents, pairs)
+        features = torch.cat([heads, dependents, heads * dependents], dim=-1)
+        return full_precision(self.label_output(features))
+
+    def nodes(self, words: Words) -> Tensor:
+        return self.keep(self.first_order(words.states), words).nonzero()
+
+    def cost(self, n_words: int) -> float:
+        n_pairs = n_words * min(self.config.candidates_per_word + 1, n_words)
+        return n_pairs * self._floats_per_pair + n_words * self._floats_per_word + 12 * n_words**2

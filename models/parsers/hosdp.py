@@ -1,0 +1,110 @@
+"""Li, Fan, Sataer and Gao: a GNN over the words of a first-pass graph, then a biaffine decoder."""
+
+from abc import abstractmethod
+from typing import cast
+
+import torch
+from torch import Tensor, nn
+
+from data_utils.batching.batch import Gold
+from data_utils.errors import SdpError
+from data_utils.graphs.word_graph import word_graph
+from models.config import HosdpConfig, ModelConfig
+from models.layers.basic import SharedDropout
+from models.layers.biaffine import EdgeBiaffine
+from models.layers.word_gnn import GatLayer, GcnLayer
+from models.parsers.base import EdgeScores, Losses, Parser, Words, edge_loss
+from models.parsers.biaffine import BiaffineParser
+
+
+class HosdpParser(Parser):
+    def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:
+        super().__init__(config, input_width=input_width, n_labels=n_labels)
+        self.config = hosdp = config.hosdp
+        widths = [input_width] + [hosdp.hidden_width] * (hosdp.n_layers - 1)
+        self.layers = nn.ModuleList(self.build_layer(width, hosdp) for width in widths)
+        self.dropout = SharedDropout(hosdp.dropout, shared_axis=1)
+        decoder_width = hosdp.hidden_width + input_width * hosdp.concatenate
+        self.decoder = BiaffineParser(config, input_width=decoder_width, n_labels=n_labels)
+        self.adjacency = None
+        if not self.reads_first_pass(config):
+            scorer = config.scorer
+            self.adjacency = EdgeBiaffine(
+                input_width, width=scorer.edge_width, dropout=scorer.dropout
+            )
+
+    @staticmethod
+    @abstractmethod
+    def build_layer(input_width: int, config: HosdpConfig) -> nn.Module: ...
+
+    @classmethod
+    def reads_first_pass(cls, config: ModelConfig) -> bool:
+        return config.hosdp.first_pass != "joint"
+
+    def forward(self, words: Words) -> EdgeScores:
+        pairs, _ = self.first_pass(words)
+        return self.decoder(self.refine(words, pairs))
+
+    def loss(self, words: Words, gold: Gold) -> Losses:
+        pairs, logits = self.first_pass(words)
+        if self.training and self.config.first_pass == "noised":
+            pairs = rewire(pairs, words.lengths, rate=self.config.noise)
+        losses = self.decoder.loss(self.refine(words, pairs), gold)
+        if logits is not None:
+            losses["first_order"] = self.decoder.edge_weight * edge_loss(logits, words, gold)
+        return losses
+
+    def first_pass(self, words: Words) -> tuple[Tensor, Tensor | None]:
+        """(1) Ã, as [edges, 3]; and its logits, where it is learned jointly."""
+        if self.adjacency is None:
+            return cast(Tensor, words.first_pass), None
+        logits = self.adjacency(words.states)
+        return ((logits > 0) & words.edge_mask()).nonzero(), logits
+
+    def refine(self, words: Words, pairs: Tensor) -> Words:
+        """(4) R^k = GNNLayer(R^(k-1), Ã), from R^0 = O"""
+        states = words.states
+        n_sentences, n_positions, _ = states.shape
+        graph = word_graph(
+            pairs, n_sentences=n_sentences, n_positions=n_positions, relations=self.config.relations
+        )
+        messenger = self.messenger(graph, states.device)
+        for layer in self.layers:
+            nodes = layer(states.flatten(0, 1), messenger)
+            states = self.dropout(nodes.unflatten(0, (n_sentences, n_positions)))
+        if self.config.concatenate:
+            states = torch.cat([words.states, states.to(words.states.dtype)], dim=-1)
+        return words._replace(states=states)
+
+    def cost(self, n_words: int) -> float:
+        gnn = 10 * self.config.hidden_width * self.config.n_layers * n_words
+        return self.decoder.cost(n_words) + gnn + 8 * n_words**2
+
+
+class GcnParser(HosdpParser):
+    @staticmethod
+    def build_layer(input_width: int, config: HosdpConfig) -> nn.Module:
+        return GcnLayer(input_width, width=config.hidden_width, relations=config.relations)
+
+
+class GatParser(HosdpParser):
+    @staticmethod
+    def build_layer(input_width: int, config: HosdpConfig) -> nn.Module:
+        width, n_heads = config.hidden_width, config.n_heads
+        if width % n_heads:
+            raise SdpError(
+                f"Make hosdp.hidden_width={width} a multiple of hosdp.n_heads={n_heads}."
+            )
+        return GatLayer(input_width, width=width, relations=config.relations, n_heads=n_heads)
+
+
+def rewire(pairs: Tensor, lengths: Tensor, *, rate: float) -> Tensor:
+    """Spoil a share of the edges as a parser would: a third each lose their head, their
+    dependent, or both and vanish. A lost end moves to a random word."""
+    draws = torch.rand(len(pairs), 2, device=pairs.device)
+    fault = (3 * draws[:, 0] / rate).floor()  # 0, 1 and 2 are the faults
+    sentences, heads, dependents = pairs.unbind(1)
+    elsewhere = 1 + (draws[:, 1] * (lengths[sentences] - 1)).long()
+    heads = torch.where(fault == 0, elsewhere, heads)
+    dependents = torch.where(fault == 1, elsewhere, dependents)
+    return torch.stack([sentences, heads, dependents], dim=1)[(fault != 2) & (heads != dependents)]

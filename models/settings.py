@@ -1,0 +1,85 @@
+"""Dataclass fields that know their valid values, and filling such dataclasses from users' input."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import Field, field, fields, is_dataclass
+from typing import Any, TypeVar, cast
+
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from data_utils.errors import SdpError, unknown_name
+
+Config = TypeVar("Config")
+
+
+def one_of(*choices: str) -> Any:
+    """The first choice is the default."""
+    return field(default=choices[0], metadata={"choices": choices})
+
+
+def some_of(*choices: str) -> Any:
+    """All of them by default."""
+    return field(default_factory=lambda: list(choices), metadata={"choices": choices})
+
+
+def at_least(minimum: float, *, default: float | None) -> Any:
+    return field(default=default, metadata={"range": (minimum, math.inf)})
+
+
+def fraction(default: float) -> Any:
+    return field(default=default, metadata={"range": (0, 1)})
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings under dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        name = f"{prefix}{key}"
+        flat |= flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
+    return flat
+
+
+def fill(schema: type[Config], *layers: Mapping[str, Any]) -> Config:
+    """The schema's defaults under each layer of settings in turn, checked."""
+    keys = [key for key, _, _ in _leaves(schema())]
+    config = OmegaConf.structured(schema)
+    for layer in layers:
+        for key, value in flatten(layer).items():
+            if key not in keys:
+                section = [k for k in keys if k.split(".")[0] == key.split(".")[0]]
+                raise unknown_name("setting", key, section or keys)
+            try:
+                OmegaConf.update(config, key, value, merge=False)
+                OmegaConf.select(config, key, throw_on_missing=True)
+            except (OmegaConfBaseException, OverflowError) as error:
+                reason = str(error).splitlines()[0]
+                raise SdpError(f"{key}={value} has the wrong type: {reason}.") from error
+    filled = cast(Config, OmegaConf.to_object(config))
+    for key, declaration, value in _leaves(filled):
+        _check(key, value, declaration.metadata)
+    return filled
+
+
+def _leaves(config: Any, prefix: str = "") -> Iterator[tuple[str, Field[Any], Any]]:
+    for declaration in fields(config):
+        key, value = prefix + declaration.name, getattr(config, declaration.name)
+        if is_dataclass(value):
+            yield from _leaves(value, f"{key}.")
+        else:
+            yield key, declaration, value
+
+
+def _check(key: str, value: Any, rules: Mapping[str, Any]) -> None:
+    if "choices" in rules:
+        chosen = value if isinstance(value, list) else [value]
+        for item in chosen:
+            if item not in rules["choices"]:
+                raise unknown_name(f"value of {key}", str(item), rules["choices"])
+        if not chosen or len(set(chosen)) < len(chosen):
+            raise SdpError(f"{key} needs one or more of {', '.join(rules['choices'])}, once each.")
+    if "range" in rules and value is not None:
+        low, high = rules["range"]
+        if not (low <= value <= high and math.isfinite(value)):
+            bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+            raise SdpError(f"{key}={value} is out of range. Give a number {bounds}.")
