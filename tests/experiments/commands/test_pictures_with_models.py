@@ -1,0 +1,74 @@
+import io
+import re
+from collections import Counter
+
+import pytest
+
+import models
+from data_utils.demo import DEV, HOSDP_EXAMPLES, TRAIN
+from data_utils.formats import read, write
+from experiments.cli import main
+from tests.viz.inspection import svg_texts
+from viz.text import edge_label
+
+TEXT = "Chen slept. The baker didn't repair a boat."
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pictures") / "egnn"
+    arguments = ["--parser", "egnn-pruned", "--preset", "tiny", "--epochs", 4, "--out", folder]
+    settings = ["inputs.tags=false", "inputs.lemmas=false", "egnn.n_layers=2"]
+    with pytest.raises(SystemExit) as stop:
+        main(
+            [str(word) for word in ("train", "--train", TRAIN, "--dev", DEV, *arguments, *settings)]
+        )
+    assert not stop.value.code
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("source", [["--text", TEXT], ["notes.txt"], ["-"]])
+def test_text_is_parsed_and_drawn(sdp, model, tmp_path, monkeypatch, source):
+    (tmp_path / "notes.txt").write_text(TEXT)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
+    assert sdp("draw", *source, "--id", 2, "--model", model, "-o", "a.svg").status == 0
+    parsed = models.load(model).parse(TEXT)[1]
+    labels = [edge_label(edge.head, edge.label) for edge in parsed.edges]
+    assert labels
+    assert parsed.forms[:3] == ["The", "baker", "did"]
+    drawn = [text for text in svg_texts("a.svg") if not text.isdigit()]
+    assert Counter(drawn) == Counter(parsed.forms + labels)
+
+
+def test_text_goes_to_the_bundled_model_by_default(sdp, model, monkeypatch):
+    monkeypatch.setattr("models.model.BUNDLED", model)
+    sdp("draw", "--text", TEXT, "-o", "default.svg")
+    sdp("draw", "--text", TEXT, "--model", model, "-o", "named.svg")
+    assert svg_texts("default.svg") == svg_texts("named.svg")
+
+
+def test_the_edge_graph_shows_the_models_attention(sdp, model):
+    parser = models.load(model)
+    [parsed] = parser.parse([next(read(DEV))])
+    head, dependent = next(edge[:2] for edge in parsed.edges if edge.head)
+    assert sdp("draw", DEV, "--model", model, "--edge", head, dependent, "-o", "a.svg").status == 0
+    layers = parser.attention(parsed, head, dependent)
+    pages = re.split(r"Layer \d", "\n".join(svg_texts("a.svg")))[1:]
+    assert len(pages) == 2
+    for layer, page in zip(layers, pages, strict=True):
+        (_, sibling), weight = max(layer["sib"].items(), key=lambda item: item[1])
+        assert f"({head}) → {parsed.forms[sibling - 1]} ({sibling})  {weight:.2f}" in page
+
+
+def test_a_model_folder_stands_for_its_output_in_a_case_study(sdp, model):
+    write(models.load(model).parse(list(read(HOSDP_EXAMPLES))), "parsed.sdp")
+    result = sdp("case-study", "hosdp-examples", model, "parsed.sdp", "-o", "a.svg")
+    rows = [line.split() for line in result.out.splitlines()[1:]]
+    assert [row[:2] for row in rows] == [["figure-4", "0"], ["figure-1", "0"]]
+    assert all(int(row[2]) > 0 for row in rows)
+    assert svg_texts("a.svg").count("strawberries") == 3
