@@ -14,9 +14,10 @@ _EXTENSIONS = {".sdp": "sdp", ".conllu": "conllu", ".conll": "conllu", ".mrp": "
 _SHARED_EXTENSION = {"sdp2014": ".sdp", "conll2016": ".conll"}
 
 # Rows are known even when spaces, commas or semicolons have replaced their tabs.
-_ROW = re.compile(r"\d+([-.]\d+)?\t[^\t]*\t")
+_ROW = re.compile(r"\d+([-.]\d+)?\t[^\t]*\t|.*\t_\t")
 _SDP_ROW = re.compile(r"""\S*\d\W.*[\s,;|]["']?[-+]["']?[\s,;|]+["']?[-+]["']?([\s,;|]|$)""")
 _CONLL_ROW = re.compile(r"""\W?\d+\W.*?([\s,;|]"?_"?(?=[\s,;|]|$).*?){2}""")
+_SURE_ROW = re.compile(r".*\t([-+]\t[-+]|_\t_)(\t|$)")
 _MRP_LINE = re.compile(r"""\[?\s*\{\s*(["']\w+["']\s*:|$)|.*"(nodes|anchors|framework)"\s*:""")
 
 _ATTACHED_MARK = re.compile(r"\w\w[,;:?!)”\"](\s|$)|(^|\s)[(“\"]\w|\w(n['’]t|['’](s|re|ll|ve))\b")
@@ -48,7 +49,8 @@ def detect(sample: list[str], path: str | Path) -> str:
         return "mrp"
     if _share(_SDP_ROW, rows) >= 0.3:
         return _sdp_version(sample)
-    if _share(_ROW, rows) >= 0.3 or _share(_CONLL_ROW, rows) >= 0.3 or _are_numbered_words(rows):
+    is_table = max(_share(_ROW, rows), _share(_CONLL_ROW, rows)) >= 0.3
+    if is_table or _share(_SURE_ROW, rows) > 0 or _are_numbered_words(rows):
         return _tabular_format(sample, named)
     if conllu.named_comments(content).get("sent_id"):
         return "conllu"

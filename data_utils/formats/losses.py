@@ -21,6 +21,10 @@ def _column(name: str) -> Callable[[Sentence], bool]:
     return lambda sentence: any(getattr(token, name) for token in sentence.tokens)
 
 
+def _extra_row(mark: str) -> Callable[[Sentence], bool]:
+    return lambda sentence: any(mark in row.partition("\t")[0] for _, row in sentence.extra_rows)
+
+
 def _has_parallel_edges(sentence: Sentence) -> bool:
     return len({edge[:2] for edge in sentence.edges}) < len(sentence.edges)
 
@@ -40,7 +44,8 @@ def _has_labelled_tops(sentence: Sentence) -> bool:
 _CONTENTS = (
     _Content("parallel edges (the first of each is kept)", (*_CONLL, "mrp"), _has_parallel_edges),
     _Content("labels on tops", _CONLL, _has_labelled_tops),
-    _Content("multiword tokens, and empty nodes with their edges", ("conllu",), lambda s: s.extra_rows),
+    _Content("multiword tokens", ("conllu",), _extra_row("-")),
+    _Content("empty nodes and their edges", ("conllu",), _extra_row(".")),
     _Content("frames", ("sdp", "conllu", "mrp"), _column("frame")),
     _Content("PRED on words that head no edge", (*_SDP, "conllu"), lambda s: s.bare_predicates),
     _Content("UPOS", _CONLL, _has_two_tags),
@@ -52,7 +57,7 @@ _CONTENTS = (
     _Content("the untokenised text", ("conllu", "mrp"), lambda s: s.text),
     _Content("character offsets", ("conllu", "mrp"), _column("span")),
     _Content("MRP's other keys, such as framework and time", ("mrp",), lambda s: s.metadata),
-)  # fmt: skip
+)
 
 
 def losses(sentence: Sentence, format: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Files as lines of text, whatever their compression, Unicode encoding and line ends."""
 
 import codecs
+import errno
 import gzip
 import io
 import os
@@ -18,6 +19,7 @@ from data_utils.errors import SdpError
 STANDARD_STREAM = "-"
 
 _UNDECODED = re.compile("[\x00\ud800-\udfff]")
+_COLOUR_CODE = re.compile("\x1b\\[[0-9;]*[mK]")
 _FOREIGN_FILES = {
     b"PK\x03\x04": "a zip archive or an Office document",
     b"%PDF-": "a PDF document",
@@ -45,7 +47,8 @@ def read_lines(path: str | Path) -> Iterator[str]:
             for signature, kind in _FOREIGN_FILES.items():
                 if start.startswith(signature):
                     raise SdpError(f"{name}: this is {kind}. Give plain or gzipped text.")
-            yield from io.TextIOWrapper(file, _encoding(start), errors="surrogateescape")
+            for line in io.TextIOWrapper(file, _encoding(start), errors="surrogateescape"):
+                yield _COLOUR_CODE.sub("", line) if "\x1b" in line else line
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise SdpError(
             f"{name}: the gzip data is damaged or cut short ({error}). Copy or download it again."
@@ -71,14 +74,16 @@ def encoding_fault(line: str) -> str | None:
     )
 
 
+def use_utf8_output() -> None:
+    """Make standard output the same in every locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
 def write_chunks(chunks: Iterable[str], path: str | Path) -> None:
     """Write UTF-8, gzipped if the name ends in .gz. A file appears whole or not at all."""
     if str(path) == STANDARD_STREAM:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-        for chunk in chunks:
-            sys.stdout.write(chunk)
-        sys.stdout.flush()
+        _print_chunks(chunks)
         return
     with atomic_path(path) as scratch, ExitStack() as stack:
         file: Any = stack.enter_context(scratch.open("wb"))
@@ -86,6 +91,18 @@ def write_chunks(chunks: Iterable[str], path: str | Path) -> None:
             file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
         for chunk in chunks:
             file.write(chunk.encode())
+
+
+def _print_chunks(chunks: Iterable[str]) -> None:
+    use_utf8_output()
+    try:
+        for chunk in chunks:
+            sys.stdout.write(chunk)
+        sys.stdout.flush()
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise SdpError("standard output: the disk is full. Free some space and retry.") from error
 
 
 def check_output(output: str | Path, *inputs: str | Path, force: bool = False) -> None:

@@ -9,7 +9,7 @@ from data_utils.errors import SdpError
 from data_utils.formats.orphans import has_converter_orphans
 from data_utils.formats.reading import orphan_warning, scan
 from data_utils.formats.statistics import Statistics
-from data_utils.formats.streams import display_name
+from data_utils.formats.streams import display_name, use_utf8_output
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +23,7 @@ def check(
     ] = None,
 ) -> None:
     """List every fault with its line, and count what the valid sentences hold."""
+    use_utf8_output()
     format, parsed = scan(file, format)
     statistics = Statistics()
     n_faults = n_invalid = 0
@@ -47,7 +48,9 @@ def check(
         )
     if format in ("conllu", "sdp", "sdp2014", "mrp") and not statistics.counts["edges"]:
         note = " CoNLL-U's graph is in DEPS, not HEAD and DEPREL." if format == "conllu" else ""
-        logger.warning("%s has no edges: it can be parsed, not trained on.%s", file, note)
+        logger.warning(
+            "%s has no edges: it can be parsed, not trained on.%s", display_name(file), note
+        )
 
 
 def _print_table(format: str, statistics: Statistics, faults: dict[str, int]) -> None:

@@ -1,5 +1,6 @@
 """What the formats share: a sentence's lines, the faults found in them, and cells."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,6 +10,9 @@ from data_utils.formats.streams import encoding_fault
 from data_utils.sentence import Edge, Sentence, Token
 
 EMPTY = "_"
+_PADDING = re.compile(r"(?<=[^\t ]) +(?=\t)|(?<=\t) +(?=[^\t ])")
+_QUOTED_ID = re.compile(r'"\d+"\t')
+_SEPARATORS = {"spaces": r"\s+", "commas": ",", "semicolons": ";"}
 _HEADERS = ("#SDP2015", "#SDP2014")
 
 
@@ -50,8 +54,8 @@ class Block:
             if len(cells) == width:
                 if "" in cells:
                     self.fault(row, f"column {cells.index('') + 1} is empty. Write _ there.")
-            elif len(cells) < width and len(self.rows[row].split()) >= max(width, len(cells) + 1):
-                self.fault(row, "columns are separated by spaces. Put one tab between columns.")
+            elif len(cells) < width and (separator := _other_separator(self.rows[row], width)):
+                self.fault(row, f"columns are separated by {separator}. Put one tab between them.")
             else:
                 remedy = "Restore what is missing" if len(cells) < width else "Remove the extra"
                 found = f"{len(cells)} tab-separated column{'s' * (len(cells) != 1)}"
@@ -59,6 +63,8 @@ class Block:
 
     def misnumbered(self, row: int, found: str, expected: int) -> None:
         remedy = "Put a blank line between sentences" if found == "1" else "Number the words from 1"
+        if row == 0 and found.isdecimal() and found != "0":
+            remedy += ", or remove the blank line if it cuts a sentence"
         self.fault(row, f"the id is {found[:20]!r} where {expected} is due. {remedy}.")
 
     def finish(self, tokens: Iterable[Token], edges: Iterable[Edge], **fields: Any) -> Parsed:
@@ -78,7 +84,7 @@ class Block:
         if fields.get("id"):
             fields["id"] = readable(fields["id"])
         sentence = Sentence(tuple(tokens), path=self.path, line=self.line, **fields)
-        return Parsed(sentence, sorted(self.faults))
+        return Parsed(sentence, sorted(self.faults, key=lambda fault: fault.line))
 
 
 def read_blocks(lines: Iterable[str], path: str) -> Iterator[Block]:
@@ -94,6 +100,11 @@ def read_blocks(lines: Iterable[str], path: str) -> Iterator[Block]:
             continue
         if message := encoding_fault(line):
             block.faults.append(Fault(path, number, message))
+        if line[0] == '"' and _QUOTED_ID.match(line):
+            message = "a spreadsheet has put quotes round the cells. Export with no quoting."
+            block.faults.append(Fault(path, number, message))
+        if " " in line and not is_comment:
+            line = _PADDING.sub("", line)
         if not block.rows:
             block.line = block.line or number
             block.first_row_line = number
@@ -102,6 +113,10 @@ def read_blocks(lines: Iterable[str], path: str) -> Iterator[Block]:
         block.fault(0, "no words follow this comment. Remove it, or restore the end of the file.")
     if block.line:
         yield block
+
+
+def _other_separator(row: str, width: int) -> str | None:
+    return next((name for name, x in _SEPARATORS.items() if len(re.split(x, row)) >= width), None)
 
 
 def is_header(line: str) -> bool:

@@ -113,7 +113,8 @@ def _read_deps(block: Block, row: int, deps: str, graph: _Graph) -> list[tuple[s
         elif head in graph.positions or head in graph.empty_nodes:
             pairs.append((head, _unescape(label)))
         else:
-            block.fault(row, f"DEPS has the head {head[:20]!r}, which is not here. Correct it.")
+            remedy = "Correct it, or remove a blank line that cuts the sentence"
+            block.fault(row, f"DEPS has the head {head[:20]!r}, but no such row. {remedy}.")
     return pairs
 
 

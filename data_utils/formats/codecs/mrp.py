@@ -153,7 +153,9 @@ def _edges(record: Record, position: dict[int, int]) -> tuple[Edge, ...]:
     edges = [Edge(ROOT, word(top), TOP_LABEL, chance(next(numbers, None))) for top in tops]
     for edge in _get(record, "edges", list, []):
         ends = word(_get(edge, "source", int)), word(_get(edge, "target", int))
-        edges.append(Edge(*ends, _get(edge, "label", str), chance(edge.get("probability"))))
+        if not (label := _get(edge, "label", str)).strip():
+            raise _InvalidError('an edge has an empty "label". Give it one, or remove the edge.')
+        edges.append(Edge(*ends, label, chance(edge.get("probability"))))
     return tuple(edges)
 
 

@@ -1,7 +1,7 @@
-"""Words against characters. MRP anchors only the words in the graph, and leaves the rest as text."""
+"""Words against characters. MRP anchors only the graph's words, and leaves the rest as text."""
 
+import re
 from collections.abc import Sequence
-from re import finditer
 
 from data_utils.formats.raw_text.words import Span, word_spans
 from data_utils.sentence import Sentence
@@ -21,7 +21,7 @@ def all_spans(text: str, anchors: Sequence[tuple[int, Span]]) -> list[Span]:
             gap = [(left, right) for left, right in clipped if left < right]
             spaced = [
                 (position + found.start(), position + found.end())
-                for found in finditer(r"\S+", text[position:start])
+                for found in re.finditer(r"\S+", text[position:start])
             ]
             spans += spaced if len(spaced) == identifier - previous - 1 != len(gap) else gap
         spans.append((start, end))

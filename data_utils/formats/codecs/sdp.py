@@ -96,7 +96,8 @@ def _check_columns(block: Block, table: list[list[str]], n_fixed: int) -> None:
             block.fault(
                 0,
                 f"this sentence has {usual} columns, but {reason}. Restore the missing column or "
-                "row, or correct PRED. A file cannot mix SDP 2015 with 2014, which has no frames.",
+                "row, correct PRED, or remove a blank line that cuts the sentence. A file cannot "
+                "mix SDP 2015 with 2014, which has no frames.",
             )
     reported = {fault.line - block.first_row_line for fault in block.faults}
     for row in set(unflagged) - reported:

@@ -1,15 +1,12 @@
 """Text with no annotation: raw, or tokenised with a sentence a line."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 
 from data_utils.formats.codecs.blocks import Fault, Parsed, readable
 from data_utils.formats.raw_text.sentences import split_document
 from data_utils.formats.streams import encoding_fault
 from data_utils.sentence import Sentence, Token
-
-_WORD = re.compile(r"[^ \t\n]+")
 
 
 def sentences_from_text(text: str) -> list[Sentence]:
@@ -33,7 +30,7 @@ def parse_tokens(lines: Iterable[str], path: str) -> Iterator[Parsed]:
     number = 0
     for line, text in enumerate(lines, start=1):
         message = encoding_fault(text)
-        words = _WORD.findall((readable(text) if message else text).removeprefix("\ufeff"))
+        words = (readable(text) if message else text).removeprefix("\ufeff").split()
         if words:
             number += 1
             sentence = Sentence(tuple(map(Token, words)), (), str(number), path, line, "tokens")

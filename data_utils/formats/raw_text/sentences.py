@@ -8,10 +8,22 @@ from typing import NamedTuple
 from data_utils.formats.raw_text.words import forms, word_spans
 from data_utils.sentence import Token
 
-# A paragraph is cut, to bound memory, at a clear sentence end past the first size, or at the second.
+# To bound memory, a paragraph is cut at a clear sentence end past one size, or else at the other.
 _LONG_PARAGRAPH, _LONGEST_PARAGRAPH = 20_000, 200_000
 _CLEAR_END = re.compile(r"[a-z]{4}[.?!]\W*$")
 _LIST_ITEM = re.compile(r"\s*([-*•]|#{1,6}|\d{1,2}[.)])\s")
+# syntok's rules serve three languages at once. In English these marks never end a sentence,
+_NO_END = re.compile(
+    r";|(?:(?<=\b(?:Gov|Rep|Rev|Sgt|Maj|Hon))|(?<=\b(?:Lt|Jr))|(?<=\bMessrs))\.(?=\s+\w)"
+)
+# and a sentence surely ends after these.
+_SURE_END = re.compile(
+    r"""
+      \b(?!approx|incl|excl|dept|assoc|misc|corp|resp|prof)[a-z]{4,}[.?!]\s+(?=[^\W\d])
+    | (?<!\bMr)(?<!\bvs)(?<!e\.g)(?<!i\.e)\.\s+(?=(?:We|He|She|They|You|There|But|Then|If|When)\s)
+    """,
+    re.VERBOSE,
+)
 _SHORT_LINE = 0.7  # of the paragraph's longest line
 
 
@@ -46,11 +58,13 @@ def _sentence_cuts(text: str) -> Iterator[list[int]]:
     from syntok.segmenter import segment
     from syntok.tokenizer import Tokenizer
 
-    # syntok ends sentences at semicolons, and Penn does not.
-    pieces = Tokenizer(True, False).tokenize(text.replace(";", ","))
-    for sentence in segment(piece for piece in pieces if piece.value):
-        last = sentence[-1]
-        yield [*(piece.offset for piece in sentence), last.offset + len(last.value)]
+    text = _NO_END.sub(",", text)
+    ends = [found.end() for found in _SURE_END.finditer(text)]
+    for start, end in pairwise([0, *ends, len(text)]):
+        pieces = Tokenizer(True, False).tokenize(text[start:end])
+        for sentence in segment(piece for piece in pieces if piece.value):
+            cuts = [start + piece.offset for piece in sentence]
+            yield [*cuts, cuts[-1] + len(sentence[-1].value)]
 
 
 def _paragraphs(lines: Iterable[str]) -> Iterator[Passage]:

@@ -1,6 +1,7 @@
-"""Penn-style words as redwoods-dm has them. syntok proposes the cuts, and two patterns amend them."""
+"""Penn-style words, as redwoods-dm has them. syntok proposes cuts, and two patterns amend them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -12,8 +13,9 @@ _CLOSERS = r"""[\s"'”’)\]}]*"""
 # A match is cut from its neighbours.
 _SPLIT = re.compile(
     rf"""
-      -{{2,}} | [–—…“”"?!] | \.{{3,}} | ``|''
+      -{{2,}} | [–—…“”"?!$()\[\]] | \.{{3,}} | ``|''
     | (?<=\w){_CLITIC} | (?<=\w\.){_CLITIC}
+    | [,;:](?!\S) | (?<![\w.])\.(?!\S)
     | (?<=\bcan)not\b
     | (?<=\d)-(?=\d+(?![\w-]))                  # the range 2-4
     """,
@@ -23,7 +25,7 @@ _SPLIT = re.compile(
 _WHOLE = re.compile(
     rf"""
       (?:https?://|www\.)\S*[\w/] | <\w+/>
-    | -{{2,}} | \.{{3,}} | ``|'' | {_CLITIC}
+    | -{{2,}} | \.{{3,}} | ``|'' | {_CLITIC} | ['’]\d0s\b
     | (?-i:\b[A-Z]{{1,2}}\$ | \b[A-Z]\+\+ | \b[A-Z]\#)
     | \w+?(?=n['’]t\b) | \bcan(?=not\b)
     | \w+ (?: (?: [-‐‑\xad.@/&] | (?!{_CLITIC})['’] ) \w+ (?!['’]t\b) )*
@@ -48,6 +50,8 @@ def word_spans(text: str, cuts: Iterable[int] | None = None) -> list[Span]:
     for found in _WHOLE.finditer(text):
         if not _RANGE.fullmatch(found[0]):
             edges.difference_update(range(found.start() + 1, found.end()))
+    if not text.isascii():
+        edges -= {cut for cut in edges if 0 < cut < len(text) and _is_one_glyph(text, cut)}
     for found in re.finditer(r"[\s\u200b]+", text):
         edges.update(found.span())
     spans: list[Span] = []
@@ -58,6 +62,12 @@ def word_spans(text: str, cuts: Iterable[int] | None = None) -> list[Span]:
             start = spans.pop()[0]
         spans.append((start, end))
     return spans
+
+
+def _is_one_glyph(text: str, cut: int) -> bool:
+    """Whether a cut would part an accent from its letter, or fall inside an emoji."""
+    is_joined = "\u200d" in text[cut - 1 : cut + 1]
+    return is_joined or unicodedata.category(text[cut]).startswith("M")
 
 
 def _is_abbreviation_stop(text: str, start: int, end: int) -> bool:
@@ -73,7 +83,7 @@ def _is_abbreviation_stop(text: str, start: int, end: int) -> bool:
 
 def forms(text: str, spans: Sequence[Span]) -> list[str]:
     """The words in the training data's spelling: curly quotes, real dashes and ellipses."""
-    spelt = []
+    spelt: list[str] = []
     for start, end in spans:
         word, before, after = text[start:end], text[start - 1 : start], text[end : end + 1]
         if word in _QUOTES:
