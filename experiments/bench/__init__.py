@@ -1,0 +1,1 @@
+"""Benchmarks of speed and accuracy, with SuPar measured beside our parsers."""
