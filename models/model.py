@@ -13,16 +13,16 @@ from data_utils.batching.budget import by_length, pack
 from data_utils.batching.featurizer import Example, Featurizer
 from data_utils.errors import SdpError
 from data_utils.sentence import Edge, Sentence
-from models import storage
 from models.decoding.decoder import Decoder
-from models.description import Description
 from models.devices import autocast, batch_megabytes, choose_device, choose_precision
 from models.encoder.transformer import Pretrained
 from models.inputs import MAX_WORDS, Input, aligned, as_sentences, checked_chunks
 from models.message_passing import choose_backend
 from models.network import Network
 from models.parsers.egnn import EgnnParser, LayerAttention
-from models.quantisation import compress
+from models.storage import folder as storage
+from models.storage.description import Description
+from models.storage.quantisation import compress
 
 logger = logging.getLogger(__name__)
 

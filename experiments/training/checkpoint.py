@@ -5,7 +5,7 @@ from pathlib import Path
 
 from data_utils.errors import SdpError
 from experiments.training.updates import Updater
-from models.tensor_files import DamagedFileError, read_tensors, write_tensors
+from models.storage.tensor_files import DamagedFileError, read_tensors, write_tensors
 
 CHECKPOINT = "checkpoint.safetensors"
 

@@ -15,8 +15,8 @@ from data_utils.errors import SdpError
 from experiments.tracking.tracker import METRICS
 from experiments.training.checkpoint import CHECKPOINT
 from experiments.training.config import RunConfig
-from models import storage
 from models.settings import fill, flatten
+from models.storage import folder as storage
 
 FORMAT = 1
 RUN = "run.json"

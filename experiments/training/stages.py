@@ -22,10 +22,10 @@ from experiments.training.processes import Team
 from experiments.training.run_folder import RESULT, STAGES, read_json, write_json
 from models.config import ModelConfig
 from models.decoding.rules import Rules
-from models.description import Description
 from models.encoder.transformer import Pretrained
 from models.model import Model, load
 from models.network import vanilla_config
+from models.storage.description import Description
 
 logger = logging.getLogger(__name__)
 

@@ -54,6 +54,7 @@ class Updater:
         self.module: nn.Module = model.network
         if team.size > 1:
             self.module = DistributedDataParallel(model.network, find_unused_parameters=True)
+        self._unsynchronised = getattr(self.module, "no_sync", nullcontext)
 
     def __call__(self, batches: Sequence[Sequence[Example]], *, step: int) -> dict[str, float]:
         """Learn from all the batches as if they were one, and return the losses."""
@@ -71,8 +72,7 @@ class Updater:
 
     def accumulate_gradients(self, batches: Sequence[Sequence[Example]]) -> dict[str, torch.Tensor]:
         model, featurizer = self.model, self.model.featurizer
-        if not self.module.training or not model.network.training:
-            self.module.train()
+        self.module.train()
         self.optimizer.zero_grad()
         everything = [example for batch in batches for example in batch]
         counts = count(everything, per_word=self.config.loss_mean == "words")
@@ -82,11 +82,7 @@ class Updater:
         totals: dict[str, torch.Tensor] = {}
         for piece in pieces:
             inputs = (featurizer.batch(piece), featurizer.gold(piece, counts))
-            with (
-                nullcontext()
-                if piece is pieces[-1]
-                else getattr(self.module, "no_sync", nullcontext)()
-            ):
+            with nullcontext() if piece is pieces[-1] else self._unsynchronised():
                 with autocast(self.config.precision, model.device):
                     losses = self.module(*(to_device(part, model.device) for part in inputs))
                 (weight * self.team.size * sum(losses.values())).backward()

@@ -10,10 +10,10 @@ from torch import Tensor
 
 from data_utils.atomic import write_bytes, write_text
 from data_utils.errors import SdpError
-from models.description import Description
 from models.encoder.transformer import Pretrained
-from models.quantisation import expand
-from models.tensor_files import DamagedFileError, read_tensors, write_tensors
+from models.storage.description import Description
+from models.storage.quantisation import expand
+from models.storage.tensor_files import DamagedFileError, read_tensors, write_tensors
 
 FORMAT = 1
 DESCRIPTION = "model.json"

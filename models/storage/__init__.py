@@ -1,0 +1,1 @@
+"""A saved model: what it holds, and its files."""
