@@ -6,3 +6,8 @@ from typer import Option
 
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Backend = Annotated[str, Option(help="What passes the messages: auto, dgl or torch.")]
+Force = Annotated[bool, Option("--force", help="Overwrite an existing output.")]
+InputFormat = Annotated[
+    str | None, Option(help="The input's: sdp, sdp2014, conllu, conll2016, mrp, tokens or text.")
+]
+OutputFormat = Annotated[str | None, Option(help="The output's format, whatever its extension.")]

@@ -15,6 +15,7 @@ class InputsConfig:
     vectors_limit: int | None = at_least(1, default=None)
     transformer: str | None = None
     fine_tune: bool = True
+    transformer_layers: int | None = at_least(1, default=None)
     transformer_width: int | None = at_least(1, default=None)
     transformer_window: int = at_least(8, default=256)
     width: int = at_least(1, default=100)

@@ -1,7 +1,10 @@
 """Where a model runs, and in what precision."""
 
+import ctypes
 import os
+import platform
 from contextlib import AbstractContextManager
+from functools import cache
 
 import torch
 
@@ -46,3 +49,13 @@ def batch_megabytes(device: torch.device) -> float:
     if device.type == "cuda":
         return torch.cuda.get_device_properties(device).total_memory / 2**22
     return CPU_BATCH_MEGABYTES
+
+
+@cache
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the system, and the next batch faults it in again."""
+    if platform.libc_ver()[0] == "glibc" and "MALLOC_TRIM_THRESHOLD_" not in os.environ:
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(mmap_threshold, 2**25)
+        libc.mallopt(trim_threshold, 2**29)

@@ -14,7 +14,13 @@ from data_utils.batching.featurizer import Example, Featurizer
 from data_utils.errors import SdpError
 from data_utils.sentence import Edge, Sentence
 from models.decoding.decoder import Decoder
-from models.devices import autocast, batch_megabytes, choose_device, choose_precision
+from models.devices import (
+    autocast,
+    batch_megabytes,
+    choose_device,
+    choose_precision,
+    keep_freed_memory,
+)
 from models.encoder.transformer import Pretrained
 from models.inputs import MAX_WORDS, Input, aligned, as_sentences, checked_chunks
 from models.message_passing import choose_backend
@@ -58,6 +64,7 @@ class Model:
         self.decoder = Decoder(description.rules, vocabularies)
 
     def place(self, *, device: str, backend: str, precision: str = "fp32") -> "Model":
+        keep_freed_memory()
         self.device = choose_device(device)
         self.precision = choose_precision(precision, self.device)
         if backend != "auto":

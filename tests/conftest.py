@@ -28,7 +28,7 @@ def private_wandb(tmp_path_factory):
         patch.setenv("WANDB_ERROR_REPORTING", "false")
         patch.setenv("NETRC", str(folder / "netrc"))
         patch.delenv("WANDB_API_KEY", raising=False)
-        patch.delenv("WANDB_MODE", raising=False)
+        patch.setenv("WANDB_MODE", "disabled")
         yield
 
 

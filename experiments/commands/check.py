@@ -10,6 +10,7 @@ from data_utils.formats.orphans import has_converter_orphans
 from data_utils.formats.reading import orphan_warning, scan
 from data_utils.formats.statistics import Statistics
 from data_utils.formats.streams import display_name, use_utf8_output
+from experiments.options import InputFormat
 
 logger = logging.getLogger(__name__)
 
@@ -18,9 +19,7 @@ _N_LABELS_SHOWN = 10
 
 def check(
     file: Annotated[str, typer.Argument(metavar="FILE", help="Any format; - is standard input.")],
-    format: Annotated[
-        str | None, typer.Option(help="sdp, sdp2014, conllu, conll2016, mrp, tokens or text.")
-    ] = None,
+    format: InputFormat = None,
 ) -> None:
     """List every fault with its line, and count what the valid sentences hold."""
     use_utf8_output()

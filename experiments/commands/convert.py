@@ -8,6 +8,7 @@ from data_utils.errors import SdpError
 from data_utils.formats import check_output, read, write
 from data_utils.formats.detection import names_format
 from data_utils.formats.streams import STANDARD_STREAM
+from experiments.options import Force, InputFormat, OutputFormat
 
 
 def convert(
@@ -20,17 +21,12 @@ def convert(
             metavar="OUTPUT", help="Ends in .sdp, .conllu or .mrp, then perhaps .gz; or is -."
         ),
     ],
-    format: Annotated[
-        str | None,
-        typer.Option(help="The input's: sdp, sdp2014, conllu, conll2016, mrp, tokens or text."),
-    ] = None,
-    to: Annotated[
-        str | None, typer.Option(help="The output's format, whatever its extension.")
-    ] = None,
+    format: InputFormat = None,
+    to: OutputFormat = None,
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Leave out invalid sentences, and count them.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite an existing output.")] = False,
+    force: Force = False,
 ) -> None:
     """Convert between formats, saying what is lost."""
     check_output(output, source, force=force)

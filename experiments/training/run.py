@@ -1,5 +1,6 @@
 """A whole training run, from files to a saved model."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,6 +18,8 @@ from experiments.training.run_folder import RESULT, locked, open_run, read_json
 from experiments.training.stages import Materials, Stages, finish
 from models.devices import choose_device
 from models.parsers import parser_class
+
+logger = logging.getLogger(__name__)
 
 
 def train(
@@ -48,6 +51,8 @@ def train(
     dev_split = read_split(dev, dev_graphs, role="dev", skip_invalid=skip_invalid)
     representation = infer_representation(train_split.sentences)
     config = build_config(*layers, preset=preset, inputs=inputs, representation=representation)
+    if (inputs or preset == "paper") and config.inputs.words and not config.inputs.vectors:
+        logger.warning("HOSDP's settings include GloVe. To match them, add inputs.vectors=FILE.")
     train_split = select_training(train_split, config)
     config = fit_to_columns(config, train_split, dev_split)
     materials = Materials(config.model(), train_split.sentences)

@@ -43,7 +43,11 @@ class Materials:
             self.digests["vector"] = hashlib.sha256(table.data).hexdigest()
             scaled = torch.from_numpy(table / (table.std() or 1))
             self.vectors = torch.cat([scaled.new_zeros(N_RESERVED, table.shape[1]), scaled])
-        self.pretrained = Pretrained.fetch(inputs.transformer) if inputs.transformer else None
+        self.pretrained = None
+        if inputs.transformer:
+            self.pretrained = Pretrained.fetch(
+                inputs.transformer, n_layers=inputs.transformer_layers
+            )
         self.description = Description.fit(config, sentences, vector_words=words)
 
     def build(self, config: ModelConfig, *, seed: int) -> Model:

@@ -91,7 +91,7 @@ class Updater:
         return totals
 
     def _own_pieces(self, batches: Sequence[Sequence[Example]]) -> list[list[Example]]:
-        """This process's share of each batch, cut where the parser's real cost passes the budget."""
+        """This process's share of each batch, cut where its real cost passes the budget."""
         budget = self.config.batch_megabytes or batch_megabytes(self.model.device)
         pieces = []
         for batch in batches:

@@ -16,12 +16,21 @@ class Pretrained(NamedTuple):
     tokenizer: Any
 
     @classmethod
-    def fetch(cls, name: str) -> "Pretrained":
-        """By name from the hub or its cache, or from a folder. Pickled weights are refused."""
+    def fetch(cls, name: str, *, n_layers: int | None = None) -> "Pretrained":
+        """By name from the hub or its cache, or from a folder. Pickled weights are refused.
+
+        `n_layers` keeps only the lowest layers.
+        """
         transformers = _transformers()
         try:
-            network = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
-            return cls(_trim(network), transformers.AutoTokenizer.from_pretrained(name))
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if n_layers:
+                config.num_hidden_layers = min(n_layers, config.num_hidden_layers)
+            network = transformers.AutoModel.from_pretrained(
+                name, config=config, use_safetensors=True, trust_remote_code=False
+            )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            return cls(_trim(network), tokenizer)
         except (OSError, ValueError) as error:
             raise SdpError(
                 f"Cannot load the transformer '{name}': {str(error).splitlines()[0]} Set "
@@ -86,7 +95,7 @@ class TransformerWords(nn.Module):
         return self
 
     def forward(self, subwords: Subwords, shape: torch.Size) -> Tensor:
-        """The mean of each word's last-layer states: [sentences, N, width], given [sentences, N]."""
+        """The mean of each word's last-layer states. shape: (sentences, N)."""
         states = self.network(input_ids=subwords.ids, attention_mask=subwords.mask)[0]
         parts = states.flatten(0, 1).index_select(0, subwords.sources) * subwords.shares[:, None]
         words = parts.new_zeros(shape.numel(), parts.shape[-1]).index_add(

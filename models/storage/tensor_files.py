@@ -22,7 +22,7 @@ def write_tensors(path: Path, tensors: Mapping[str, Tensor], notes: Any = None) 
     """`notes` is any JSON value to keep in the same file."""
     # Copies, since safetensors refuses tensors that share memory.
     own = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    # One key, since the library writes several in any order and equal weights should be equal bytes.
+    # One key: the library writes several in any order, and equal weights should be equal bytes.
     header = json.dumps({"crc32": _checksum(own, notes), "notes": notes})
     write_bytes(path, save(own, metadata={"sdp-gnn": header}))
 

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := runs/demo
+
+.PHONY: install test lint demo
+
+install: .venv/installed
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt -e .
+	touch $@
+
+test: install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: install
+	$(BIN)/sdp train --preset tiny --train data_utils/demo/train.sdp --dev data_utils/demo/dev.sdp --out $(DEMO) --force
+	$(BIN)/sdp parse --model $(DEMO) data_utils/demo/dev.sdp -o $(DEMO)/dev.sdp --force
+	$(BIN)/sdp score data_utils/demo/dev.sdp $(DEMO)/dev.sdp
+	$(BIN)/sdp draw $(DEMO)/dev.sdp --gold data_utils/demo/dev.sdp -o $(DEMO)/parse.png --force
+	@echo "The demo corpus is tiny and model-labelled, so these scores mean nothing beyond it."
+	@echo "The parser is in $(DEMO), and a picture of one parse is $(DEMO)/parse.png."

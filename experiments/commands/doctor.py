@@ -1,0 +1,44 @@
+"""`sdp doctor`"""
+
+import platform
+from importlib import metadata
+
+from typer import Typer
+
+PACKAGES = ("sdp-gnn", "torch", "dgl", "transformers", "networkx", "matplotlib", "wandb")
+
+
+def register(app: Typer) -> None:
+    app.command()(doctor)
+
+
+def doctor() -> None:
+    """Report versions, devices, and what passes the messages on each."""
+    import torch
+
+    from data_utils.graphs.dgl_import import why_not_dgl
+    from models.devices import choose_device, choose_precision
+
+    rows = {"Python": platform.python_version(), "system": platform.platform()}
+    rows |= {name: _version(name) for name in PACKAGES}
+    capability = torch.backends.cpu.get_cpu_capability()
+    names = {torch.device("cpu"): f"{torch.get_num_threads()} thread(s), {capability}"}
+    for index in range(torch.cuda.device_count()):
+        names[torch.device("cuda", index)] = torch.cuda.get_device_name(index)
+    for device, name in names.items():
+        obstacle = why_not_dgl(device)
+        backend = f"torch, since {obstacle}" if obstacle else "dgl"
+        precision = choose_precision("auto", device)
+        rows[str(device)] = f"{name}; trains in {precision}; back end: {backend}"
+    if not torch.cuda.is_available():
+        rows["cuda"] = "no GPU found" if torch.version.cuda else "this torch was built without it"
+    rows["default device"] = str(choose_device("auto"))
+    for name, value in rows.items():
+        print(f"{name:<16}{value}")
+
+
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return "not installed"
