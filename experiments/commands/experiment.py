@@ -1,0 +1,94 @@
+"""`sdp experiment`"""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from data_utils.errors import SdpError
+from experiments.options import Backend, Device
+from experiments.runner.study import find_study, study_names
+
+logger = logging.getLogger(__name__)
+
+
+def register(app: Typer) -> None:
+    app.command()(experiment)
+
+
+def experiment(
+    name: Annotated[
+        str | None, Argument(help="A study, or its Python file. Without one, all are listed.")
+    ] = None,
+    settings: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...")] = None,
+    corpus: Annotated[
+        list[Path] | None, Option(help="A folder with train, dev and test files; repeatable.")
+    ] = None,
+    preset: Annotated[str, Option(help="tiny, cpu or paper.")] = "cpu",
+    inputs: Annotated[
+        str | None, Option(help="basic, char-lemma, char-lemma-bert or lemma-bert.")
+    ] = None,
+    config: Annotated[Path | None, Option(help="A YAML file of settings.")] = None,
+    seeds: Annotated[int, Option(min=1, help="How many, counting up from train.seed.")] = 3,
+    only: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Only these variants; repeatable.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, help="Runs at a time, which share the threads.")] = 1,
+    dev_only: Annotated[bool, Option("--dev-only", help="Never open a test file.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and do nothing.")] = False,
+    report_only: Annotated[
+        bool, Option("--report-only", help="Write up the finished runs, and start none.")
+    ] = False,
+    store: Annotated[Path, Option(help="The runs of all studies.")] = Path("runs/store"),
+    out: Annotated[
+        Path | None, Option(help="For the tables and figures; by default results/NAME.")
+    ] = None,
+    samples: Annotated[int, Option(min=1, help="Of the paired bootstrap.")] = 2000,
+    pdf: Annotated[bool, Option("--pdf", help="Write the figures as PDF too.")] = False,
+    device: Device = "auto",
+    backend: Backend = "auto",
+) -> None:
+    """Train and compare a study's variants, and print its tables as Markdown."""
+    if name is None:
+        for each in map(find_study, study_names()):
+            print(f"{each.name:<17}{each.question}")
+        return
+    study = find_study(name)
+    if not corpus:
+        raise SdpError("A study needs data. Give --corpus a folder that `sdp data` wrote.")
+
+    from experiments.runner.corpora import open_corpora
+    from experiments.runner.output.files import REPORT, write_up
+    from experiments.runner.plan import Choices, plan_runs
+    from experiments.runner.results import Results
+    from experiments.runner.schedule import finish_runs, unfinished
+    from experiments.training.config import parse_overrides, read_settings
+
+    choices = Choices(
+        store=store,
+        preset=preset,
+        inputs=inputs,
+        settings=(read_settings(config) if config else {}) | parse_overrides(settings or []),
+        n_seeds=seeds,
+        only=[variant for names in only or () for variant in names.split(",")],
+        device=device,
+        backend=backend,
+    )
+    corpora = open_corpora(corpus, dev_only=dev_only)
+    runs = plan_runs(study, corpora, choices)
+    if dry_run:
+        for run in runs:
+            print(f"{run.job.state():<11}{run.job.path.name:<26}{run}")
+        print(f"{len(unfinished(runs))} of {len(runs)} runs to do")
+        return
+    try:
+        failures = [] if report_only else finish_runs(runs, n_jobs=jobs)
+    except KeyboardInterrupt:
+        logger.info("Interrupted. The same command goes on from the last checkpoints.")
+        raise Exit(130) from None
+    folder = out or Path("results", study.name + "-dev" * dev_only)
+    print(write_up(Results(study, corpora, choices, runs, samples), folder, pdf=pdf), end="")
+    logger.info("Wrote %s, with the tables and figures beside it.", folder / REPORT)
+    if failures:
+        raise SdpError(f"{len(failures)} run(s) failed and are missing. The first: {failures[0]}")

@@ -1,0 +1,78 @@
+"""A corpus is a folder with a file for each split."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from data_utils.errors import SdpError
+from data_utils.metrics import infer_representation
+from data_utils.sentence import Sentence
+from experiments.training.corpus import digest, read_split
+from experiments.training.evaluation import Split
+
+SPLITS = ("train", "dev", "test.id", "test.ood")
+_FILE = re.compile(r"(.*[-_.])?(train|dev|test|test\.id|test\.ood)\.(sdp|conllu|conll|mrp)(\.gz)?")
+
+
+@dataclass
+class SplitFile:
+    name: str
+    path: Path
+
+    @cached_property
+    def sentences(self) -> Sequence[Sentence]:
+        role = "training" if self.name == "train" else self.name
+        return read_split(self.path, None, role=role).sentences
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(Split(self.sentences))
+
+    @property
+    def key(self) -> str:
+        """Names a run's predictions, so that changed data are parsed again."""
+        return f"{self.name}-{self.digest[:12]}"
+
+
+@dataclass
+class Corpus:
+    name: str
+    splits: dict[str, SplitFile]
+
+    @property
+    def scored(self) -> list[SplitFile]:
+        return [split for name, split in self.splits.items() if name != "train"]
+
+    @cached_property
+    def representation(self) -> str:
+        return infer_representation(self.splits["train"].sentences)
+
+
+def open_corpora(folders: Sequence[Path], *, dev_only: bool) -> list[Corpus]:
+    corpora = [_open(folder, SPLITS[:2] if dev_only else SPLITS) for folder in folders]
+    names = [corpus.name for corpus in corpora]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise SdpError(f"Two corpora are called '{repeated[0]}'. Rename one of the folders.")
+    return corpora
+
+
+def _open(folder: Path, wanted: Sequence[str]) -> Corpus:
+    if not folder.is_dir():
+        raise SdpError(f"{folder}: not a folder. Give --corpus a folder that `sdp data` wrote.")
+    found: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith(".") and (match := _FILE.fullmatch(path.name)):
+            split = "test.id" if match[2] == "test" else match[2]
+            if split in found:
+                raise SdpError(
+                    f"{folder}: both {found[split].name} and {path.name} could be the {split} "
+                    "split. Move one away."
+                )
+            found[split] = path
+    for split in ("train", "dev"):
+        if split not in found:
+            raise SdpError(f"{folder}: no {split} split. Add {split}.sdp or {split}.conllu.")
+    splits = {name: SplitFile(name, found[name].resolve()) for name in wanted if name in found}
+    return Corpus(folder.resolve().name, splits)

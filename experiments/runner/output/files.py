@@ -1,0 +1,77 @@
+"""Writing a study up: tables in three formats, figures, its runs' records and one HTML page."""
+
+import base64
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+import viz
+from data_utils.atomic import write_text
+from experiments.runner.output.exhibits import Picture, Table
+from experiments.runner.output.markup import latex, markdown, markdown_text, slug
+from experiments.runner.results import Results
+from experiments.runner.views import STANDARD
+
+REPORT = "report.html"
+
+
+def write_up(results: Results, folder: Path, *, pdf: bool = False) -> str:
+    """Returns the Markdown."""
+    study, conditions = results.study, results.conditions()
+    views = dict.fromkeys([*study.views, *(STANDARD if results.runs else ())])
+    exhibits = [exhibit for view in views for exhibit in view(results)]
+    tables = [exhibit for exhibit in exhibits if isinstance(exhibit, Table)]
+
+    opening = [f"# {study.name}", markdown_text(study.question)]
+    opening.append("\n".join(f"- {markdown_text(line)}" for line in conditions))
+    text = "\n\n".join([*opening, *map(markdown, tables)]) + "\n"
+    write_text(folder / "tables.md", text)
+    floats = (latex(table, study=study.name, conditions=conditions) for table in tables)
+    write_text(folder / "tables.tex", "\n\n".join(floats) + "\n")
+    write_text(folder / "tables.json", json.dumps(_as_data(results, tables), indent=1) + "\n")
+    if results.runs:
+        write_text(folder / "runs.jsonl", _records(results))
+
+    images = {}
+    for picture in (exhibit for exhibit in exhibits if isinstance(exhibit, Picture)):
+        path = folder / f"{slug(picture.name)}.png"
+        viz.save(picture.figure, path)
+        if pdf:
+            viz.save(picture.figure, path.with_suffix(".pdf"))
+        images[picture.name] = base64.b64encode(path.read_bytes()).decode()
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    page = pages.get_template(REPORT).render(
+        study=study, conditions=conditions, exhibits=exhibits, images=images, results=results
+    )
+    write_text(folder / REPORT, page)
+    return text
+
+
+def _as_data(results: Results, tables: Sequence[Table]) -> dict[str, Any]:
+    return {
+        "study": results.study.name,
+        "conditions": results.conditions(),
+        "missing": [str(run) for run in results.missing],
+        "tables": {
+            table.name: {"title": table.title, "header": table.header, "rows": table.values()}
+            for table in tables
+        },
+    }
+
+
+def _records(results: Results) -> str:
+    lines = (
+        {"variant": variant, "corpus": corpus.name, "seed": run.seed, "run": run.job.path.name}
+        | results.record(run)
+        for corpus in results.corpora
+        for variant in results.variants
+        for run in results.finished(variant, corpus)
+    )
+    return "".join(json.dumps(line) + "\n" for line in lines)

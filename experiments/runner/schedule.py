@@ -1,0 +1,100 @@
+"""Finishing a study's runs, here or in parallel processes. One failure stops no other run."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import torch
+
+from data_utils.errors import SdpError
+from experiments.runner.job import Job
+from experiments.runner.plan import Run
+from experiments.runner.vanilla import find_vanilla
+
+logger = logging.getLogger(__name__)
+
+LOG = "log.txt"
+_POLL_SECONDS = 0.5
+
+
+def unfinished(runs: Sequence[Run]) -> list[Run]:
+    """Variants that come to the same config count once."""
+    distinct: dict[str, Run] = {}
+    for run in runs:
+        distinct.setdefault(run.job.digest, run)
+    return [run for run in distinct.values() if run.job.state() != "finished"]
+
+
+def finish_runs(runs: Sequence[Run], *, n_jobs: int) -> list[str]:
+    """Returns a message for each run that failed."""
+    waiting = unfinished(runs)
+    for run in waiting:
+        try:
+            run.job.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SdpError(
+                f"{run.job.path}: cannot write ({error.strerror}). Choose another --store."
+            ) from error
+    return _in_turn(waiting) if n_jobs == 1 else _in_parallel(waiting, n_jobs)
+
+
+def _in_turn(runs: Sequence[Run]) -> list[str]:
+    failures = []
+    for number, run in enumerate(runs, start=1):
+        logger.info("Run %d of %d: %s, in %s", number, len(runs), run, run.job.path.name)
+        try:
+            run.job.finish()
+        except SdpError as error:
+            failures.append(f"{run}: {error}")
+            logger.warning("%s", failures[-1])
+    return failures
+
+
+def _in_parallel(runs: Sequence[Run], n_jobs: int) -> list[str]:
+    waiting, failures = list(runs), []
+    running: dict[subprocess.Popen[bytes], Run] = {}
+    n_threads = max(1, torch.get_num_threads() // n_jobs)
+    try:
+        while waiting or running:
+            jobs = [run.job for run in running.values()]
+            ready = (run for run in waiting if not _awaits_vanilla(run.job, jobs))
+            if len(running) < n_jobs and (run := next(ready, None)):
+                waiting.remove(run)
+                number, log = len(runs) - len(waiting), run.job.path / LOG
+                logger.info("Run %d of %d: %s, logging to %s", number, len(runs), run, log)
+                running[_start(run.job, n_threads)] = run
+                continue
+            time.sleep(_POLL_SECONDS)
+            for process in [process for process in running if process.poll() is not None]:
+                run = running.pop(process)
+                if process.returncode:
+                    log = run.job.path / LOG
+                    last = "".join(log.read_text(errors="replace").splitlines()[-1:])
+                    failures.append(f"{run}: status {process.returncode}. {log} ends: {last}")
+                    logger.warning("%s", failures[-1])
+    finally:
+        for process in running:
+            process.terminate()
+            process.wait()
+    return failures
+
+
+def _awaits_vanilla(job: Job, running: Sequence[Job]) -> bool:
+    """Whether a running job is still training the biaffine parser that this one can borrow."""
+    if job.vanilla is None or all(other.vanilla != job.vanilla for other in running):
+        return False
+    return find_vanilla(job.path.parent, job.vanilla) is None
+
+
+def _start(job: Job, n_threads: int) -> "subprocess.Popen[bytes]":
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(n_threads))
+    command = [sys.executable, "-m", "experiments.runner.worker", json.dumps(asdict(job))]
+    with (job.path / LOG).open("ab") as log:
+        return subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | threads
+        )

@@ -1,0 +1,63 @@
+"""What a study is, and finding one by its name or file."""
+
+import importlib
+import pkgutil
+import re
+import runpy
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from data_utils.errors import SdpError, unknown_name
+
+if TYPE_CHECKING:
+    from experiments.runner.views import View
+
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Study:
+    """Variants of a config to train and compare. The first variant is the baseline.
+
+    The user's settings override `defaults`, and a variant's override both. `views` make the
+    study's own tables and figures, which come before those that every study gets.
+    """
+
+    name: str
+    question: str
+    variants: Mapping[str, Settings] = field(default_factory=dict)
+    defaults: Settings = field(default_factory=dict)
+    views: Sequence["View"] = ()
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", self.name):
+            raise SdpError(f"'{self.name}' cannot name a study's folder. Use letters, digits, -.")
+
+    def main(self) -> None:
+        """Run the calling script as `sdp experiment` would."""
+        from experiments.cli import main
+
+        main(["experiment", *sys.argv])
+
+
+def study_names() -> list[str]:
+    from experiments import studies
+
+    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(studies.__path__)]
+
+
+def find_study(name: str) -> Study:
+    """A bundled study, or the `STUDY` of a Python file."""
+    if name.endswith(".py"):
+        if not Path(name).is_file():
+            raise SdpError(f"{name}: no such file. Give a study's name or its Python file.")
+        study = runpy.run_path(name).get("STUDY")
+        if not isinstance(study, Study):
+            raise SdpError(f"{name} defines no study. Add `STUDY = Study(...)`.")
+        return study
+    if name.replace("_", "-") not in study_names():
+        raise unknown_name("study", name, study_names())
+    return importlib.import_module(f"experiments.studies.{name.replace('-', '_')}").STUDY

@@ -1,0 +1,35 @@
+"""One sentence on which the baseline and the best other variant disagree."""
+
+import statistics
+from collections.abc import Iterator
+
+from experiments.runner.output.exhibits import Picture
+from experiments.runner.results import Results
+from experiments.runner.views.scores import labelled_f1s
+from viz.graphs import case_study
+from viz.selection import by_disagreement
+
+MAX_WORDS = 14  # fits one line of the picture
+
+
+def case(results: Results) -> Iterator[Picture]:
+    """Chosen for disagreement, whichever parser is right."""
+    for corpus in results.corpora:
+        dev = corpus.splits["dev"]
+        rivals = {
+            variant: statistics.fmean(labelled_f1s(results, variant, corpus, "dev").values())
+            for variant in results.variants[1:]
+            if (runs := results.finished(variant, corpus)) and not runs[0].job.reads_gold
+        }
+        if not rivals or not results.finished(results.baseline, corpus):
+            continue
+        names = (results.baseline, max(rivals, key=rivals.__getitem__))
+        cases = by_disagreement(
+            dev.sentences, *(results.predictions(name, corpus, dev)[0] for name in names)
+        )
+        gold, *parses = next((case for case in cases if len(case.gold) <= MAX_WORDS), cases[0])
+        figure = case_study(gold, dict(zip(map(results.label, names), parses, strict=True)))
+        title = (
+            f"The short dev sentence of {corpus.name} on which {' and '.join(names)} differ most"
+        )
+        yield Picture(f"case {corpus.name}", title, figure)

@@ -1,0 +1,101 @@
+"""LF over seeds, and whether a variant differs from the baseline by more than chance."""
+
+import statistics
+from collections.abc import Callable, Iterator
+
+from data_utils.metrics import Comparison, paired_bootstrap
+from data_utils.sentence import Sentence
+from experiments.runner.corpora import Corpus
+from experiments.runner.output.exhibits import MISSING, Cell, Picture, Table, over_seeds, summarise
+from experiments.runner.results import Results
+from viz import charts
+
+LEVEL = 0.05
+
+
+def labelled_f1s(results: Results, variant: str, corpus: Corpus, split: str) -> dict[int, float]:
+    """In percent, by seed."""
+    runs = results.finished(variant, corpus)
+    return {run.seed: 100 * results.record(run)["splits"][split]["LF"] for run in runs}
+
+
+def scores(results: Results) -> Iterator[Table]:
+    corpora = results.corpora
+    columns = {f"{c.name} {split.name}": ([c], split.name) for c, split in results.splits()}
+    if len(corpora) > 1:
+        common = [s.name for s in corpora[0].scored if all(s.name in c.splits for c in corpora)]
+        columns |= {f"average {split}": (list(corpora), split) for split in common}
+
+    def cell(variant: str, averaged: list[Corpus], split: str) -> Cell:
+        each = [labelled_f1s(results, variant, corpus, split) for corpus in averaged]
+        seeds = [seed for seed in each[0] if all(seed in by_seed for by_seed in each)]
+        means = [statistics.fmean(by_seed[seed] for by_seed in each) for seed in seeds]
+        return over_seeds(means, results.choices.n_seeds)
+
+    rows: list[list[str | Cell]] = [
+        [results.label(variant), *(cell(variant, *column) for column in columns.values())]
+        for variant in results.variants
+    ]
+    note = "Mean ± sample standard deviation over seeds. Dev chose the epoch."
+    note += " The average weights corpora equally." * (len(corpora) > 1)
+    yield Table("scores", "Labelled F1, with tops", ["variant", *columns], rows, note)
+
+
+def score_charts(results: Results) -> Iterator[Picture]:
+    for corpus, split in results.splits(final=True):
+        points = {
+            results.label(variant): summarise(list(by_seed.values()))
+            for variant in results.variants
+            if (by_seed := labelled_f1s(results, variant, corpus, split.name))
+        }
+        if points:
+            baseline = results.label(results.baseline)
+            figure = charts.variants(points, baseline=baseline if baseline in points else None)
+            place = f"{corpus.name} {split.name}"
+            yield Picture(f"scores {place}", f"Labelled F1 on {place}", figure)
+
+
+def significance(
+    results: Results,
+    *,
+    name: str = "significance",
+    of: str = "LF",
+    seen_as: Callable[[Sentence], Sentence] = lambda sentence: sentence,
+) -> Iterator[Table]:
+    """`seen_as` changes gold and predicted graphs alike before they are scored."""
+    rows: list[list[str | Cell]] = []
+    for corpus, split in results.splits(final=True):
+        gold = list(map(seen_as, split.sentences))
+        baseline, *systems = (
+            [list(map(seen_as, run)) for run in results.predictions(variant, corpus, split)]
+            for variant in results.variants
+        )
+        for variant, system in zip(results.variants[1:], systems, strict=True):
+            row: list[str | Cell] = [results.label(variant), f"{corpus.name} {split.name}"]
+            row.append(Cell(f"{len(system)}, {len(baseline)}", [len(system), len(baseline)]))
+            if baseline and system and any(sentence.edges for sentence in gold):
+                test = paired_bootstrap(gold, baseline, system, n_samples=results.n_samples)
+                rows.append(row + _outcome(test))
+            else:
+                rows.append(
+                    [*row, *[Cell("", None)] * 3, "no edges" if system and baseline else MISSING]
+                )
+    if rows:
+        header = ["variant", "data", "seeds", "difference", "95% interval", "p", "verdict"]
+        note = (
+            f"Paired bootstrap over sentences and seeds, {results.n_samples:,} samples, two-sided, "
+            f"at p < {LEVEL} and uncorrected for the number of rows. Seeds are the variant's and "
+            "the baseline's; with one, luck in training is not counted as noise."
+        )
+        yield Table(name, f"{of} against {results.baseline}", header, rows, note)
+
+
+def _outcome(test: Comparison) -> list[str | Cell]:
+    low, high = (100 * end for end in test.interval)
+    direction = "better" if test.difference > 0 else "worse"
+    return [
+        Cell(f"{100 * test.difference:+.2f}", 100 * test.difference),
+        Cell(f"{low:+.2f} to {high:+.2f}", [low, high]),
+        Cell(f"{test.p_value:.2g}", test.p_value),
+        direction if test.p_value < LEVEL else "within noise",
+    ]

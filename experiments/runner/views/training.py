@@ -1,0 +1,78 @@
+"""How the runs learned, and what they cost."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from experiments.runner.output.exhibits import Cell, Picture, Table, over_seeds, summarise
+from experiments.runner.results import Results
+from viz import charts
+
+
+def costs(results: Results) -> Iterator[Table]:
+    header = ["variant", "corpus", "parameters", "training minutes", "training tokens/s"]
+    header += ["parsing tokens/s", "threads"]
+    rows: list[list[str | Cell]] = []
+    n_seeds = results.choices.n_seeds
+    for corpus in results.corpora:
+        for variant in results.variants:
+            records = results.records(variant, corpus)
+            parsing = [record["splits"]["dev"]["tokens_per_second"] for record in records]
+            threads = sorted({record["threads"] for record in records})
+            rows.append(
+                [
+                    results.label(variant),
+                    corpus.name,
+                    over_seeds([record["parameters"] for record in records[:1]], 1, digits=0),
+                    over_seeds([record["seconds"] / 60 for record in records], n_seeds, digits=1),
+                    over_seeds([r["tokens_per_second"] for r in records], n_seeds, digits=0),
+                    over_seeds(parsing, n_seeds, digits=0),
+                    Cell(", ".join(map(str, threads)), threads),
+                ]
+            )
+    note = (
+        "Wall-clock times, which other work on the machine lengthens. Minutes and parsing include "
+        "HOSDP's first-pass parsers, shared or not; parameters and training tokens/s are of the "
+        "last stage. Parsing is timed on dev."
+    )
+    yield Table("costs", "Size and speed", header, rows, note)
+
+
+def curves(results: Results) -> Iterator[Picture]:
+    for corpus in results.corpora:
+        lines: dict[str, dict[float, charts.Score]] = {}
+        for variant in results.variants:
+            if runs := [record["dev_curve"] for record in results.records(variant, corpus)]:
+                lines[results.label(variant)] = {
+                    epoch: summarise([100 * score for score in scores if score is not None])
+                    for epoch, scores in enumerate(zip_longest(*runs), start=1)
+                }
+        if lines:
+            title = f"Dev LF by epoch on {corpus.name}"
+            yield Picture(f"curves {corpus.name}", title, charts.curves(lines))
+
+
+def speed(results: Results) -> Iterator[Table | Picture]:
+    """Dev LF against parsing speed, and the recall of a pruned parser's candidates."""
+    rows: list[list[str | Cell]] = []
+    pictures = []
+    n_seeds = results.choices.n_seeds
+    for corpus in results.corpora:
+        points = {}
+        for variant in results.variants:
+            records = results.records(variant, corpus)
+            # A parser that prunes nothing keeps every gold edge.
+            recalls = [100 * record["dev"].get("candidate_recall", 1) for record in records]
+            scores = [100 * record["splits"]["dev"]["LF"] for record in records]
+            speeds = [record["splits"]["dev"]["tokens_per_second"] for record in records]
+            cells = [over_seeds(recalls, n_seeds), over_seeds(scores, n_seeds)]
+            cells.append(over_seeds(speeds, n_seeds, digits=0))
+            rows.append([results.label(variant), corpus.name, *cells])
+            if records:
+                points[results.label(variant)] = (summarise(speeds).mean, summarise(scores))
+        if points:
+            figure = charts.against_speed(points, x_label="Tokens parsed a second")
+            title = f"Dev LF against speed on {corpus.name}"
+            pictures.append(Picture(f"speed {corpus.name}", title, figure))
+    header = ["variant", "corpus", "candidate recall", "LF", "parsing tokens/s"]
+    yield Table("speed", "Candidates, score and speed on dev", header, rows)
+    yield from pictures

@@ -1,0 +1,1 @@
+"""One script a study. Each defines `STUDY`, and runs by itself or as `sdp experiment NAME`."""
