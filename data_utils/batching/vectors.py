@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import zlib
 from collections.abc import Iterator
 from itertools import chain
@@ -11,8 +12,11 @@ import numpy as np
 
 from data_utils.errors import SdpError
 
+logger = logging.getLogger(__name__)
+
 GZIP_MAGIC = b"\x1f\x8b"
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+UNDECODABLE = "\N{REPLACEMENT CHARACTER}"
 
 
 def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[str], np.ndarray]:
@@ -25,6 +29,7 @@ def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[st
     elif first is not None:
         width, lines = len(first[1]) - 1, chain([first], lines)
     vectors: dict[str, np.ndarray] = {}
+    garbled: list[int] = []
     for number, cells in lines:
         if len(vectors) == limit:
             break
@@ -34,7 +39,15 @@ def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[st
                 f"{path}:{number}: expected a word and {width or 'some'} numbers, separated by "
                 "spaces. Mend the line, or save the vectors in GloVe's or word2vec's text format."
             )
-        vectors.setdefault(" ".join(cells[:-width]), vector)  # GloVe has words with spaces
+        word = " ".join(cells[:-width])
+        vectors.setdefault(word, vector)
+        if UNDECODABLE in word:
+            garbled.append(number)
+    if garbled:
+        logger.warning(
+            "%s:%d: %d word(s) are not UTF-8 and will match nothing. Save the file as UTF-8.",
+            *(path, garbled[0], len(garbled)),
+        )
     if not vectors:
         raise SdpError(f"{path}: holds no vectors. Give a GloVe or word2vec text file.")
     return list(vectors), np.stack(list(vectors.values()))
@@ -43,8 +56,16 @@ def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[st
 def _vector(cells: list[str], width: int) -> np.ndarray | None:
     if not 0 < width < len(cells):
         return None
+    # GloVe has words with spaces, but a number after a space is one number too many.
+    if any(_numbers([cell]) is not None for cell in cells[1:-width]):
+        return None
+    return _numbers(cells[-width:])
+
+
+def _numbers(cells: list[str]) -> np.ndarray | None:
     try:
-        vector = np.array(cells[-width:], dtype=np.float32)
+        with np.errstate(over="ignore"):
+            vector = np.array(cells, dtype=np.float32)
     except ValueError:
         return None
     return vector if np.isfinite(vector).all() else None
