@@ -91,7 +91,7 @@ class TorchMessenger(Messenger):
         return _rows(sources, starts) + _rows(targets, ends)
 
     def softmax(self, relation: str, scores: Tensor) -> Tensor:
-        ends = self.graph.relations[relation].targets
+        ends, scores = self.graph.relations[relation].targets, full_precision(scores)
         zeros = scores.new_zeros(self.graph.n_nodes, *scores.shape[1:])
         index = ends.view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
         peaks = zeros.scatter_reduce(0, index, scores.detach(), "amax", include_self=False)

@@ -13,7 +13,9 @@ class BiLstm(nn.Module):
     padding comes last and reaches no word.
     """
 
-    def __init__(self, *, input_width: int, hidden_width: int, n_layers: int, dropout: float):
+    def __init__(
+        self, *, input_width: int, hidden_width: int, n_layers: int, dropout: float
+    ) -> None:
         super().__init__()
         widths = [input_width] + [2 * hidden_width] * n_layers
         self.output_width = widths.pop()

@@ -72,7 +72,8 @@ class PrunedEgnnParser(EgnnParser):
         """A mask of each sentence's best pairs. The budget is the sentence's and not each word's,
         since most words have no head and a few have many."""
         n_words = words.lengths - 1
-        budgets = (n_words * self.config.candidates_per_word).ceil().clamp(max=n_words**2)
+        wanted = n_words.double() * self.config.candidates_per_word - 1e-9  # 25 * 2.2 exceeds 55
+        budgets = wanted.ceil().clamp(max=n_words**2)
         scores = logits.detach().masked_fill(~words.edge_mask(), -torch.inf).flatten(1)
         most = math.ceil(logits.shape[1] * self.config.candidates_per_word)
         best = scores.topk(min(most, scores.shape[1])).indices
