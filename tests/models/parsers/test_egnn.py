@@ -1,0 +1,75 @@
+from functools import cache
+from itertools import combinations
+
+import pytest
+
+from tests.models.layers.checking import (
+    assert_equal,
+    observe,
+    on_each_backend,
+    on_each_device,
+    require,
+)
+from tests.models.parsers import problems
+from tests.models.parsers.problems import STATES, all_pairs, build, run
+
+RELATIONS = ("sib", "cop", "grdp", "grds")
+SUBSETS = [subset for size in (1, 2, 3) for subset in combinations(RELATIONS, size)]
+VARIANTS = {
+    "plain": {},
+    "depth-0": {"n_layers": 0},
+    "include-self": {"include_self": True},
+    "shared-layers": {"share_layers": True},
+    "attention-once": {"recompute_attention": False},
+}
+OPTIONS = {
+    **{f"paper-{name}": options for name, options in VARIANTS.items()},
+    **{f"prenorm-{name}": options | {"update": "prenorm"} for name, options in VARIANTS.items()},
+    **{"+".join(subset): {"relations": list(subset), "n_layers": 1} for subset in SUBSETS},
+    "prenorm-grds+cop": {"relations": ["grds", "cop"], "n_layers": 1, "update": "prenorm"},
+    "depth-3-shared-once": {"n_layers": 3, "share_layers": True, "recompute_attention": False},
+}
+
+
+def egnn(parser, states):
+    words = problems.sentences(states)
+    classes = [problems.egnn_classes(parser, x, all_pairs(len(x)))[0] for x in words]
+    d = problems.stacked(classes)
+    logits = problems.stacked([{ij: problems.log_odds(c[ij]) for ij in c} for c in classes])
+    return {"logits": logits, "labels": d[:, 1:], "pair": problems.pair_loss(classes)}
+
+
+@cache
+def expected(name):
+    return observe(egnn, build("egnn", egnn=OPTIONS[name]), STATES)
+
+
+@on_each_device
+@pytest.mark.parametrize("path", ["matrix-products", "dgl", "torch"])
+@pytest.mark.parametrize("name", OPTIONS)
+def test_each_path_is_the_papers_section_2(name, path, device):
+    require(path, device)
+    options = OPTIONS[name] | {"matrix_products": path == "matrix-products"}
+    parser = build("egnn", backend=path, egnn=options)
+    assert_equal(observe(run, parser, STATES, device=device), expected(name))
+
+
+@pytest.mark.parametrize("name", [name for name in OPTIONS if name.startswith("paper")])
+def test_no_option_leaves_a_parameter_unused(name):
+    assert [key for key, value in expected(name).items() if not value.any()] == []
+
+
+@on_each_backend
+@pytest.mark.parametrize("name", ["egnn", "egnn-pruned"])
+def test_the_attention_shown_is_the_papers_alpha(name, backend):
+    require(backend, "cpu")
+    parser, words = build(name, backend=backend), problems.as_words(STATES[1:2], [4])
+    nodes = [(head, dependent) for _, head, dependent in parser.nodes(words).tolist()]
+    _, history = problems.egnn_classes(parser, STATES[1], nodes)
+    for pair in nodes[1:5]:
+        for shown, alpha in zip(parser.attention(words, pair), history, strict=True):
+            assert shown == {
+                relation: pytest.approx({mn: a.item() for mn, a in alpha[relation][pair].items()})
+                for relation in RELATIONS
+            }
+    assert parser.attention(words, (1, 9)) is None
