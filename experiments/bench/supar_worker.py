@@ -1,8 +1,8 @@
 """Run one benchmark job on SuPar 1.1.4: `PYTHON supar_worker.py JOB.json` prints one JSON line.
 
 SuPar lives in an environment of its own, so this script imports nothing of ours. The model, the
-training step, the evaluation and the prediction are SuPar's, unmodified. Only the loop over
-epochs is replaced, because `Parser.train` cannot stop on a clock and also scores a test file.
+training step, the evaluation and the prediction are SuPar's. The loop over epochs is replaced,
+because `Parser.train` cannot stop on a clock and also scores a test file.
 
 The keys of a job are the fields of `Job`. Files are CoNLL-U, with tags in XPOS and edges in DEPS.
 """
@@ -12,12 +12,11 @@ from __future__ import annotations
 import json
 import os
 import random
-import resource
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
@@ -36,23 +35,17 @@ class Job:
     output: str  # receives the predictions for `dev`
     model: dict[str, Any]  # arguments of SuPar's `build`, under SuPar's names
     threads: int
-    batch_size: int  # tokens
-    buckets: int
-    parse_batch_size: int
-    parse_buckets: int
-    lr: float
-    betas: tuple[float, float]
-    eps: float = 1e-12
-    weight_decay: float = 0.0
-    clip: float = 5.0
-    final_lr_ratio: float | None = None  # exponential decay to this ratio; None is linear to zero
-    mix_buckets: bool = False  # SuPar's own order takes all of a bucket's batches in a row
-    flush_denormal: bool = True
+    lr: float = 1e-3
+    betas: tuple[float, float] = (0.0, 0.95)
     seed: int = 1
+    parse_batch_size: int = 5000  # tokens
+    parse_buckets: Sequence[int] = (32,)  # speed: each is tried, and the fastest counts
+    batches: Sequence[str] = ()  # speed: a file for each training step
+    edges_per_word: float = 1.0  # speed: how many edges to predict
+    batch_size: int = 1000  # race: tokens
+    buckets: int = 32  # race
     seconds: float = 1800.0  # race: time in training steps, without loading and evaluation
-    evaluations: int = 10  # race: points on the curve
-    warmup_batches: int = 2  # speed: steps before the clock starts
-    repeats: int = 3  # speed: parses of `dev`, of which the fastest counts
+    evaluations: int = 5  # race: points on the curve
 
 
 def build_parser(job: Job, path: Path) -> Any:
@@ -64,14 +57,14 @@ def build_parser(job: Job, path: Path) -> Any:
         "mfvi": supar.VISemanticDependencyParser,
     }[job.parser]
     # Unless the two widths agree, SuPar makes room for pretrained vectors that are not there.
-    width = job.model.get("n_embed", 100)
-    options = {**job.model, "n_embed": width, "n_pretrained": width, "embed": None}
+    options = {**job.model, "n_pretrained": job.model["n_embed"], "embed": None}
     parser = parser_class.build(
         str(path), build=True, train=job.train, encoder="lstm", inference="mfvi", **options
     )
-    parser.args.update({"clip": job.clip, "update_steps": 1})
+    parser.args.update({"clip": 5.0, "update_steps": 1})
+    # The fused Adam is faster than the one that SuPar takes, and is the one that we use.
     parser.optimizer = torch.optim.Adam(
-        parser.model.parameters(), job.lr, job.betas, job.eps, job.weight_decay
+        parser.model.parameters(), job.lr, job.betas, 1e-12, fused=torch.__version__ >= "2.4"
     )
     parser.scheduler = torch.optim.lr_scheduler.LambdaLR(parser.optimizer, lambda _: 1.0)
     return parser
@@ -81,120 +74,101 @@ def load_batches(parser: Any, path: str, batch_size: int, buckets: int, *, shuff
     """Return SuPar's data loader over a file with gold edges."""
     from supar.utils import Dataset
 
-    parser.transform.train()
     return Dataset(parser.transform, path).build(batch_size, buckets, shuffle).loader
 
 
-def one_epoch(loader: Any, job: Job) -> Iterator[Any]:
-    batches = list(loader.batch_sampler)
-    if job.mix_buckets:
-        random.shuffle(batches)
-    for indices in batches:
-        yield loader.collate_fn([loader.dataset[index] for index in indices])
-
-
-def endless_epochs(loader: Any, job: Job) -> Iterator[Any]:
+def mixed_epochs(loader: Any) -> Iterator[Any]:
+    """SuPar's own order takes all of a bucket's batches in a row, which hurts a short run."""
     while True:
-        yield from one_epoch(loader, job)
+        batches = list(loader.batch_sampler)
+        random.shuffle(batches)
+        for indices in batches:
+            yield loader.collate_fn([loader.dataset[index] for index in indices])
 
 
-def count_tokens(sentences: Iterable[Any]) -> int:
-    """Count words, without SuPar's root and padding."""
-    return sum(len(sentence.words) for sentence in sentences)
-
-
-def predict(parser: Any, job: Job) -> int:
-    """Parse the dev file into the output file, and return its number of tokens."""
-    dataset = parser.predict(
-        job.dev,
-        pred=job.output,
-        buckets=job.parse_buckets,
-        batch_size=job.parse_batch_size,
-        verbose=False,
+def predict(parser: Any, job: Job, buckets: int) -> None:
+    """Parse the dev file into the output file."""
+    parser.predict(
+        job.dev, pred=job.output, buckets=buckets, batch_size=job.parse_batch_size, verbose=False
     )
     parser.transform.train()
-    return count_tokens(dataset.sentences)
 
 
-def peak_megabytes() -> float:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
-
-
-def speed(parser: Any, job: Job, path: Path) -> dict[str, Any]:
-    """Time one epoch of training, then parsing from file to file."""
-    loader = load_batches(parser, job.train, job.batch_size, job.buckets, shuffle=True)
-    parser._train(islice(endless_epochs(loader, job), job.warmup_batches))
+def timed(work: Callable[..., object], *arguments: object) -> float:
     start = perf_counter()
-    parser._train(one_epoch(loader, job))
-    train_seconds = perf_counter() - start
-    parser.save(str(path))
+    work(*arguments)
+    return perf_counter() - start
 
-    start = perf_counter()
-    parser = type(parser).load(str(path))
-    load_seconds = perf_counter() - start
-    times = []
-    for _ in range(job.repeats):
-        start = perf_counter()
-        tokens = predict(parser, job)
-        times.append(perf_counter() - start)
+
+def speed(parser: Any, job: Job) -> dict[str, Any]:
+    """Seconds for a step on each of the batches, and for parsing from file to file."""
+
+    def decode_chain(_edge_scores: torch.Tensor, label_scores: torch.Tensor) -> torch.Tensor:
+        """The edges that our untrained models predict, as [sentences, dependent, head]."""
+        has_head = (torch.arange(label_scores.shape[1]) * job.edges_per_word).ceil().diff() > 0
+        return label_scores.argmax(-1).masked_fill_(~has_head.diag(-1), -1)
+
+    parser.model.decode = decode_chain
+    loaders = [load_batches(parser, path, sys.maxsize, 1, shuffle=False) for path in job.batches]
+    parser._train(loaders[0])
     return {
-        "train_tokens_per_second": count_tokens(loader.dataset.sentences) / train_seconds,
-        "parse_tokens_per_second": tokens / min(times),
-        "parse_with_loading_tokens_per_second": tokens / (load_seconds + min(times)),
-        "load_seconds": load_seconds,
+        "training": sum(timed(parser._train, loader) for loader in loaders),
+        "parsing": min(timed(predict, parser, job, buckets) for buckets in job.parse_buckets),
     }
 
 
 def race(parser: Any, job: Job) -> dict[str, Any]:
     """Train for `job.seconds`, and leave the best dev predictions in the output file."""
+    decode, [dev_buckets] = parser.model.decode, job.parse_buckets
     train = load_batches(parser, job.train, job.batch_size, job.buckets, shuffle=True)
-    dev = load_batches(parser, job.dev, job.parse_batch_size, job.parse_buckets, shuffle=False)
-    batches = endless_epochs(train, job)
-    seconds, tokens = 0.0, 0
+    dev = load_batches(parser, job.dev, job.parse_batch_size, dev_buckets, shuffle=False)
+    batches = mixed_epochs(train)
+    seconds, n_tokens, n_steps = 0.0, 0, 0
+
+    def decode_without_loops(*scores: torch.Tensor) -> torch.Tensor:
+        """A self-loop is always wrong, and our parsers cannot predict one either."""
+        labels = decode(*scores)
+        labels.diagonal(dim1=1, dim2=2).fill_(-1)
+        return labels
 
     def batches_until(deadline: float) -> Iterator[Any]:
-        nonlocal seconds, tokens
+        nonlocal seconds, n_tokens, n_steps
         while seconds < deadline:
             start = perf_counter()
             batch = next(batches)
             yield batch
             seconds += perf_counter() - start
-            tokens += count_tokens(batch.sentences)
+            n_tokens += sum(len(sentence.words) for sentence in batch.sentences)
+            n_steps += 1
 
-    def lr_ratio(_step: int) -> float:
-        progress = min(seconds / job.seconds, 1.0)
-        return 1 - progress if job.final_lr_ratio is None else job.final_lr_ratio**progress
-
-    parser.scheduler = torch.optim.lr_scheduler.LambdaLR(parser.optimizer, lr_ratio)
+    parser.model.decode = decode_without_loops
+    parser.scheduler = torch.optim.lr_scheduler.LambdaLR(
+        parser.optimizer, lambda _: max(1 - seconds / job.seconds, 0)
+    )
     curve, best = [], -1.0
     for point in range(1, job.evaluations + 1):
         parser._train(batches_until(job.seconds * point / job.evaluations))
         _, metric = parser._evaluate(dev)
-        curve.append({"seconds": seconds, "tokens": tokens, "dev_lf": metric.f})
+        curve.append({"seconds": seconds, "tokens": n_tokens, "dev_lf": metric.f})
         if metric.f > best:
             best = metric.f
-            predict(parser, job)
-    return {"dev_lf": best, "curve": curve, "train_tokens_per_second": tokens / seconds}
+            predict(parser, job, dev_buckets)
+    return {"seconds": seconds, "steps": n_steps, "curve": curve}
 
 
 def run(job: Job) -> dict[str, Any]:
-    # SuPar's checkpoints are pickles. The only one that is loaded here was just written here.
-    os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # SuPar would take any GPU that it sees
-    torch.set_flush_denormal(job.flush_denormal)  # first, so that new threads inherit it
+    torch.set_flush_denormal(True)  # first, so that new threads inherit it
     torch.set_num_threads(job.threads)
     torch.manual_seed(job.seed)
     random.seed(job.seed)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model")
-        parser = build_parser(job, path)
-        figures = race(parser, job) if job.kind == "race" else speed(parser, job, path)
+        parser = build_parser(job, Path(folder, "model"))
+        figures = race(parser, job) if job.kind == "race" else speed(parser, job)
     return {
         **figures,
         "parameters": sum(weight.numel() for weight in parser.model.parameters()),
-        "peak_megabytes": peak_megabytes(),
-        "torch": torch.__version__,
+        "versions": {package: version(package) for package in ("supar", "torch")},
     }
 
 

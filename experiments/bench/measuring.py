@@ -1,0 +1,89 @@
+"""A process for each measurement, and the time and memory that work takes in it."""
+
+import logging
+import multiprocessing
+import resource
+import statistics
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import torch
+
+from data_utils import SdpError, Sentence, read, write
+from data_utils.batching.featurizer import Featurizer
+from data_utils.graphs.dgl_import import load_dgl
+from experiments.bench.results import Figures
+from experiments.training.config import TrainConfig
+from experiments.training.processes import Team
+from experiments.training.updates import Updater
+from models.model import Model
+
+SLOW_SECONDS = 3.0  # beside work this long, the cost of a first call is slight
+
+
+def in_new_process(work: Callable[[], Figures], *, threads: int) -> Figures:
+    """The process is forked from one that has only imported, so its peak memory is its own."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["experiments.bench.preload"])
+    with ProcessPoolExecutor(1, context, _prepare, (threads,)) as pool:
+        try:
+            return pool.submit(work).result()
+        except BrokenProcessPool as error:
+            raise SdpError(
+                "The measurement's process was killed, most likely for lack of memory. Lower "
+                "--megabytes or --scale; the figures so far are kept."
+            ) from error
+
+
+def _prepare(threads: int) -> None:
+    logging.disable(logging.WARNING)
+    torch.set_num_threads(threads)
+    torch.manual_seed(1)
+    dgl: Any = load_dgl()
+    if not isinstance(dgl, str):
+        dgl.utils.set_num_threads(threads)
+
+
+def peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**20
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = perf_counter()
+    work()
+    return perf_counter() - start
+
+
+def steady_seconds(work: Callable[[], object], *, duration: float) -> float:
+    """The median of the calls that fill `duration`, after one that warms up unless it is slow."""
+    first = seconds(work)
+    times = [first if first > SLOW_SECONDS else seconds(work)]
+    while sum(times) < duration:
+        times.append(seconds(work))
+    return statistics.median(times)
+
+
+def training_steps(
+    model: Model, config: TrainConfig, batches: Sequence[Sequence[Sentence]]
+) -> list[Callable[[], object]]:
+    """For each batch, a call that makes `sdp train`'s update. Gold stands in for a first pass."""
+    updater = Updater(model, config, n_steps=1000, team=Team())
+    reads = model.network.parser.reads_first_pass(model.config)
+
+    def step(batch: Sequence[Sentence]) -> Callable[[], object]:
+        examples = model.examples(batch, batch if reads else None, with_gold=True)
+        return lambda: updater([examples], step=0)
+
+    return [step(batch) for batch in batches]
+
+
+def parse_file(model: Model, source: Path) -> None:
+    """What `sdp parse` does once the model is loaded, with nothing cached by an earlier call."""
+    model.featurizer = Featurizer(model.featurizer.vocabularies, model.featurizer.splitter)
+    write(model.stream(read(source)), source.with_name(f"parsed-{source.name}"))

@@ -1,0 +1,79 @@
+"""Speed and peak memory of each parser and back end, by sentence length."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import torch
+
+from data_utils import Sentence
+from data_utils.graphs.dgl_import import why_not_dgl
+from experiments.bench.bench import Bench
+from experiments.bench.measuring import peak_megabytes, steady_seconds, training_steps
+from experiments.bench.results import Figures
+from experiments.bench.samples import count_tokens, of_length
+from experiments.bench.stand_ins import Subject
+from experiments.bench.tables import table
+from models.devices import CPU_BATCH_MEGABYTES
+from models.parsers import PARSERS
+from models.parsers.egnn import EgnnParser
+from models.parsers.hosdp import HosdpParser
+
+BATCH_TOKENS = 1000
+SECONDS = 0.4
+CAPTIONS = {
+    "train_speed": "Training, tokens a second",
+    "parse_speed": "Parsing, tokens a second",
+    "train_megabytes": "Training, peak MB of the process",
+    "parse_megabytes": "Parsing, peak MB of the process",
+}
+
+
+def run(bench: Bench) -> list[str]:
+    rows = {name: _row(bench, name, subject) for name, subject in subjects(bench)}
+
+    def show(cell: Figures, key: str) -> object:
+        return cell[key] if key in cell else f"not run: {cell['predicted'] / 1024:,.1f} GB"
+
+    return [
+        table(
+            f"{caption}, by words in a sentence:",
+            ["parser", "messages by", *(f"{length:,}" for length in bench.lengths)],
+            ([*name, *(show(cell, key) for cell in cells)] for name, cells in rows.items()),
+        )
+        for key, caption in CAPTIONS.items()
+    ]
+
+
+def subjects(bench: Bench) -> Iterator[tuple[tuple[str, str], Subject]]:
+    backends = ["torch"] if why_not_dgl(torch.device("cpu")) else ["dgl", "torch"]
+    hosdp = replace(bench.config.hosdp, first_pass="vanilla")
+    for parser, kind in PARSERS.items():
+        ways = backends if issubclass(kind, HosdpParser | EgnnParser) else ["none"]
+        for way in ["products", *ways] if kind is EgnnParser else ways:
+            egnn = replace(bench.config.egnn, matrix_products=way == "products")
+            config = replace(bench.config, parser=parser, hosdp=hosdp, egnn=egnn)
+            yield (parser, way), bench.untrained(config, backend=way if way in backends else "auto")
+
+
+def _row(bench: Bench, name: tuple[str, str], subject: Subject) -> list[Figures]:
+    network, cells = subject.build().network, []
+    for length in bench.lengths:
+        predicted = network.cost(length, length)
+        if predicted > bench.megabytes:
+            cells.append({"predicted": predicted})
+            continue
+        fitting = min(bench.scaled(BATCH_TOKENS) // length, int(CPU_BATCH_MEGABYTES / predicted))
+        batch = of_length(bench.train, length, n_sentences=max(fitting, 1))
+        key = f"lengths/{'/'.join(name)}/{length}"
+        cells.append(bench.measure(key, measure, subject, batch, SECONDS * bench.scale))
+    return cells
+
+
+def measure(subject: Subject, batch: list[Sentence], duration: float) -> Figures:
+    """Parsing comes first, since a peak never falls and training's is the higher."""
+    model, n_tokens = subject.build(), count_tokens(batch)
+    parsing = steady_seconds(lambda: model.parse(batch), duration=duration)
+    figures = {"parse_speed": n_tokens / parsing, "parse_megabytes": peak_megabytes()}
+    [step] = training_steps(model, subject.config.train, [batch])
+    training = steady_seconds(step, duration=duration)
+    return figures | {"train_speed": n_tokens / training, "train_megabytes": peak_megabytes()}

@@ -1,0 +1,124 @@
+"""Our parsers against SuPar's: at equal sizes, and our default from file to file."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from data_utils import Sentence
+from experiments.bench.bench import Bench
+from experiments.bench.measuring import parse_file, seconds, training_steps
+from experiments.bench.results import Figures
+from experiments.bench.samples import count_tokens, sample, typical_batches, write_plain
+from experiments.bench.stand_ins import Subject
+from experiments.bench.tables import NO_FIGURE, RATIO_COLUMNS, at_least, table
+from experiments.training.config import RunConfig
+from experiments.training.presets import build_config
+from experiments.training.stages import Materials
+
+
+class Sizes(NamedTuple):
+    embedding: int = 100
+    n_layers: int = 3
+    lstm: int = 400
+    mlp: int = 600
+    second_order: int = 150
+
+
+SIZES = Sizes()
+MIN_COUNT = 7
+VOCABULARY_TOKENS = 60_000
+BATCH_TOKENS = 1000
+N_BATCHES = 4
+PARSE_TOKENS = 8000
+SUPAR_BUCKETS = (8, 24)  # its default, and less padding; the faster counts
+EQUAL_TARGET = 2
+DEFAULT_TARGET = 10
+
+
+def run(bench: Bench) -> list[str]:
+    corpus = sample(bench.train, bench.scaled(VOCABULARY_TOKENS))
+    batches = typical_batches(corpus, batch_tokens=bench.scaled(BATCH_TOKENS), n_batches=N_BATCHES)
+    text = sample(bench.dev, bench.scaled(PARSE_TOKENS))
+    source = write_plain(text, bench.scratch / "text.conllu", with_edges=False)
+    materials = Materials(our_config("biaffine").model(), corpus)
+    n_tokens = {"training": sum(map(count_tokens, batches)), "parsing": count_tokens(text)}
+
+    def row(name: str, task: str, ours: Figures, theirs: Figures, target: int) -> list[object]:
+        speed = n_tokens[task] / ours[task]
+        if not theirs:
+            return [name, task, speed, *[NO_FIGURE] * 4]
+        ratio = theirs[task] / ours[task]
+        return [name, task, speed, n_tokens[task] / theirs[task], *at_least(ratio, target)]
+
+    rows, supar = [], {}
+    for parser in ("biaffine", "mfvi"):
+        subject = replace(bench.untrained(our_config(parser)), materials=materials)
+        ours = bench.measure(f"peer/ours/{parser}", measure, subject, batches, source)
+        job = supar_job(parser, bench.edges_per_word)
+        if bench.supar:
+            work = partial(_measure_supar, bench, job, corpus, batches, source)
+            supar = bench.remember(f"peer/supar/{parser}", job, work)
+        rows += [row(f"{parser}, equal sizes", t, ours, supar, EQUAL_TARGET) for t in n_tokens]
+    ours = bench.measure("peer/ours/default", measure, bench.default(), [], source)
+    rows.append(row(f"{bench.default_name}; SuPar's mfvi", "parsing", ours, supar, DEFAULT_TARGET))
+    caption = (
+        f"Tokens a second. Equal sizes are a BiLSTM of {SIZES.n_layers}x{SIZES.lstm} and MLPs of "
+        f"{SIZES.mlp}, and parsing is from file to file:"
+    )
+    return [table(caption, ["parsers", "task", "ours", "SuPar", *RATIO_COLUMNS], rows)]
+
+
+def our_config(parser: str) -> RunConfig:
+    settings = {
+        "parser": parser,
+        "inputs": {"width": SIZES.embedding, "tag_width": SIZES.embedding, "min_count": MIN_COUNT},
+        "encoder": {"n_layers": SIZES.n_layers, "hidden_width": SIZES.lstm},
+        "scorer": {"edge_width": SIZES.mlp, "label_width": SIZES.mlp},
+        "second_order": {"width": SIZES.second_order, "n_iterations": 3},
+    }
+    return build_config(settings, preset="paper", inputs="basic")
+
+
+def supar_job(parser: str, edges_per_word: float) -> dict[str, Any]:
+    model = {
+        "feat": ["tag"],
+        "min_freq": MIN_COUNT,
+        "n_embed": SIZES.embedding,
+        "n_feat_embed": SIZES.embedding,
+        "n_lstm_layers": SIZES.n_layers,
+        "n_lstm_hidden": SIZES.lstm,
+        "n_edge_mlp": SIZES.mlp,
+        "n_label_mlp": SIZES.mlp,
+        "n_pair_mlp": SIZES.second_order,
+        "max_iter": 3,
+    }
+    options = {"edges_per_word": edges_per_word, "parse_buckets": SUPAR_BUCKETS}
+    return {"kind": "speed", "parser": parser, "model": model, **options}
+
+
+def measure(subject: Subject, batches: list[list[Sentence]], source: Path) -> Figures:
+    """Seconds, taken as SuPar's are: one step warms up, and the faster of two parses counts."""
+    model, figures = subject.build(), {}
+    if batches:
+        steps = training_steps(model, subject.config.train, batches)
+        steps[0]()
+        figures["training"] = sum(map(seconds, steps))
+    figures["parsing"] = min(seconds(partial(parse_file, model, source)) for _ in SUPAR_BUCKETS)
+    return figures | {"parameters": sum(weight.numel() for weight in model.network.parameters())}
+
+
+def _measure_supar(
+    bench: Bench,
+    job: dict[str, Any],
+    corpus: list[Sentence],
+    batches: list[list[Sentence]],
+    source: Path,
+) -> Figures:
+    files = [
+        write_plain(sentences, bench.scratch / f"graphs-{number}.conllu", with_edges=True)
+        for number, sentences in enumerate([corpus, *batches])
+    ]
+    output = bench.scratch / f"supar-{job['parser']}.conllu"
+    paths = {"train": files[0], "batches": files[1:], "dev": source, "output": output}
+    return bench.run_supar(job | paths)

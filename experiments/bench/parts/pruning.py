@@ -1,0 +1,61 @@
+"""A training step of `egnn-pruned` against one of `egnn`, at the paper's width."""
+
+import torch
+from torch import Tensor, nn
+
+from data_utils import Sentence
+from data_utils.batching.batch import Batch
+from experiments.bench.bench import Bench
+from experiments.bench.measuring import peak_megabytes, steady_seconds, training_steps
+from experiments.bench.results import Figures
+from experiments.bench.samples import of_length
+from experiments.bench.stand_ins import Subject
+from experiments.bench.tables import RATIO_COLUMNS, at_least, table
+from experiments.training.presets import build_config
+
+PRESET = "paper"
+TARGETS = {25: 8, 100: 25}  # by words in a sentence
+STEP_TOKENS = 500
+SECONDS = 2.0
+
+
+class RandomStates(nn.Module):
+    """Takes the encoder's place. The states want a gradient, as an encoder's would."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+
+    def forward(self, batch: Batch) -> Tensor:
+        return (torch.rand(*batch.words.shape, self.width) - 0.5).requires_grad_()
+
+    def cost(self, n_words: int, n_subwords: int) -> float:
+        return n_words * self.width
+
+
+def run(bench: Bench) -> list[str]:
+    rows = []
+    for length, target in TARGETS.items():
+        n_sentences = max(bench.scaled(STEP_TOKENS) // length, 1)
+        batch, times = of_length(bench.train, length, n_sentences=n_sentences), []
+        for parser in ("egnn", "egnn-pruned"):
+            settings = {"parser": parser, "egnn.matrix_products": True, "outputs.frames": False}
+            config = build_config(settings, preset=PRESET, inputs="basic", representation="dm")
+            arguments = (bench.untrained(config), batch, SECONDS * bench.scale)
+            figures = bench.measure(f"pruning/{parser}/{length}", measure, *arguments)
+            times.append(figures["seconds"])
+        rows.append([length, n_sentences, *times, *at_least(times[0] / times[1], target)])
+    caption = (
+        f"Seconds for a training step without the encoder, with {config.egnn.n_layers} layers of "
+        f"width {config.egnn.hidden_width} and {config.egnn.candidates_per_word:g} candidates a "
+        "word besides the gold edges:"
+    )
+    return [table(caption, ["words", "sentences", "egnn", "egnn-pruned", *RATIO_COLUMNS], rows)]
+
+
+def measure(subject: Subject, batch: list[Sentence], duration: float) -> Figures:
+    model = subject.build()
+    model.network.add_module("encoder", RandomStates(model.network.encoder.output_width))
+    warm_up, step = training_steps(model, subject.config.train, [batch[:1], batch])
+    warm_up()
+    return {"seconds": steady_seconds(step, duration=duration), "megabytes": peak_megabytes()}

@@ -1,0 +1,63 @@
+"""What ten times the corpus costs."""
+
+import json
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from data_utils import Sentence
+from experiments.bench.bench import Bench
+from experiments.bench.measuring import parse_file, peak_megabytes, seconds
+from experiments.bench.results import Figures
+from experiments.bench.samples import count_tokens, sample, write_plain
+from experiments.bench.stand_ins import Subject
+from experiments.bench.tables import RATIO_COLUMNS, at_most, table
+from experiments.tracking.tracker import METRICS
+from experiments.training.config import RunConfig
+from experiments.training.run import train
+from models.inputs import CHUNK_WORDS
+
+FACTOR = 10
+PARSE_TOKENS = CHUNK_WORDS  # below one chunk, memory still grows with the input
+TRAIN_TOKENS = 10_000
+TIME_TARGET = 11
+MEMORY_TARGET = 1.1  # what counts as flat
+
+
+def run(bench: Bench) -> list[str]:
+    text = sample(bench.train, bench.scaled(PARSE_TOKENS))
+    graphs = sample(bench.train, bench.scaled(TRAIN_TOKENS))
+    parsing, training = [], []
+    for n in (1, FACTOR):
+        source = write_plain(text * n, bench.scratch / "text.conllu", with_edges=False)
+        parsing.append(bench.measure(f"scaling/parse/{n}", parse, bench.default(), source))
+        arguments = (bench.config, graphs, n, bench.scratch / f"run-{n}")
+        training.append(bench.measure(f"scaling/train/{n}", train_an_epoch, *arguments))
+    rows = [
+        [name, count_tokens(corpus), one[key], ten[key], *at_most(ten[key] / one[key], target)]
+        for name, corpus, (one, ten), key, target in (
+            ("parsing, seconds", text, parsing, "seconds", TIME_TARGET),
+            ("parsing, peak MB", text, parsing, "megabytes", MEMORY_TARGET),
+            ("training, seconds", graphs, training, "seconds", TIME_TARGET),
+            ("training, seconds in steps", graphs, training, "step_seconds", TIME_TARGET),
+        )
+    ]
+    caption = f"Parsing from file to file ({bench.default_name}), and an epoch of training:"
+    return [table(caption, ["what", "tokens", "once", f"{FACTOR} times", *RATIO_COLUMNS], rows)]
+
+
+def parse(subject: Subject, source: Path) -> Figures:
+    elapsed = seconds(partial(parse_file, subject.build(), source))
+    return {"seconds": elapsed, "megabytes": peak_megabytes()}
+
+
+def train_an_epoch(config: RunConfig, graphs: list[Sentence], n_copies: int, out: Path) -> Figures:
+    """All of `sdp train` but reading the files, with one sentence for dev."""
+    epoch = {"train.epochs": 1, "train.max_steps": None, "train.max_sentences": None}
+    settings = asdict(config) | epoch | {"wandb.mode": "disabled"}
+    dev = [next(sentence for sentence in graphs if sentence.edges)]
+    work = partial(train, graphs * n_copies, dev, out, settings=settings, device="cpu", force=True)
+    elapsed = seconds(work)
+    record = json.loads((out / METRICS).read_text().splitlines()[-1])
+    in_steps = n_copies * count_tokens(graphs) / record["train/tokens_per_second"]
+    return {"seconds": elapsed, "step_seconds": in_steps, "megabytes": peak_megabytes()}

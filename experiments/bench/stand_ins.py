@@ -1,0 +1,68 @@
+"""Making an untrained model do as much work as a trained one.
+
+Left alone it predicts almost no edges, which saves it the labelling and the writing, and its
+candidates all share a few heads, which makes the edge graph quadratic. So every score is computed
+and then replaced.
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from experiments.training.config import RunConfig
+from experiments.training.stages import Materials
+from models.model import Model, load
+from models.parsers.base import EdgeScores
+from models.parsers.egnn_pruned import PrunedEgnnParser
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The model in `folder`, or else an untrained one, to be made in a measurement's process."""
+
+    config: RunConfig
+    edges_per_word: float
+    materials: Materials = field(repr=False)
+    backend: str = "auto"
+    folder: Path | None = None
+    weights_digest: str | None = None
+
+    def build(self) -> Model:
+        if self.folder:
+            return load(self.folder, device="cpu", backend=self.backend)
+        model = self.materials.build(self.config.model(), seed=1)
+        for network in filter(None, (model.network, model.network.vanilla)):
+            network.parser.register_forward_hook(self._predict_chain)
+        if isinstance(model.network.parser, PrunedEgnnParser):
+            model.network.parser.first_order.register_forward_hook(_prefer_near_pairs)
+        return model.place(device="cpu", backend=self.backend)
+
+    def _predict_chain(self, parser: nn.Module, _: object, scores: EdgeScores) -> EdgeScores:
+        if parser.training:
+            return scores
+        logits = chain_logits(scores.logits.shape[1], self.edges_per_word)
+        return scores._replace(logits=logits.expand_as(scores.logits))
+
+
+@cache
+def chain_logits(n_positions: int, edges_per_word: float) -> Tensor:
+    """[head, dependent]: an evenly spread share of the words hang from the word before them."""
+    has_head = (torch.arange(n_positions) * edges_per_word).ceil().diff() > 0
+    return torch.where(has_head.diag(1), 5.0, -5.0)
+
+
+@cache
+def nearness_logits(n_positions: int) -> Tensor:
+    """[head, dependent]: the best k are a sample of pairs with weights 1 / distance²."""
+    positions = torch.arange(n_positions)
+    distances = (positions[:, None] - positions).abs().clamp(min=1)
+    uniform = torch.rand(distances.shape, generator=torch.Generator().manual_seed(0))
+    return -2 * distances.log() - (-uniform.clamp(min=1e-9).log()).log()  # Gumbel's trick
+
+
+def _prefer_near_pairs(_scorer: nn.Module, _inputs: object, logits: Tensor) -> Tensor:
+    """The gradient still reaches the scorer."""
+    return logits - logits.detach() + nearness_logits(logits.shape[1])

@@ -1,0 +1,92 @@
+"""`sdp bench`"""
+
+import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from data_utils import demo
+from data_utils.errors import SdpError, unknown_name
+
+logger = logging.getLogger(__name__)
+
+PART_HELP = "lengths, peer, pruning, scaling, limit, race or race-supar. Default: the first five."
+LENGTHS = [10, 25, 50, 100, 300, 1000]
+
+
+def register(app: Typer) -> None:
+    app.command("bench")(bench_command)
+
+
+def bench_command(
+    parts: Annotated[list[str] | None, Argument(metavar="[PART]...", help=PART_HELP)] = None,
+    train: Annotated[Path | None, Option(help="Training graphs. Default: the demo's.")] = None,
+    dev: Annotated[Path | None, Option(help="Dev graphs. Default: the demo's.")] = None,
+    model: Annotated[Path | None, Option(help="A trained model, to parse as our default.")] = None,
+    supar: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has SuPar.")] = None,
+    threads: Annotated[int, Option(min=1, help="For every measurement, on both sides.")] = 2,
+    results: Annotated[Path, Option(help="Measurements kept here are reused.")] = Path(
+        "runs/bench.json"
+    ),
+    redo: Annotated[
+        list[str] | None, Option(help="Measure again what starts so, as in race/ours.")
+    ] = None,
+    preset: Annotated[str, Option(help="What counts as our default: tiny, cpu or paper.")] = "cpu",
+    setting: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="A change to that preset.")
+    ] = None,
+    supar_setting: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="A change to SuPar in the race.")
+    ] = None,
+    minutes: Annotated[float, Option(min=0.001, help="SuPar's time in the race.")] = 30,
+    length: Annotated[
+        list[int] | None, Option(min=2, max=1024, help="Words in a sentence, for `lengths`.")
+    ] = None,
+    megabytes: Annotated[
+        float, Option(min=0, help="`lengths` leaves out what is predicted to need more.")
+    ] = 2000,
+    scale: Annotated[float, Option(min=0.001, help="Multiplies the tokens measured on.")] = 1,
+) -> None:
+    """Measure speed and memory on the CPU, beside SuPar, and print Markdown tables."""
+    from experiments.bench.bench import Bench, find_supar
+    from experiments.bench.parts import PARTS, RACES
+    from experiments.bench.results import Results
+    from experiments.training.config import parse_overrides
+
+    chosen = parts or [name for name in PARTS if name not in RACES]
+    for name in chosen:
+        if name not in PARTS:
+            raise unknown_name("part", name, PARTS)
+    if (train is None) != (dev is None):
+        raise SdpError("--train and --dev go together. Give both, or neither for the demo corpus.")
+    python = find_supar(supar)
+    if python is None and set(chosen) & set(RACES):
+        raise SdpError("The race needs SuPar. Install supar==1.1.4, or give --supar PYTHON.")
+    if python is None and "peer" in chosen:
+        logger.info("SuPar is left out: install supar==1.1.4, or give --supar PYTHON.")
+    with TemporaryDirectory() as scratch:
+        bench = Bench(
+            train_file=train or demo.TRAIN,
+            dev_file=dev or demo.DEV,
+            results=Results(results, threads=threads, redo=redo or ()),
+            scratch=Path(scratch),
+            preset=preset,
+            settings=parse_overrides(setting or []),
+            model=model,
+            supar=python,
+            supar_settings=parse_overrides(supar_setting or []),
+            lengths=length or LENGTHS,
+            megabytes=megabytes,
+            minutes=minutes,
+            scale=scale,
+        )
+        facts = bench.results.machine | {"threads": threads, "corpus": train or "demo"}
+        print("; ".join(f"{name} {value}" for name, value in facts.items()), flush=True)
+        try:
+            for name in chosen:
+                print(f"\n### {name}", *PARTS[name](bench), sep="\n\n", flush=True)
+        except KeyboardInterrupt:
+            logger.info("Interrupted. The same command goes on after the last measurement.")
+            raise Exit(130) from None

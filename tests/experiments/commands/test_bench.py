@@ -1,0 +1,141 @@
+import json
+import os
+
+import pytest
+
+from data_utils import demo, read
+from experiments.bench import bench
+from experiments.bench.parts import lengths, peer, pruning
+from experiments.bench.results import Results
+from models.parsers import PARSERS
+
+SUPAR = bench.find_supar(os.environ.get("SUPAR_PYTHON"))
+needs_supar = pytest.mark.skipif(not SUPAR, reason="no SuPar here, and SUPAR_PYTHON is not set")
+
+
+@pytest.fixture
+def run(sdp, tmp_path, monkeypatch):
+    monkeypatch.setattr(peer, "SIZES", peer.Sizes(8, 1, 12, 16, 4))
+    monkeypatch.setattr(pruning, "PRESET", "tiny")
+    monkeypatch.setattr(pruning, "TARGETS", {12: 8})
+    options = ("--preset", "tiny", "--threads", 1, "--results", tmp_path / "bench.json")
+    return lambda *arguments: sdp("bench", "--scale", 0.005, *options, *arguments)
+
+
+@pytest.fixture
+def no_supar(monkeypatch):
+    monkeypatch.setattr(bench, "find_supar", lambda _: None)
+
+
+def figures(folder):
+    stored = json.loads((folder / "bench.json").read_text())["measurements"]
+    return {name: measurement["figures"] for name, measurement in stored.items()}
+
+
+def rows(markdown):
+    return [line[2:-2].split(" | ") for line in markdown.splitlines() if line.startswith("|")]
+
+
+def test_lengths_covers_each_parser_skips_what_is_too_big_and_resumes(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(lengths, "SECONDS", 0)
+    arguments = ("lengths", "--length", 6, "--length", 1000, "--megabytes", 5)
+    first = run(*arguments)
+    measured = figures(tmp_path)
+    assert {name.split("/")[1] for name in measured} == set(PARSERS)
+    assert {"lengths/egnn/products/6", "lengths/egnn/torch/6"} <= set(measured)
+    assert not any(name.endswith("/1000") for name in measured)
+    assert all(row[3].startswith("not run") for row in rows(first.out) if row[0] in PARSERS)
+    assert run(*arguments) == (0, first.out, "")
+
+
+def test_the_printed_ratios_are_those_of_the_stored_figures(run, tmp_path, no_supar):
+    result = run("peer", "pruning", "scaling", "limit")
+    assert result.status == 0
+    assert result.err.count("SuPar") == 1
+    measured, table = figures(tmp_path), {row[0]: row for row in rows(result.out)}
+    assert table["mfvi, equal sizes"][3:] == ["-"] * 4
+    for row, slow, fast in [
+        ("12", "pruning/egnn/12", "pruning/egnn-pruned/12"),
+        ("parsing, seconds", "scaling/parse/10", "scaling/parse/1"),
+        ("training, seconds", "scaling/train/10", "scaling/train/1"),
+    ]:
+        assert table[row][-3] == f"{measured[slow]['seconds'] / measured[fast]['seconds']:.2f}x"
+    # A backward pass makes two products for each of the forward pass.
+    assert 2 < float(table["training"][1]) / float(table["parsing"][1]) < 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["lenghts"], "Did you mean 'lengths'"),
+        (["race"], "--supar"),
+        (["limit", "--train", demo.TRAIN], "--dev"),
+        (["limit", "--model", "nowhere"], "nowhere"),
+    ],
+)
+def test_mistakes_end_before_any_measurement(run, no_supar, arguments, message):
+    result = run(*arguments)
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+
+
+def test_a_missing_interpreter_is_named(run, tmp_path):
+    result = run("peer", "--supar", tmp_path / "python")
+    assert result.status == 2
+    assert str(tmp_path / "python") in result.err
+
+
+def test_the_race_goes_on_from_supars_half(run, tmp_path, monkeypatch):
+    """A mock that copies the gold takes SuPar's place, so no budget of ours can match it."""
+    jobs = []
+
+    def run_supar(_, job):
+        jobs.append(job)
+        job["output"].write_text(job["dev"].read_text())
+        return {"seconds": job["seconds"], "steps": 1, "curve": []}
+
+    monkeypatch.setattr(bench, "find_supar", lambda _: "mock")
+    monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
+    monkeypatch.setattr("experiments.bench.parts.race.LONGER", (4,))
+    options = ("--minutes", 0.005, "--supar-setting", "lr=0.01", "--setting", "inputs.lemmas=true")
+    assert run("race-supar", *options).status == 0
+    result = run("race", *options, "--setting", "train.learning_rate=0")
+    [job] = jobs
+    assert job["lr"] == 0.01
+    assert "lemma" in job["model"]["feat"]
+    assert figures(tmp_path)["race/supar"]["dev_lf"] == 1
+    assert [row[-1] for row in rows(result.out)[-2:]] == ["no: lower LF"] * 2
+    assert "Did you mean 'lr'" in run("race", "--supar-setting", "lr_=1").err
+
+
+@needs_supar
+def test_supar_and_we_have_equal_sizes_and_write_the_same_edges(run, tmp_path):
+    session = bench.Bench(
+        train_file=demo.TRAIN,
+        dev_file=demo.DEV,
+        results=Results(tmp_path / "bench.json", threads=1),
+        scratch=tmp_path,
+        preset="tiny",
+        supar=SUPAR,
+        scale=0.02,
+    )
+    peer.run(session)
+    measured = figures(tmp_path)
+    ours, theirs = (measured[f"peer/{side}/biaffine"]["parameters"] for side in ("ours", "supar"))
+    assert ours == pytest.approx(theirs, rel=0.1)
+
+    def pairs(name):
+        return [{edge[:2] for edge in s.edges if edge.head} for s in read(tmp_path / name)]
+
+    assert pairs("supar-mfvi.conllu") == pairs("supar-biaffine.conllu")
+    assert pairs("supar-mfvi.conllu") == pairs("parsed-text.conllu")
+    assert any(pairs("parsed-text.conllu"))
+
+
+@needs_supar
+def test_our_scorer_agrees_with_supars_on_its_predictions(run, tmp_path):
+    settings = ("n_lstm_layers=1", "n_lstm_hidden=32", "evaluations=1", "lr=0.02", "batch_size=200")
+    options = [part for setting in settings for part in ("--supar-setting", setting)]
+    assert run("race-supar", "--supar", SUPAR, "--minutes", 0.04, *options).status == 0
+    supar = figures(tmp_path)["race/supar"]
+    assert supar["dev_lf"] == pytest.approx(supar["curve"][-1]["dev_lf"], abs=0.01)
