@@ -71,7 +71,7 @@ class Featurizer:
         ]
         n_chars = min(max(*map(len, rows), 1), MAX_CHARS) + 2
         spellings = np.stack([self._spell(form) for form in rows])[:, :n_chars]
-        forms = [example.forms for example in examples]
+        forms, splitter = [example.forms for example in examples], self.splitter
         first_pass = [e.first_pass for e in examples if e.first_pass is not None]
         return Batch(
             lengths=torch.tensor([len(example) + 1 for example in examples]),
@@ -81,7 +81,7 @@ class Featurizer:
             vectors=ids[..., 3],
             spelling_rows=_pad(spelling_rows, 0),
             spellings=torch.from_numpy(spellings),
-            subwords=self.splitter and self.splitter.collate(forms, n_positions=ids.shape[1]),
+            subwords=splitter.collate(forms, n_positions=ids.shape[1]) if splitter else None,
             first_pass=_join(first_pass) if first_pass else None,
         )
 
