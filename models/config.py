@@ -22,27 +22,27 @@ class InputsConfig:
     tag_width: int = at_least(1, default=50)
     char_width: int = at_least(1, default=32)
     min_count: int = at_least(1, default=2)
-    dropout: float = fraction(0.15)
+    dropout: float = fraction(0.12)
 
 
 @dataclass
 class EncoderConfig:
-    n_layers: int = at_least(0, default=3)
-    hidden_width: int = at_least(1, default=192)
-    dropout: float = fraction(0.2)
+    n_layers: int = at_least(0, default=2)
+    hidden_width: int = at_least(1, default=160)
+    dropout: float = fraction(0.15)
 
 
 @dataclass
 class ScorerConfig:
-    edge_width: int = at_least(1, default=192)
-    label_width: int = at_least(1, default=64)
-    dropout: float = fraction(0.15)
+    edge_width: int = at_least(1, default=128)
+    label_width: int = at_least(1, default=32)
+    dropout: float = fraction(0.1)
     edge_weight: float = fraction(0.5)
 
 
 @dataclass
 class SecondOrderConfig:
-    width: int = at_least(1, default=64)
+    width: int = at_least(1, default=48)
     n_iterations: int = at_least(0, default=3)
 
 
@@ -53,9 +53,9 @@ class HosdpConfig:
     noise: float = fraction(0.15)
     relations: list[str] = some_of("heads", "dependents")
     n_layers: int = at_least(1, default=2)
-    hidden_width: int = at_least(1, default=192)
+    hidden_width: int = at_least(1, default=128)
     n_heads: int = at_least(1, default=4)
-    dropout: float = fraction(0.15)
+    dropout: float = fraction(0.1)
     concatenate: bool = True
 
 
@@ -63,8 +63,8 @@ class HosdpConfig:
 class EgnnConfig:
     relations: list[str] = some_of("sib", "cop", "grdp", "grds")
     n_layers: int = at_least(0, default=2)
-    hidden_width: int = at_least(1, default=128)
-    attention_width: int = at_least(1, default=32)
+    hidden_width: int = at_least(1, default=96)
+    attention_width: int = at_least(1, default=24)
     update: str = one_of("prenorm", "paper")
     dropout: float = fraction(0.0)
     include_self: bool = False
@@ -78,7 +78,7 @@ class EgnnConfig:
 class OutputsConfig:
     frames: bool = True
     tags: bool = False
-    hidden_width: int = at_least(1, default=128)
+    hidden_width: int = at_least(1, default=64)
     weight: float = at_least(0, default=0.3)
 
 

@@ -32,11 +32,17 @@ def choose_precision(name: str, device: torch.device) -> str:
     """`auto` is bf16 where the hardware has instructions for it."""
     if name not in PRECISIONS:
         raise unknown_name("precision", name, PRECISIONS)
+    if name == "bf16" and device.type == "cpu" and not _cpu_runs_bf16():
+        raise SdpError("This CPU cannot compute in bf16. Use the precision fp32 or auto.")
     if name != "auto":
         return name
     if device.type == "cuda":
         return "bf16" if torch.cuda.get_device_capability(device)[0] >= 8 else "fp32"
     return "bf16" if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else "fp32"
+
+
+def _cpu_runs_bf16() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def autocast(precision: str, device: torch.device) -> AbstractContextManager[object]:

@@ -58,9 +58,7 @@ class Model:
         splitter = pretrained and pretrained.splitter(config.inputs.transformer_window)
         self.featurizer = Featurizer(vocabularies, splitter)
         self.device, self.precision = torch.device("cpu"), "fp32"
-        self._pretrained = None
-        if pretrained and self.network.encoder.transformer:
-            self._pretrained = pretrained._replace(network=self.network.encoder.transformer.network)
+        self._pretrained = pretrained and pretrained._replace(network=None)  # the copy is in use
         self.decoder = Decoder(description.rules, vocabularies)
 
     def place(self, *, device: str, backend: str, precision: str = "fp32") -> "Model":

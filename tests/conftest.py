@@ -1,4 +1,5 @@
 import os
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from experiments.cli import main
+from tests.training import quick_train
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -51,3 +53,16 @@ def sdp(capsys):
         return Result(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The folder of a small model that finds most edges of the demo corpus. Do not change it."""
+
+    @cache
+    def folder(parser="egnn-pruned"):
+        out = tmp_path_factory.mktemp(parser)
+        quick_train(out, parser, {"train.epochs": 8, "train.max_sentences": 120})
+        return out
+
+    return folder

@@ -57,7 +57,10 @@ def train(
     config = fit_to_columns(config, train_split, dev_split)
     materials = Materials(config.model(), train_split.sentences)
     # Settings that cannot make a model should fail before the folder is touched.
-    materials.build(config.model(), seed=0).place(device=device, backend=backend)
+    precision = config.train.precision
+    materials.build(config.model(), seed=0).place(
+        device=device, backend=backend, precision=precision
+    )
 
     folder = Path(out)
     with join_team(choose_device(device)) as team, ExitStack() as stack:

@@ -1,5 +1,6 @@
 """Any Hugging Face encoder, mean-pooled per word."""
 
+import tempfile
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -9,11 +10,13 @@ from torch import Tensor, nn
 
 from data_utils.batching.subwords import Subwords, SubwordSplitter
 from data_utils.errors import SdpError
+from models.encoder.saved_bert import SavedBert, SavedTokenizer, is_plain_bert
 
 
 class Pretrained(NamedTuple):
     network: Any
     tokenizer: Any
+    outline: dict[str, bytes]  # the files that describe the two, without the weights
 
     @classmethod
     def fetch(cls, name: str, *, n_layers: int | None = None) -> "Pretrained":
@@ -30,28 +33,29 @@ class Pretrained(NamedTuple):
                 name, config=config, use_safetensors=True, trust_remote_code=False
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            return cls(_trim(network), tokenizer)
         except (OSError, ValueError) as error:
             raise SdpError(
                 f"Cannot load the transformer '{name}': {str(error).splitlines()[0]} Set "
                 "inputs.transformer to a Hugging Face name or a folder, with safetensors weights."
             ) from error
+        with tempfile.TemporaryDirectory() as scratch:
+            network.config.save_pretrained(scratch)
+            tokenizer.save_pretrained(scratch)
+            return cls(_trim(network), tokenizer, _files(Path(scratch)))
 
     @classmethod
     def read_outline(cls, folder: Path) -> "Pretrained":
-        """What `write_outline` wrote, with weights still to be loaded. It needs no network."""
+        """From an outline's files, with weights still to be loaded. It needs no network."""
+        if is_plain_bert(folder):
+            return cls(SavedBert(folder), SavedTokenizer(folder), _files(folder))
         transformers = _transformers()
         options = {"local_files_only": True, "trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(folder, **options)
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **options)
-        return cls(_trim(transformers.AutoModel.from_config(config)), tokenizer)
+        return cls(_trim(transformers.AutoModel.from_config(config)), tokenizer, _files(folder))
 
     def copy(self) -> "Pretrained":
         return self._replace(network=deepcopy(self.network))
-
-    def write_outline(self, folder: Path) -> None:
-        self.network.config.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
 
     def splitter(self, window: int) -> SubwordSplitter:
         # RoBERTa's position table has two rows that it cannot use.
@@ -59,6 +63,10 @@ class Pretrained(NamedTuple):
         return SubwordSplitter(
             self.tokenizer, window=min(window, positions, self.tokenizer.model_max_length)
         )
+
+
+def _files(folder: Path) -> dict[str, bytes]:
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
 
 
 def _transformers() -> Any:

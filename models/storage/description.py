@@ -9,6 +9,7 @@ from data_utils.enhanced import LabelLexicon
 from data_utils.sentence import Sentence
 from models.config import ModelConfig
 from models.decoding.rules import Rules
+from models.parsers import parser_class
 from models.settings import fill
 
 
@@ -32,8 +33,10 @@ class Description:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Description":
+        config = fill(ModelConfig, values["config"])
+        parser_class(config.parser)  # refuses an unknown one
         return cls(
-            fill(ModelConfig, values["config"]),
+            config,
             Vocabularies.from_json(values["vocabularies"]),
             Rules(**values["rules"]),
             LabelLexicon.from_json(values["lexicon"]) if values["lexicon"] else None,

@@ -1,7 +1,6 @@
 """A model's folder: versioned JSON and safetensors. docs/storage.md gives the format."""
 
 import json
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -30,10 +29,8 @@ class Stored(NamedTuple):
 def write_model(folder: Path, stored: Stored) -> None:
     """The description comes last: a folder that has one holds a whole model."""
     if stored.pretrained is not None:
-        with tempfile.TemporaryDirectory() as scratch:
-            stored.pretrained.write_outline(Path(scratch))
-            for file in filter(Path.is_file, Path(scratch).iterdir()):
-                write_bytes(folder / TRANSFORMER / file.name, file.read_bytes())
+        for name, content in stored.pretrained.outline.items():
+            write_bytes(folder / TRANSFORMER / name, content)
     write_tensors(folder / WEIGHTS, stored.weights)
     write_text(folder / DESCRIPTION, json.dumps({"format": FORMAT, **stored.description.to_json()}))
 

@@ -1,0 +1,146 @@
+"""Whatever stops a run, `--resume` ends with the weights of an unbroken one."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+import torch
+
+import models
+from data_utils import SdpError
+from experiments.training.updates import Updater
+from tests.training import SDP, dev_sentences, quick_train, train_arguments, weights
+
+TWO_STAGES = {
+    "hosdp.first_pass": "noised",
+    "train.checkpoint_seconds": 0,
+    "train.max_sentences": 20,
+    "encoder.dropout": 0.3,
+}
+
+
+def history(folder):
+    records = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+    return [(r["stage"], r["step"], r["train/loss"], r["dev/LF"]) for r in records]
+
+
+def everything(folder):
+    return weights(folder), weights(folder / "stages" / "vanilla"), history(folder)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    quick_train(folder, "hosdp-gat", TWO_STAGES)
+    return everything(folder)
+
+
+def test_the_seed_decides_the_weights(tmp_path):
+    for name, seed in [("a", 1), ("b", 1), ("c", 2)]:
+        quick_train(tmp_path / name, "egnn-pruned", {"train.seed": seed})
+    assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
+
+
+def test_a_crash_before_or_after_any_write(unbroken, tmp_path, monkeypatch):
+    """The folder as it stands at each rename is all that kill -9 could leave."""
+    folder, snapshots, replace = tmp_path / "run", [], Path.replace
+
+    def snapshot_and_replace(scratch, target):
+        snapshots.append(shutil.copytree(folder, tmp_path / str(len(snapshots))))
+        return replace(scratch, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", snapshot_and_replace)
+        quick_train(folder, "hosdp-gat", TWO_STAGES)
+    assert len(snapshots) > 20
+    for snapshot in snapshots:
+        quick_train(snapshot, "hosdp-gat", TWO_STAGES, resume=True)
+        assert everything(snapshot) == unbroken, snapshot.name
+        assert not list(snapshot.rglob(".partial-*"))
+
+
+@pytest.mark.parametrize("n_writes", [4, 18])
+def test_a_full_disk(unbroken, tmp_path, monkeypatch, n_writes):
+    allowed = iter(range(n_writes))
+
+    def fsync(_):
+        if next(allowed, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(SdpError, match="No space left"):
+            quick_train(tmp_path, "hosdp-gat", TWO_STAGES)
+    quick_train(tmp_path, "hosdp-gat", TWO_STAGES, resume=True)
+    assert everything(tmp_path) == unbroken
+
+
+@pytest.mark.parametrize(
+    ("stop", "stage", "status"),
+    [(signal.SIGKILL, "stages/vanilla", -signal.SIGKILL), (signal.SIGINT, ".", 130)],
+)
+def test_a_signal(sdp, tmp_path, stop, stage, status):
+    more = ["--parser=hosdp-gcn", "hosdp.first_pass=vanilla", "train.epochs=6", "--device=cpu"]
+    arguments = train_arguments(tmp_path / "broken", *more)
+    with subprocess.Popen(
+        [*SDP, *arguments],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        checkpoint = tmp_path / "broken" / stage / "checkpoint.safetensors"
+        while not checkpoint.exists() and process.poll() is None:
+            time.sleep(0.005)
+        process.send_signal(stop)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == status
+    assert sdp(*arguments, "--resume").status == 0
+    assert sdp(*train_arguments(tmp_path / "whole", *more)).status == 0
+    assert everything(tmp_path / "broken") == everything(tmp_path / "whole")
+
+
+def test_a_non_finite_loss_keeps_the_last_good_model(tmp_path, monkeypatch):
+    update, kept = Updater.__call__, []
+
+    def spoil_after_an_epoch(updater, batches, *, step):
+        if (tmp_path / "model.json").exists():
+            kept.append(weights(tmp_path))
+            updater.parameters["parser.edges.head_bias.bias"].data.fill_(torch.nan)
+        return update(updater, batches, step=step)
+
+    monkeypatch.setattr(Updater, "__call__", spoil_after_an_epoch)
+    with pytest.raises(SdpError, match=r"not finite at step.*epoch 1 is kept"):
+        quick_train(tmp_path)
+    assert [weights(tmp_path)] == kept
+    assert all(p.isfinite().all() for p in models.load(tmp_path).network.parameters())
+
+
+def test_a_run_is_replaced_only_when_asked(tmp_path):
+    result = quick_train(tmp_path)
+    before = weights(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(SdpError, match=r"--resume.*--force"):
+        quick_train(tmp_path)
+    with pytest.raises(SdpError, match=r"train\.seed was 1 and is now 2"):
+        quick_train(tmp_path, settings={"train.seed": 2}, resume=True)
+    with pytest.raises(SdpError, match="the dev data differ"):
+        quick_train(tmp_path, dev=dev_sentences()[:5], resume=True)
+    assert quick_train(tmp_path, resume=True) == result
+    assert weights(tmp_path) == before
+    quick_train(tmp_path, settings={"train.seed": 2}, force=True)
+    assert weights(tmp_path) != before
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_damaged_checkpoint_is_explained(tmp_path):
+    quick_train(tmp_path)
+    (tmp_path / "result.json").unlink()
+    (tmp_path / "checkpoint.safetensors").write_bytes(b"rubbish")
+    with pytest.raises(SdpError, match=r"checkpoint is damaged.*Delete"):
+        quick_train(tmp_path, resume=True)

@@ -1,0 +1,146 @@
+import json
+from itertools import islice
+
+import networkx
+import pytest
+
+import models
+from data_utils import Edge, SdpError, Sentence, Token, read, write
+from data_utils.demo import DEV, TRAIN
+from data_utils.metrics import labelled_f1, score
+from experiments.training import stages
+from experiments.training.run_folder import locked
+from tests.training import dev_sentences, quick_train, triples
+
+
+def records(folder):
+    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
+
+
+def test_the_saved_model_is_the_best_epochs(trained):
+    result = json.loads((trained() / "result.json").read_text())
+    gold = dev_sentences()[:12]
+    official = score(gold, models.load(trained()).parse(gold))["with_tops"]
+    assert result["dev"]["LF"] == max(record["dev/LF"] for record in records(trained()))
+    assert [result["dev"][key] for key in ("LF", "UF")] == pytest.approx(
+        [official["LF"], official["UF"]]
+    )
+    assert official["UR"] <= result["dev"]["candidate_recall"] <= 1
+
+
+def test_training_stops_without_gain(tmp_path):
+    settings = {"train.epochs": 9, "train.patience": 2, "train.learning_rate": 0}
+    gold = [Sentence((Token("Go", tag="VB"),), (Edge(0, 1, "root"),))]
+    assert quick_train(tmp_path, settings=settings, dev=gold)["best_epoch"] == 1
+    assert [record["epoch"] for record in records(tmp_path)] == [1, 2, 3]
+
+
+def test_dev_is_scored_unfiltered(tmp_path):
+    """Sentences over the training limit, edgeless ones and unseen labels all count."""
+    gold = dev_sentences()[:12]
+    gold[0] = gold[0].with_graph(())
+    gold[1] = gold[1].with_graph(edge._replace(label="unseen") for edge in gold[1].edges)
+    assert max(map(len, gold)) > 8
+    result = quick_train(tmp_path, settings={"train.max_length": 8, "train.epochs": 6}, dev=gold)
+    parsed = models.load(tmp_path).parse(gold)
+    wanted, found = ({(s.id, *e[:3]) for s in side for e in s.edges} for side in (gold, parsed))
+    assert result["dev"]["LF"] == pytest.approx(
+        2 * len(wanted & found) / (len(wanted) + len(found))
+    )
+    assert result["dev"]["LF"] > 0
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("joint", ["parser"]),
+        ("vanilla", ["vanilla", "parser"]),
+        ("noised", ["vanilla", "parser"]),
+        ("jackknife", ["vanilla", "fold-1", "fold-2", "parser"]),
+    ],
+)
+def test_hosdp_trains_its_stages_into_one_model(tmp_path, source, expected):
+    settings = {"hosdp.first_pass": source, "hosdp.n_folds": 2, "train.epochs": 1}
+    result = quick_train(tmp_path / "run", "hosdp-gcn", settings)
+    assert [record["stage"] for record in records(tmp_path / "run")] == expected
+    (tmp_path / "alone").mkdir()
+    for name in ("model.json", "model.safetensors"):
+        (tmp_path / "run" / name).rename(tmp_path / "alone" / name)
+    gold = dev_sentences()[:12]
+    assert labelled_f1(gold, models.load(tmp_path / "alone").parse(gold)) == result["dev"]["LF"]
+
+
+def test_a_jackknifed_graph_comes_from_a_parser_that_never_saw_it(tmp_path, monkeypatch):
+    seen, parsed = [], []
+    fit, graphs = stages.Stages.fit, stages.Stages.graphs
+
+    def record_fit(self, stage, folder, model, train):
+        seen.append({sentence.id for sentence in train.sentences})
+        return fit(self, stage, folder, model, train)
+
+    def record_graphs(self, parser, sentences):
+        assert not seen[-1] & {sentence.id for sentence in sentences}
+        parsed.extend(sentence.id for sentence in sentences)
+        return graphs(self, parser, sentences)
+
+    monkeypatch.setattr(stages.Stages, "fit", record_fit)
+    monkeypatch.setattr(stages.Stages, "graphs", record_graphs)
+    quick_train(tmp_path, "hosdp-gcn", {"hosdp.first_pass": "jackknife", "train.epochs": 1})
+    assert sorted(parsed) == sorted(seen[-1])
+
+
+def test_first_pass_graphs_from_a_file(tmp_path):
+    gold = dev_sentences()
+    settings = {"train.epochs": 6, "train.max_sentences": 100}
+    quick_train(tmp_path, "hosdp-gat", settings, dev=DEV, first_pass=(TRAIN, DEV))
+    model, empty = models.load(tmp_path), [sentence.with_graph(()) for sentence in gold]
+    with_gold, without = (labelled_f1(gold, model.parse(gold, first_pass=g)) for g in (gold, empty))
+    assert with_gold > without + 0.02
+    for graphs, message in [
+        (None, "Give them with --first-pass"),
+        (gold[:-1], "has no first-pass graph"),
+        (gold[::-1], "the words differ"),
+        ([*gold, gold[0]], "has no sentence"),
+    ]:
+        with pytest.raises(SdpError, match=message):
+            model.parse(gold, first_pass=graphs)
+
+
+def test_a_words_only_model_predicts_tags(tmp_path):
+    settings = {"inputs.tags": False, "outputs.tags": True, "train.epochs": 8}
+    quick_train(tmp_path, settings=settings | {"train.max_sentences": 100})
+    gold = dev_sentences()
+    parsed = models.load(tmp_path).parse([sentence.forms for sentence in gold])
+    tags = [
+        [token.tag for sentence in side for token in sentence.tokens] for side in (gold, parsed)
+    ]
+    assert sum(a == b for a, b in zip(*tags, strict=True)) > 0.8 * len(tags[0])
+
+
+def test_a_file_without_edges_is_refused(tmp_path):
+    write([sentence.with_graph(()) for sentence in dev_sentences()], tmp_path / "bare.conllu")
+    with pytest.raises(SdpError, match=r"bare\.conllu: there are no edges to learn from"):
+        quick_train(tmp_path / "run", train=tmp_path / "bare.conllu")
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with locked(tmp_path), pytest.raises(SdpError, match="another process is training"):
+        quick_train(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name", ["ud-english-ewt/en_ewt", "ud-tamil-ttb/ta_ttb", "ud-finnish-tdt/fi_tdt"]
+)
+def test_enhanced_ud_trains_and_every_word_is_reachable(shared, tmp_path, name):
+    path = shared / "corpora" / f"{name}-ud-dev.conllu.gz"
+    gold = list(islice(read(path), 40))
+    settings = {"train.max_sentences": 150, "train.batch_tokens": 200}
+    result = quick_train(tmp_path, "egnn-pruned", settings, train=path, dev=gold)
+    write(models.load(tmp_path).parse(gold), tmp_path / "parsed.conllu")
+    parsed = list(read(tmp_path / "parsed.conllu"))
+    assert score(gold, parsed)["ELAS"] == pytest.approx(result["dev"]["LF"])
+    assert [s.extra_rows for s in parsed] == [s.extra_rows for s in gold]
+    for sentence in parsed:
+        assert len(networkx.descendants(sentence.to_networkx(), 0)) == len(sentence), triples(
+            sentence
+        )

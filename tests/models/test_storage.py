@@ -1,0 +1,120 @@
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file
+
+import models
+from data_utils import SdpError, read
+from data_utils.metrics import labelled_f1
+from models.settings import flatten
+from models.storage.quantisation import MIN_NIBBLE_SIZE, compress, expand
+from tests.training import dev_sentences, quick_train, triples
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+@pytest.fixture
+def folder(trained, tmp_path):
+    return shutil.copytree(trained(), tmp_path / "moved")
+
+
+@pytest.mark.parametrize("name", ["egnn-pruned", "hosdp-gat", "mfvi"])
+def test_models_of_format_1_still_give_their_graphs(name):
+    expected = list(read(FORMAT_1 / name / "parsed.sdp"))
+    parsed = models.load(FORMAT_1 / name, device="cpu").parse(expected)
+    assert all(len(sentence.edges) > 1 for sentence in expected)
+    assert list(map(triples, parsed)) == list(map(triples, expected))
+    assert [s.tokens for s in parsed] == [s.tokens for s in expected]
+
+
+def test_an_interrupted_run_of_format_1_still_resumes(tmp_path):
+    folder = shutil.copytree(FORMAT_1 / "mfvi", tmp_path / "run")
+    earlier = (folder / "metrics.jsonl").read_text().splitlines()
+    settings = flatten(json.loads((folder / "run.json").read_text())["config"])
+    quick_train(folder, "mfvi", settings, resume=True)
+    *kept, last = (folder / "metrics.jsonl").read_text().splitlines()
+    assert kept == earlier
+    assert json.loads(last)["train/loss"] < json.loads(earlier[-2])["train/loss"]
+
+
+def test_a_moved_model_is_json_and_safetensors_and_unpickles_nothing(folder, trained, monkeypatch):
+    expected = models.load(trained()).parse(dev_sentences())
+    for module, name in [(pickle, "load"), (pickle, "loads"), (torch, "load")]:
+        monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("something was unpickled"))
+    assert models.load(folder).parse(dev_sentences()) == expected
+    assert json.loads((folder / "model.json").read_text())["format"] == 1
+    assert str(trained()) not in (folder / "model.json").read_text()
+    assert "encoder.lookups.words.weight" in load_file(folder / "model.safetensors")
+
+
+def test_saving_again_gives_the_same_bytes_and_never_overwrites_unasked(folder, tmp_path):
+    model = models.load(folder)
+    model.save(tmp_path / "copy")
+    for name in ("model.json", "model.safetensors"):
+        assert (tmp_path / "copy" / name).read_bytes() == (folder / name).read_bytes()
+    with pytest.raises(SdpError, match="holds a model already"):
+        model.save(folder)
+
+
+def test_a_newer_format_asks_for_an_upgrade(folder):
+    (folder / "model.json").write_text('{"format": 2, "all else": "differs"}')
+    with pytest.raises(SdpError, match=r"has format 2.*Upgrade"):
+        models.load(folder)
+
+
+def test_a_folder_without_a_model_is_explained(tmp_path):
+    with pytest.raises(SdpError, match="there is no model here"):
+        models.load(tmp_path / "nothing")
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("model.json", lambda content: content[:100]),
+        ("model.json", lambda content: b"[]"),
+        (
+            "model.json",
+            lambda content: content.replace(b'"hidden_width": 64', b'"hidden_width": 6'),
+        ),
+        ("model.json", lambda content: content.replace(b'"egnn-pruned"', b'"other"')),
+        ("model.json", lambda content: content.replace(b'"chars": [', b'"cars": [')),
+        ("model.safetensors", lambda content: b""),
+        ("model.safetensors", lambda content: content[:-10]),
+        ("model.safetensors", lambda content: content[:-1] + bytes([content[-1] ^ 1])),
+    ],
+)
+def test_damage_is_reported(folder, name, damage):
+    (folder / name).write_bytes(damage((folder / name).read_bytes()))
+    with pytest.raises(SdpError, match="the model is damaged"):
+        models.load(folder)
+
+
+def test_a_compact_model_is_smaller_and_parses_alike(folder, tmp_path):
+    model = models.load(folder)
+    model.save(tmp_path / "compact", compact=True)
+    sizes = [(f / "model.safetensors").stat().st_size for f in (tmp_path / "compact", folder)]
+    assert sizes[0] < sizes[1] / 2
+    parsed = models.load(tmp_path / "compact").parse(dev_sentences())
+    assert labelled_f1(model.parse(dev_sentences()), parsed) > 0.98
+
+
+@given(st.integers(0, 99), st.integers(64, 80), st.integers(64, 80))
+def test_eight_bits_are_within_half_a_step_of_each_row(seed, n_rows, n_columns):
+    weight = torch.randn(n_rows, n_columns, generator=torch.Generator().manual_seed(seed))
+    weight[0] = 0
+    errors = (expand(compress({"w": weight}))["w"] - weight).abs()
+    assert (errors <= 0.6 * weight.abs().amax(1, keepdim=True) / 127).all()
+
+
+def test_four_bits_are_within_half_a_step_of_each_group():
+    table = torch.randn(MIN_NIBBLE_SIZE // 64, 64, generator=torch.Generator().manual_seed(0))
+    stored = compress({"w": table})
+    assert stored["w"].nbytes == table.numel() // 2
+    errors = (expand(stored)["w"] - table).abs().view(-1, 16)
+    assert (errors <= 0.51 * table.view(-1, 16).abs().amax(1, keepdim=True) / 7).all()

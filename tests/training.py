@@ -1,0 +1,45 @@
+"""Small training runs on the demo corpus."""
+
+import subprocess
+import sys
+from functools import cache
+
+import experiments
+from data_utils import read
+from data_utils.demo import DEV, TRAIN
+
+PARSERS = ("biaffine", "mfvi", "lbp", "hosdp-gcn", "hosdp-gat", "egnn", "egnn-pruned")
+QUICK = {"train.epochs": 2, "train.max_sentences": 30, "train.batch_tokens": 120}
+SDP = (sys.executable, "-m", "experiments")
+
+
+@cache
+def dev_sentences():
+    return list(read(DEV))
+
+
+def quick_train(out, parser="biaffine", settings=None, **options):
+    options = {"train": TRAIN, "dev": dev_sentences()[:12], "device": "cpu"} | options
+    settings = QUICK | (settings or {})
+    return experiments.train(out=out, parser=parser, preset="tiny", settings=settings, **options)
+
+
+def train_arguments(out, *more):
+    settings = [f"{key}={value}" for key, value in QUICK.items()]
+    files = ["--train", TRAIN, "--dev", DEV, "--out", out]
+    return [str(word) for word in ("train", "--preset", "tiny", *files, *settings, *more)]
+
+
+def run(*command, **options):
+    """Run a program, which must succeed."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done
+
+
+def triples(sentence):
+    return sorted(edge[:3] for edge in sentence.edges)
+
+
+def weights(folder):
+    return (folder / "model.safetensors").read_bytes()
