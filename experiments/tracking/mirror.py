@@ -1,22 +1,119 @@
-"""Mirroring a run in W&B."""
+"""Mirroring a run in W&B. metrics.jsonl and result.json stay the record."""
 
-from collections.abc import Iterator
+import json
+import os
+import secrets
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from experiments.tracking.tracker import Record
+import viz
+from data_utils.atomic import write_text
+from data_utils.metrics import breakdown
+from data_utils.sentence import Sentence
+from experiments.tracking.session import Session, is_disabled, open_session
+from experiments.tracking.tracker import MAIN_STAGE, Record, read_metrics
 from experiments.training.config import RunConfig
 from experiments.training.evaluation import Split
+from models.model import load
+from models.storage import folder as storage
+
+IDS = Path("wandb", "ids.json")  # the folder's W&B run in each group
+PICTURES = ("best/parse_1", "best/parse_2", "best/parse_3")  # in one list, sizes must match
+_PICTURE_WORDS = 12
 
 
 class Mirror:
-    def log(self, record: Record) -> None:
-        """Called with each line of metrics.jsonl."""
+    def __init__(self, session: Session, folder: Path, config: RunConfig) -> None:
+        self.session, self.folder, self.config = session, folder, config
+        self._stages: set[str] = set()
 
-    def conclude(self, result: Record, dev: Split) -> None:
-        """Called once the best model is in the run folder."""
+    def log(self, record: Record) -> None:
+        """Called with each line of metrics.jsonl. Earlier stages get their name as a prefix."""
+        if (run := self.session.run) is None:
+            return
+        stage = record["stage"]
+        prefix = "" if stage == MAIN_STAGE else f"{stage}/"
+        with self.session.guard():
+            if stage not in self._stages:  # W&B's own step restarts when an offline run resumes
+                self._stages.add(stage)
+                for section in ("train", "dev"):
+                    run.define_metric(f"{prefix}{section}/*", step_metric=f"{prefix}step")
+            run.log({prefix + key: value for key, value in record.items() if key != "stage"})
+
+    def conclude(self, result: Record, dev: Split, parses: Sequence[Sentence] = ()) -> None:
+        """Called once the best model is in the run folder. It parses dev unless given `parses`."""
+        if (run := self.session.run) is None:
+            return
+        with self.session.guard():
+            best = {f"best/{name}": value for name, value in result["dev"].items()}
+            totals = {f"total/{name}": result[name] for name in ("parameters", "seconds")}
+            run.log(best | totals | {"best/epoch": result["best_epoch"]})
+            parses = parses or load(self.folder, device="cpu").parse_chunk(*dev).sentences
+            labels = _label_table(dev.sentences, parses)
+            run.log({"best/labels": labels} | self._pictures(dev.sentences, parses))
+            if self.config.wandb.log_model:
+                run.log_artifact(self._artifact(f"{self.config.parser}-{run.id}", result))
+
+    def _pictures(self, gold: Sequence[Sentence], parses: Sequence[Sentence]) -> dict[str, Any]:
+        """The same sentences in every run on this dev set, with their mistakes marked."""
+        import wandb
+
+        order = sorted(range(len(gold)), key=lambda index: abs(len(gold[index]) - _PICTURE_WORDS))
+        images = {}
+        for key, index in zip(PICTURES, order, strict=False):
+            path = self.folder / "wandb" / f"parse-{index + 1}.png"
+            viz.draw(parses[index], path, gold[index])
+            images[key] = wandb.Image(str(path), caption=" ".join(gold[index].forms))
+        return images
+
+    def _artifact(self, name: str, result: Record) -> Any:
+        import wandb
+
+        artifact = wandb.Artifact(name, type="model", metadata=result)
+        for file in (storage.DESCRIPTION, storage.WEIGHTS):
+            artifact.add_file(str(self.folder / file))
+        if (self.folder / storage.TRANSFORMER).exists():
+            artifact.add_dir(str(self.folder / storage.TRANSFORMER), name=storage.TRANSFORMER)
+        return artifact
+
+
+def _label_table(gold: Sequence[Sentence], parses: Sequence[Sentence]) -> Any:
+    import wandb
+
+    rows = [list(row.values()) for row in breakdown(gold, parses, by="label")]
+    return wandb.Table(["label", "gold", "system", "correct", "LP", "LR", "LF"], rows)
 
 
 @contextmanager
 def mirror_run(folder: Path, config: RunConfig) -> Iterator[Mirror]:
-    yield Mirror()
+    """A resumed run keeps its W&B id. A new W&B run first catches up with metrics.jsonl."""
+    if is_disabled(config.wandb):
+        yield Mirror(Session(), folder, config)
+        return
+    earlier, group = read_metrics(folder), config.wandb.group or ""
+    ids = _read_ids(folder) if earlier else {}
+    from_agent = os.environ.get("WANDB_RUN_ID") if "WANDB_SWEEP_ID" in os.environ else None
+    id = from_agent or ids.get(group) or secrets.token_hex(6)
+    settings = {key: value for key, value in asdict(config).items() if key != "wandb"}
+    with open_session(folder, config.wandb, id=id, job_type="train", config=settings) as session:
+        mirror = Mirror(session, folder, config)
+        if session.run is not None and group not in ids:
+            for record in earlier:
+                mirror.log(record)
+            with session.guard():
+                write_text(folder / IDS, json.dumps(ids | {group: id}))
+        yield mirror
+
+
+def is_mirrored(folder: Path, group: str) -> bool:
+    return group in _read_ids(folder)
+
+
+def _read_ids(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / IDS).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}

@@ -1,0 +1,42 @@
+"""`sdp dashboards`"""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from data_utils.errors import SdpError
+from experiments.runner.study import find_study, study_names
+from experiments.tracking.session import logged_in
+
+
+def register(app: Typer) -> None:
+    app.command()(dashboards)
+
+
+def dashboards(
+    entity: Annotated[str, Option(envvar="WANDB_ENTITY", help="Your W&B user or team.")],
+    studies: Annotated[
+        list[str] | None, Argument(help="Names or Python files; by default all bundled studies.")
+    ] = None,
+    project: Annotated[str, Option(help="As in wandb.project.")] = "sdp-gnn",
+    dry_run: Annotated[bool, Option("--dry-run", help="Build them, and send nothing.")] = False,
+) -> None:
+    """Publish a W&B dashboard for each study, and print its address."""
+    chosen = [find_study(name) for name in studies or study_names()]
+    if not dry_run and not logged_in():
+        raise SdpError("Publishing needs a W&B account. Run `wandb login`, or try --dry-run.")
+    from experiments.tracking.dashboards import dashboard
+
+    for study in chosen:
+        workspace = dashboard(study, entity=entity, project=project)
+        if dry_run:
+            parts = (f"{section.name} ({len(section.panels)})" for section in workspace.sections)
+            print(f"{study.name}: {', '.join(parts)}")
+            continue
+        try:
+            print(f"{study.name}: {workspace.save().url}")
+        except Exception as error:  # W&B's errors share no base class
+            raise SdpError(
+                f"W&B did not take the dashboard of {study.name} ({error}). Check the connection, "
+                f"and that the project {entity}/{project} exists and is yours to write to."
+            ) from error

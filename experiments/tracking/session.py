@@ -1,0 +1,111 @@
+"""A W&B run that never prompts and whose failures are only warnings."""
+
+import logging
+import netrc
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from experiments.training.config import WandbConfig
+
+logger = logging.getLogger(__name__)
+
+
+def logged_in() -> bool:
+    """Whether W&B would find a key. Asking W&B itself may prompt or call its server."""
+    if os.environ.get("WANDB_API_KEY") or os.environ.get("WANDB_IDENTITY_TOKEN_FILE"):
+        return True
+    host = urlsplit(os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")).netloc
+    for name in [os.environ["NETRC"]] if "NETRC" in os.environ else ["~/.netrc", "~/_netrc"]:
+        try:
+            return host in netrc.netrc(os.path.expanduser(name)).hosts  # noqa: PTH111 (never raises)
+        except (OSError, ValueError, netrc.NetrcParseError):
+            continue
+    return False
+
+
+def is_disabled(config: "WandbConfig") -> bool:
+    return _asked(config) == "disabled"
+
+
+def choose_mode(config: "WandbConfig") -> str | None:
+    """None leaves it to W&B's own settings: online, unless the user has run `wandb offline`."""
+    asked = _asked(config)
+    if asked in ("disabled", "offline"):
+        return asked
+    if logged_in():
+        return "online" if asked == "online" else None
+    if asked == "online":
+        logger.warning("Not logged in to W&B, so it records offline. Run `wandb login`.")
+    return "offline"
+
+
+def _asked(config: "WandbConfig") -> str:
+    mode = os.environ.get("WANDB_MODE", "auto") if config.mode == "auto" else config.mode
+    return "offline" if mode == "dryrun" else mode
+
+
+class Session:
+    """`run` is None when W&B is disabled or has failed."""
+
+    def __init__(self) -> None:
+        self.run: Any = None
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # nothing that W&B raises is worth a training run
+            logger.warning("W&B failed (%s: %s). Going on without it.", type(error).__name__, error)
+            self.close(exit_code=1)
+
+    def close(self, *, exit_code: int) -> None:
+        run, self.run = self.run, None
+        if run is not None:
+            with self.guard():
+                run.finish(exit_code=exit_code)
+
+
+@contextmanager
+def open_session(folder: Path, config: "WandbConfig", /, **arguments: Any) -> Iterator[Session]:
+    """W&B's files go under `folder`/wandb. `arguments` are more of `wandb.init`'s."""
+    session, mode = Session(), choose_mode(config)
+    if mode != "disabled":
+        with session.guard():
+            session.run = _start(folder, config, mode, arguments)
+    exit_code = 1
+    try:
+        yield session
+        exit_code = 0
+    finally:
+        session.close(exit_code=exit_code)
+
+
+def _start(folder: Path, config: "WandbConfig", mode: Any, arguments: dict[str, Any]) -> Any:
+    offline = mode == "offline"
+    if offline:  # or else W&B sends crash reports even then
+        os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    import wandb
+
+    folder.mkdir(parents=True, exist_ok=True)
+    run = wandb.init(
+        dir=str(folder),
+        mode=mode,
+        project=config.project,
+        entity=config.entity,
+        group=config.group,
+        name=config.name,
+        tags=[tag[:64] for tag in config.tags],  # W&B's limit
+        resume=None if offline else "allow",
+        settings=wandb.Settings(
+            silent=True, console="off", x_disable_stats=offline, x_disable_machine_info=offline
+        ),
+        **arguments,
+    )
+    if not offline and run.url:
+        logger.info("W&B: %s", run.url)
+    return run
