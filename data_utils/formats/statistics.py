@@ -12,6 +12,7 @@ from data_utils.sentence import ROOT, Sentence
 class Statistics:
     counts: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
+    frames: set[str] = field(default_factory=set)
     longest: int = 0
 
     def add(self, sentence: Sentence) -> None:
@@ -21,6 +22,7 @@ class Statistics:
         extra_ids = [row.partition("\t")[0] for _, row in sentence.extra_rows]
         labels = Counter(edge.label for edge in edges)
         self.labels.update(labels)
+        self.frames.update(token.frame for token in tokens if token.frame is not None)
         self.longest = max(self.longest, len(tokens))
         self.counts.update(
             {
@@ -47,7 +49,8 @@ class Statistics:
 
     def summary(self) -> dict[str, int]:
         main = {name: self.counts[name] for name in ("sentences", "words", "edges", "tops")}
-        return main | {"labels": len(self.labels), "longest sentence": self.longest, **self.counts}
+        distinct = {"labels": len(self.labels), "frames": len(self.frames)}
+        return main | distinct | {"longest sentence": self.longest, **self.counts}
 
 
 def _has_cycle(sentence: Sentence) -> bool:

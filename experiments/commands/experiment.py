@@ -52,7 +52,7 @@ def experiment(
     """Train and compare a study's variants, and print its tables as Markdown."""
     if name is None:
         for each in map(find_study, study_names()):
-            print(f"{each.name:<17}{each.question}")
+            print(f"{each.name:<19}{each.question}")
         return
     study = find_study(name)
     if not corpus:
@@ -88,7 +88,8 @@ def experiment(
         logger.info("Interrupted. The same command goes on from the last checkpoints.")
         raise Exit(130) from None
     folder = out or Path("results", study.name + "-dev" * dev_only)
-    print(write_up(Results(study, corpora, choices, runs, samples), folder, pdf=pdf), end="")
+    results = Results(study, corpora, choices, runs, samples)
+    print(write_up(results, folder, pdf=pdf, to_wandb=not report_only), end="")
     logger.info("Wrote %s, with the tables and figures beside it.", folder / REPORT)
     if failures:
         raise SdpError(f"{len(failures)} run(s) failed and are missing. The first: {failures[0]}")

@@ -63,7 +63,7 @@ def plan_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> list
             wandb = replace(
                 config.wandb,
                 group=config.wandb.group or study.name,
-                name=f"{variant}/{corpus.name}/seed-{seed}",
+                name=f"{variant} on {corpus.name}",
                 tags=[*config.wandb.tags, variant, corpus.name, f"seed-{seed}"],
             )
             seeded = replace(config, train=replace(config.train, seed=seed), wandb=wandb)

@@ -92,9 +92,11 @@ def _awaits_vanilla(job: Job, running: Sequence[Job]) -> bool:
 
 
 def _start(job: Job, n_threads: int) -> "subprocess.Popen[bytes]":
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(n_threads))
-    command = [sys.executable, "-m", "experiments.runner.worker", json.dumps(asdict(job))]
+    variables = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(n_threads))
+    # With -P, the worker imports what this process does, and not a `models` folder of the user's.
+    variables["PYTHONPATH"] = os.pathsep.join(sys.path)
+    command = [sys.executable, "-P", "-m", "experiments.runner.worker", json.dumps(asdict(job))]
     with (job.path / LOG).open("ab") as log:
         return subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | threads
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | variables
         )

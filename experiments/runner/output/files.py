@@ -12,13 +12,14 @@ import viz
 from data_utils.atomic import write_text
 from experiments.runner.output.exhibits import Picture, Table
 from experiments.runner.output.markup import latex, markdown, markdown_text, slug
+from experiments.runner.output.wandb_group import mirror_study
 from experiments.runner.results import Results
 from experiments.runner.views import STANDARD
 
 REPORT = "report.html"
 
 
-def write_up(results: Results, folder: Path, *, pdf: bool = False) -> str:
+def write_up(results: Results, folder: Path, *, pdf: bool, to_wandb: bool) -> str:
     """Returns the Markdown."""
     study, conditions = results.study, results.conditions()
     views = dict.fromkeys([*study.views, *(STANDARD if results.runs else ())])
@@ -51,6 +52,8 @@ def write_up(results: Results, folder: Path, *, pdf: bool = False) -> str:
         study=study, conditions=conditions, exhibits=exhibits, images=images, results=results
     )
     write_text(folder / REPORT, page)
+    if to_wandb:
+        mirror_study(results, tables, folder / REPORT)
     return text
 
 

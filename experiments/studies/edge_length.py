@@ -1,0 +1,15 @@
+"""E-GNN's Figure 2, from the runs of the main comparison."""
+
+from experiments.runner import Study
+from experiments.runner.views.lengths import edge_lengths
+from experiments.studies import main
+
+STUDY = Study(
+    name="edge-length",
+    question="Do the higher-order parsers gain most on long edges?",
+    variants=main.STUDY.variants,
+    views=[edge_lengths],
+)
+
+if __name__ == "__main__":
+    STUDY.main()

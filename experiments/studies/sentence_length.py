@@ -1,0 +1,15 @@
+"""HOSDP's Figure 3, from the runs of the main comparison."""
+
+from experiments.runner import Study
+from experiments.runner.views.lengths import sentence_lengths
+from experiments.studies import main
+
+STUDY = Study(
+    name="sentence-length",
+    question="Do the higher-order parsers gain most on long sentences?",
+    variants=main.STUDY.variants,
+    views=[sentence_lengths],
+)
+
+if __name__ == "__main__":
+    STUDY.main()

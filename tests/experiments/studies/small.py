@@ -1,0 +1,41 @@
+"""Very small corpora, and the command that runs studies on them."""
+
+import json
+from itertools import islice
+
+from data_utils import demo
+from data_utils.formats import read, write
+
+SMALL = (
+    "--preset",
+    "tiny",
+    "train.epochs=2",
+    "train.batch_tokens=40",
+    "train.learning_rate=0.02",
+    "hosdp.first_pass=vanilla",
+)
+
+
+def make_corpus(folder, *, start=0):
+    sentences = list(islice(read(demo.TRAIN), start, start + 64))
+    write(sentences[:40], folder / "train.sdp")
+    write(sentences[40:52], folder / "dev.sdp.gz")
+    write(sentences[52:], folder / "test.id.sdp")
+    return folder
+
+
+def arguments(name, root, *more, corpus="first"):
+    places = ("--corpus", root / corpus, "--store", root / "store", "--out", root / "out")
+    return [str(item) for item in ("experiment", name, *places, "--samples", 200, *SMALL, *more)]
+
+
+def tables(root):
+    found = json.loads((root / "out" / "tables.json").read_text())["tables"]
+    return {
+        name: [dict(zip(table["header"], row, strict=True)) for row in table["rows"]]
+        for name, table in found.items()
+    }
+
+
+def records(root):
+    return [json.loads(line) for line in (root / "out" / "runs.jsonl").read_text().splitlines()]

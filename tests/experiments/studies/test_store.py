@@ -1,0 +1,149 @@
+import json
+import shutil
+
+import pytest
+
+from data_utils.errors import SdpError
+from data_utils.formats import read, write
+from experiments.runner.corpora import open_corpora
+from experiments.runner.plan import Choices, plan_runs
+from experiments.runner.study import find_study, study_names
+from experiments.training.loop import Loop
+from experiments.training.run import train
+from tests.experiments.studies.small import arguments, make_corpus, records, tables
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
+BASELINE = ("--only", "biaffine", "--seeds", 1)
+
+
+def states(sdp, root, *more, study="main"):
+    result = sdp(*arguments(study, root, "--dry-run", *more))
+    assert result.status == 0, result.err
+    return [line[:11].strip() for line in result.out.splitlines()[:-1]]
+
+
+def weights(folder):
+    return (folder / "model.safetensors").read_bytes()
+
+
+def folder_of(root, variant):
+    return root / "store" / next(r["run"] for r in records(root) if r["variant"] == variant)
+
+
+def test_only_the_same_config_is_reused(sdp, root):
+    before = sorted(root.rglob("*"))
+    assert states(sdp, root, "--only", "biaffine") == ["finished", "finished", "to train"]
+    assert states(sdp, root, *BASELINE, study="first-pass") == ["finished"]
+    assert states(sdp, root, *BASELINE, "wandb.project=other") == ["finished"]
+    assert states(sdp, root, *BASELINE, "encoder.dropout=0.41") == ["to train"]
+    assert sorted(root.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("file", "state"),
+    [("train.sdp", "to train"), ("dev.sdp.gz", "to train"), ("test.id.sdp", "to parse")],
+)
+def test_changed_data_are_noticed(sdp, root, file, state):
+    first, *rest = read(root / "first" / file)
+    write([first.with_graph(first.edges[1:]), *rest], root / "first" / file)
+    assert states(sdp, root, *BASELINE) == [state]
+
+
+def test_changed_vectors_are_noticed(tmp_path):
+    corpora = open_corpora([make_corpus(tmp_path / "first")], dev_only=False)
+    choices = Choices(tmp_path, settings={"inputs.vectors": str(tmp_path / "vectors")}, n_seeds=1)
+    digests = set()
+    for content in ("dog 1 2\n", "dog 1 2.5\n"):
+        (tmp_path / "vectors").write_text(content)
+        digests.add(plan_runs(find_study("hosdp-layer"), corpora, choices)[0].job.digest)
+    assert len(digests) == 2
+
+
+def test_a_borrowed_vanilla_parser_changes_nothing(root, tmp_path):
+    biaffine, hosdp = records(root)[0], records(root)[2]
+    borrower = root / "store" / hosdp["run"]
+    stage = json.loads((borrower / "stages/vanilla/result.json").read_text())
+    assert stage["seconds"] == biaffine["seconds"] < hosdp["seconds"]
+    files = (root / "first/train.sdp", root / "first/dev.sdp.gz")
+    train(*files, tmp_path / "alone", settings=hosdp["settings"])
+    assert weights(tmp_path / "alone") == weights(borrower)
+
+
+def test_an_interrupted_run_resumes(sdp, root, monkeypatch):
+    expected = weights(folder_of(root, "biaffine"))
+    shutil.rmtree(root / "store")
+    train_epoch, epochs = Loop.train_epoch, []
+
+    def interrupt_once(loop, epoch):
+        epochs.append(epoch)
+        if epochs == [1, 2]:
+            raise KeyboardInterrupt
+        train_epoch(loop, epoch)
+
+    monkeypatch.setattr(Loop, "train_epoch", interrupt_once)
+    assert sdp(*arguments("main", root, *BASELINE)).status == 130
+    assert states(sdp, root, *BASELINE) == ["to resume"]
+    assert sdp(*arguments("main", root, *BASELINE)).status == 0
+    assert epochs == [1, 2, 2]
+    assert weights(folder_of(root, "biaffine")) == expected
+
+
+def test_dev_only_never_opens_a_test_and_marks_the_gold_bound(sdp, root):
+    (root / "first/test.id.sdp").write_bytes(b"\x00 not a corpus")
+    more = ("--only", "biaffine,gold", "--seeds", 1, "--dev-only")
+    result = sdp(*arguments("first-pass", root, *more))
+    assert result.status == 0, result.err
+    assert [row["variant"] for row in tables(root)["scores"]] == ["biaffine", "gold (upper bound)"]
+    assert "test.id" not in result.out + (root / "out/runs.jsonl").read_text()
+
+
+def test_a_failure_stops_no_other_run(sdp, root):
+    more = ("--only", "hosdp-gat,egnn", "--seeds", 1, "hosdp.n_heads=7", "train.max_steps=2")
+    result = sdp(*arguments("main", root, *more, "hosdp.hidden_width=8"))
+    assert (result.status, "hosdp.n_heads=7" in result.err.splitlines()[-1]) == (2, True)
+    assert [row["first dev"] is None for row in tables(root)["scores"]] == [True, False]
+
+
+def test_a_worker_process_gives_the_same_run(sdp, root):
+    folder = folder_of(root, "biaffine")
+    expected = weights(folder)
+    shutil.rmtree(root / "store")
+    assert sdp(*arguments("main", root, *BASELINE, "--jobs", 2)).status == 0
+    assert weights(folder) == expected
+    assert "epoch 2" in (folder / "log.txt").read_text()
+
+
+def test_every_bundled_study_has_distinct_valid_variants(tmp_path):
+    corpora = open_corpora([make_corpus(tmp_path / "first")], dev_only=False)
+    for name in study_names():
+        study = find_study(name)
+        runs = plan_runs(study, corpora, Choices(tmp_path, n_seeds=1))
+        assert study.name == name
+        assert len({run.job.digest for run in runs}) == len(study.variants)
+
+
+def test_a_ud_folder_is_a_corpus(tmp_path):
+    for split in ("train", "dev", "test"):
+        (tmp_path / f"ta_ttb-ud-{split}.conllu.gz").touch()
+    [corpus] = open_corpora([tmp_path], dev_only=False)
+    assert corpus.splits["test.id"].path.name == "ta_ttb-ud-test.conllu.gz"
+    (tmp_path / "dev.sdp").touch()
+    with pytest.raises(SdpError, match="could be the dev split"):
+        open_corpora([tmp_path], dev_only=False)
+
+
+@pytest.mark.parametrize(
+    ("study", "more", "remedy"),
+    [
+        ("mian", (), "Did you mean 'main'"),
+        ("absent.py", (), "no such file"),
+        ("main", ("--only", "egn"), "Did you mean 'egnn'"),
+        ("main", ("train.epoch=1",), "Did you mean 'train.epochs'"),
+        ("main", ("--corpus", "absent"), "not a folder"),
+    ],
+)
+def test_mistakes_get_a_remedy(sdp, tmp_path, study, more, remedy):
+    make_corpus(tmp_path / "first")
+    result = sdp(*arguments(study, tmp_path, *more))
+    assert (result.status, remedy in result.err) == (2, True)

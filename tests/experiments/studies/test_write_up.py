@@ -1,0 +1,165 @@
+import re
+import runpy
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import models
+from data_utils.formats import read
+from data_utils.metrics import paired_bootstrap
+from experiments.runner.output.exhibits import Table
+from experiments.runner.output.markup import latex, markdown
+from tests.experiments.studies.small import arguments, make_corpus, records, tables
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
+
+FINISHED = ("--only", "biaffine,hosdp-gcn", "--seeds", 2, "--report-only")
+
+
+def parse_afresh(root, variant):
+    gold = list(read(root / "first/test.id.sdp"))
+    runs = [record["run"] for record in records(root) if record["variant"] == variant]
+    return gold, [models.load(root / "store" / run).parse(gold) for run in runs]
+
+
+def f1(gold, system, edges=lambda sentence: {edge[:3] for edge in sentence.edges}):
+    wanted, found = ({(i, e) for i, s in enumerate(x) for e in edges(s)} for x in (gold, system))
+    return 200 * len(wanted & found) / (len(wanted) + len(found))
+
+
+class Page(HTMLParser):
+    def __init__(self, root):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed((root / "out/report.html").read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+def test_tables_hold_the_saved_models_scores(root):
+    gold, baseline = parse_afresh(root, "biaffine")
+    _, system = parse_afresh(root, "hosdp-gcn")
+    scores = [f1(gold, run) for run in system]
+    assert scores[0] != scores[1]
+    cell = tables(root)["scores"][1]["first test.id"]
+    assert [cell["mean"], cell["deviation"]] == pytest.approx(
+        [np.mean(scores), np.std(scores, ddof=1)]
+    )
+    for name, sign in (("tables.md", "±"), ("tables.tex", r"$\pm$"), ("report.html", "±")):
+        text = (root / "out" / name).read_text(encoding="utf-8")
+        assert f"{cell['mean']:.2f} {sign} {cell['deviation']:.2f}" in text
+        assert "train.epochs=2" in text and "Seeds: 2" in text
+    [row] = tables(root)["significance"]
+    gain = np.mean(scores) - np.mean([f1(gold, run) for run in baseline])
+    assert row["difference"] == pytest.approx(gain)
+    assert row["p"] == paired_bootstrap(gold, baseline, system, n_samples=200).p_value
+
+
+def test_the_report_holds_its_pictures(root):
+    sources = [
+        value for _, tag in Page(root).tags for key, value in tag.items() if key in ("src", "href")
+    ]
+    assert len(sources) == len(list((root / "out").glob("*.png"))) == 3
+    assert all(source.startswith("data:image/png;base64,iVBOR") for source in sources)
+
+
+def test_missing_runs_are_marked_and_not_started(sdp, root):
+    result = sdp(*arguments("main", root, "--seeds", 3, "--report-only"))
+    assert "17 of 21 runs are missing" in result.out
+    assert re.search(r"\| biaffine \|[^|]* \(2/3\) \|", result.out)
+    assert "| egnn | missing | missing |" in result.out
+    assert len(list((root / "store").iterdir())) == 4
+
+
+def test_the_macro_average_needs_a_seed_on_every_corpus(sdp, root):
+    more = ("--corpus", make_corpus(root / "second", start=100), "--only", "biaffine")
+    sdp(*arguments("main", root, *more, "--seeds", 1))
+    sdp(*arguments("main", root, *more, "--seeds", 2, "--report-only"))
+    [row] = tables(root)["scores"]
+    first, second = (row[f"{name} test.id"]["values"] for name in ("first", "second"))
+    assert (len(first), len(second)) == (2, 1)
+    assert row["average test.id"]["values"] == pytest.approx([(first[0] + second[0]) / 2])
+
+
+def test_edge_lengths(sdp, root):
+    def adjacent(sentence):
+        return {e[:3] for e in sentence.edges if e.head and abs(e.head - e.dependent) == 1}
+
+    assert sdp(*arguments("edge-length", root, *FINISHED)).status == 0
+    gold, runs = parse_afresh(root, "biaffine")
+    counts, biaffine, _ = tables(root)["edge-length first test.id"]
+    assert counts["1"] == sum(len(adjacent(sentence)) for sentence in gold)
+    assert biaffine["1"]["values"] == pytest.approx([f1(gold, run, adjacent) for run in runs])
+
+
+def test_sentence_lengths(sdp, root, monkeypatch):
+    def if_long(sentence):
+        return {edge[:3] for edge in sentence.edges if len(sentence) > 7}
+
+    monkeypatch.setattr("experiments.runner.views.lengths.LONG_SENTENCE", 7)
+    assert sdp(*arguments("sentence-length", root, *FINISHED)).status == 0
+    means = []
+    for variant in ("biaffine", "hosdp-gcn"):
+        gold, runs = parse_afresh(root, variant)
+        means.append(np.mean([f1(gold, run, if_long) for run in runs]))
+    assert tables(root)["long-sentences"][0]["difference"] == pytest.approx(means[1] - means[0])
+    counts = tables(root)["sentence-length first test.id"][0]
+    assert counts["1-10"] == sum(len(s.edges) for s in gold if len(s) <= 10)
+
+
+def test_orphans(sdp, root):
+    def converted(sentence):
+        real = {edge[:3] for edge in sentence.edges if edge.head}
+        first, *rest = sorted(set(range(1, len(sentence) + 1)) - {edge[1] for edge in real})
+        return real | {(0, first, "root")} | {(first, word, "orphan") for word in rest}
+
+    assert sdp(*arguments("orphans", root, *FINISHED)).status == 0
+    gold, runs = parse_afresh(root, "biaffine")
+    found = tables(root)["orphans"][0]["with orphans"]["values"]
+    assert found == pytest.approx([f1(gold, run, converted) for run in runs])
+
+
+def test_the_budget_study_reports_recall(sdp, root):
+    result = sdp(*arguments("egnn-budget", root, "--only", "budget-1", "--seeds", 1))
+    assert result.status == 0, result.err
+    [row], [record] = tables(root)["speed"], records(root)
+    assert row["candidate recall"]["mean"] == 100 * record["dev"]["candidate_recall"] < 100
+
+
+def test_a_study_runs_as_a_module(tmp_path, monkeypatch):
+    make_corpus(tmp_path / "first")
+    monkeypatch.delitem(sys.modules, "experiments.studies.corpus_statistics", raising=False)
+    monkeypatch.setattr(sys, "argv", arguments("", tmp_path)[1:])
+    with pytest.raises(SystemExit) as stop:
+        runpy.run_module("experiments.studies.corpus_statistics", {}, "__main__", alter_sys=True)
+    assert not stop.value.code
+    rows = [line.split("\t") for line in (tmp_path / "first/train.sdp").read_text().splitlines()]
+    frames = [row[6] for row in rows if len(row) > 6]
+    train = tables(tmp_path)["statistics"][0]
+    assert (train["words"], train["frames"]) == (len(frames), len(set(frames) - {"_"}))
+
+
+def test_the_manuals_study_runs_from_its_own_file(sdp, root):
+    manual = (Path(__file__).parents[3] / "docs/studies.md").read_text(encoding="utf-8")
+    source = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    name = "<b>R&D</b>"
+    (root / "mine.py").write_text(source.replace('"paper"', repr(name), 1))
+    more = ("--only", name, "--seeds", 1, "train.max_steps=2")
+    result = sdp(*arguments(root / "mine.py", root, *more))
+    assert result.status == 0, result.err
+    assert tables(root)["best-epoch"][0]["epoch"]["values"] == [1]
+    assert name in Page(root).texts
+    assert "b" not in dict(Page(root).tags)
+
+
+def test_names_stay_text_in_markdown_and_latex():
+    table = Table("t", "Title", ["variant"], [["[a|b] 5% _and_c"]])
+    assert r"| \[a\|b\] 5% \_and_c |" in markdown(table)
+    assert r"{[}a\textbar{}b{]} 5\% \_and\_c \\" in latex(table, study="s", conditions=[])
