@@ -15,6 +15,8 @@ needs_supar = pytest.mark.skipif(not SUPAR, reason="no SuPar here, and SUPAR_PYT
 
 @pytest.fixture
 def run(sdp, tmp_path, monkeypatch):
+    """At tiny sizes and in this process. Measuring in other processes has its own tests."""
+    monkeypatch.setattr(bench, "in_new_process", lambda work, threads: work())
     monkeypatch.setattr(peer, "SIZES", peer.Sizes(8, 1, 12, 16, 4))
     monkeypatch.setattr(pruning, "PRESET", "tiny")
     monkeypatch.setattr(pruning, "TARGETS", {12: 8})
