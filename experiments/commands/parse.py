@@ -49,9 +49,9 @@ def parse(
     precision: Annotated[str, Option(help="fp32, bf16, or auto for bf16 where fast.")] = "fp32",
 ) -> None:
     """Parse a file, and write it back with the predicted graphs."""
-    check_output(output, *filter(None, (source, first_pass)), force=force)
+    check_output(output, source, *filter(None, [first_pass]), force=force)
     reader = read(source, format=format, skip_invalid=skip_invalid, salvage=True)
-    graphs = first_pass and read(first_pass, skip_invalid=skip_invalid, salvage=True)
+    graphs = read(first_pass, skip_invalid=skip_invalid, salvage=True) if first_pass else None
 
     import models
     from models.parallel import parse_in_processes

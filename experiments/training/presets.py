@@ -47,7 +47,13 @@ _PAPERS: Settings = {
     "second_order": {"width": 150, "n_iterations": 3},
     "outputs": {"frames": False},
     "decoding": {"acyclic": False, "reachable": False, "tops": "any"},
-    "train": {"batch_tokens": 3000, "loss_mean": "items", "weight_decay": 0.0},
+    "train": {
+        "batch_tokens": 3000,
+        "loss_mean": "items",
+        "weight_decay": 0.0,
+        "clip": 5.0,
+        "precision": "fp32",
+    },
 }
 
 # HOSDP's Table 3, but for the values of the authors' code where the two differ: the rate is 1e-3
@@ -71,6 +77,8 @@ HOSDP_PAPER: Settings = {
         "beta2": 0.95,
         "epsilon": 1e-12,
         "schedule": "exponential",
+        "decay_rate": 0.75,
+        "decay_steps": 5000,
         "warmup": 0.0,
         "epochs": 100,
         "patience": 20,
@@ -90,6 +98,8 @@ EGNN_PAPER: Settings = {
         "dropout": 0.33,
     },
     "train": {
+        "optimizer": "adamw",
+        "schedule": "linear",
         "learning_rate": 1.5e-3,
         "transformer_learning_rate": 5e-5,
         "beta2": 0.999,

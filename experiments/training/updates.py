@@ -85,7 +85,7 @@ class Updater:
             with nullcontext() if piece is pieces[-1] else self._unsynchronised():
                 with autocast(self.config.precision, model.device):
                     losses = self.module(*(to_device(part, model.device) for part in inputs))
-                (weight * self.team.size * sum(losses.values())).backward()
+                (weight * self.team.size * torch.stack([*losses.values()]).sum()).backward()
             for name, loss in losses.items():
                 totals[name] = totals.get(name, 0) + weight * loss.detach()
         return totals

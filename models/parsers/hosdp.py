@@ -107,4 +107,5 @@ def rewire(pairs: Tensor, lengths: Tensor, *, rate: float) -> Tensor:
     elsewhere = 1 + (draws[:, 1] * (lengths[sentences] - 1)).long()
     heads = torch.where(fault == 0, elsewhere, heads)
     dependents = torch.where(fault == 1, elsewhere, dependents)
-    return torch.stack([sentences, heads, dependents], dim=1)[(fault != 2) & (heads != dependents)]
+    moved = torch.stack([sentences, heads, dependents], dim=1)
+    return moved[(fault != 2) & (heads != dependents)].unique(dim=0)

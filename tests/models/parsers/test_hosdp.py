@@ -104,6 +104,6 @@ def test_rewired_edges_are_possible_edges_of_their_own_sentence(device):
     lengths = [2, 5, 3] * 300
     pairs = problems.table(map(problems.possible_edges, lengths), device)
     rewired = rewire(pairs, torch.tensor(lengths, device=device), rate=1.0)
-    assert len(rewired) > len(pairs) / 3
+    assert len(rewired) == len(rewired.unique(dim=0)) > len(pairs) / 3
     assert set(map(tuple, rewired.tolist())) <= set(map(tuple, pairs.tolist()))
     assert rewire(pairs[:0], torch.tensor(lengths, device=device), rate=0.5).shape == (0, 3)
