@@ -13,6 +13,7 @@ from data_utils.errors import SdpError, unknown_name
 DEVICES = ("auto", "cpu", "cuda")
 PRECISIONS = ("auto", "fp32", "bf16")
 CPU_BATCH_MEGABYTES = 400
+MMAP_THRESHOLD, TRIM_THRESHOLD = 2**25, 2**29  # bytes, for glibc's malloc
 
 
 def choose_device(name: str) -> torch.device:
@@ -61,7 +62,6 @@ def batch_megabytes(device: torch.device) -> float:
 def keep_freed_memory() -> None:
     """glibc hands each large tensor back to the system, and the next batch faults it in again."""
     if platform.libc_ver()[0] == "glibc" and "MALLOC_TRIM_THRESHOLD_" not in os.environ:
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
         libc = ctypes.CDLL(None)
-        libc.mallopt(mmap_threshold, 2**25)
-        libc.mallopt(trim_threshold, 2**29)
+        libc.mallopt(-3, MMAP_THRESHOLD)  # the numbers of the two options are in malloc.h
+        libc.mallopt(-1, TRIM_THRESHOLD)

@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -20,6 +21,7 @@ from experiments.training.config import RunConfig
 from experiments.training.corpus import digest, fit_to_columns, read_split, select_training
 from experiments.training.presets import Settings, build_config
 from experiments.training.stages import Materials
+from models.devices import MMAP_THRESHOLD, TRIM_THRESHOLD
 from models.storage import folder as storage
 
 SUPAR_WORKER = Path(__file__).with_name("supar_worker.py")
@@ -86,7 +88,10 @@ class Bench:
         path = self.scratch / "job.json"
         path.write_text(json.dumps({**job, "threads": self.results.threads}, default=str))
         command = [str(self.supar), str(SUPAR_WORKER), str(path)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        # The allocator's settings that our side has.
+        malloc = {"MMAP": MMAP_THRESHOLD, "TRIM": TRIM_THRESHOLD}
+        env = {f"MALLOC_{name}_THRESHOLD_": str(size) for name, size in malloc.items()}
+        done = subprocess.run(command, capture_output=True, text=True, env=env | dict(os.environ))
         if done.returncode:
             reason = (done.stderr.strip().splitlines() or [f"status {done.returncode}"])[-1]
             raise SdpError(

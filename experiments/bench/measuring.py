@@ -21,6 +21,7 @@ from experiments.bench.results import Figures
 from experiments.training.config import TrainConfig
 from experiments.training.processes import Team
 from experiments.training.updates import Updater
+from models.devices import keep_freed_memory
 from models.model import Model
 
 SLOW_SECONDS = 3.0  # beside work this long, the cost of a first call is slight
@@ -42,6 +43,7 @@ def in_new_process(work: Callable[[], Figures], *, threads: int) -> Figures:
 
 def _prepare(threads: int) -> None:
     logging.disable(logging.WARNING)
+    keep_freed_memory()
     torch.set_num_threads(threads)
     torch.manual_seed(1)
     dgl: Any = load_dgl()
