@@ -47,7 +47,7 @@ def write_text(path: str | Path, text: str) -> None:
     write_bytes(path, text.encode())
 
 
-def remove_partial_files(folder: Path) -> None:
-    """Delete what killed writers left under a folder that nobody is writing to now."""
-    for leftover in folder.rglob(".partial-*"):
+def remove_partial_files(path: Path) -> None:
+    """Delete what killed writers left of a file, or in a folder, that nobody is writing now."""
+    for leftover in [*path.parent.glob(f".partial-*-{path.name}"), *path.rglob(".partial-*")]:
         leftover.unlink()

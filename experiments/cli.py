@@ -3,7 +3,9 @@
 import importlib
 import logging
 import pkgutil
+import re
 import sys
+from typing import NoReturn
 
 import typer
 
@@ -11,6 +13,7 @@ from data_utils.errors import SdpError
 from experiments import commands
 
 PACKAGES = ("data_utils", "models", "viz", "experiments")
+_OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory")  # torch's words
 
 
 class _StandardError(logging.Handler):
@@ -46,5 +49,15 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(arguments, prog_name="sdp")
     except SdpError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error}. Check the paths, and the free space on the disk.")
+    except (MemoryError, RuntimeError) as error:
+        if not isinstance(error, MemoryError) and not _OUT_OF_MEMORY.search(str(error)):
+            raise
+        _fail("Out of memory. Lower the model's sizes, train.batch_megabytes or train.max_length.")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -11,3 +11,10 @@ InputFormat = Annotated[
     str | None, Option(help="The input's: sdp, sdp2014, conllu, conll2016, mrp, tokens or text.")
 ]
 OutputFormat = Annotated[str | None, Option(help="The output's format, whatever its extension.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, with fractions.")]
+ScoreInvalid = Annotated[
+    bool, Option("--skip-invalid", help="Score faulty sentences as having no edges.")
+]
+WithoutOrphans = Annotated[
+    bool, Option("--without-orphans", help="Leave out the edges that a converter invented.")
+]

@@ -1,23 +1,30 @@
 """Turning what callers pass to a model into sentences that it can read."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
+from os import PathLike
 
 from data_utils.errors import SdpError
+from data_utils.formats import sentences_from_text
 from data_utils.sentence import Sentence, Token
 from models.config import InputsConfig
+from models.storage.description import Description
+
+logger = logging.getLogger(__name__)
 
 MAX_WORDS = 1024
-CHUNK_WORDS = 50_000  # read at a time, and sorted by length
+CHUNK_WORDS = 20_000  # read at a time, and sorted by length
+MAX_UNKNOWN_TAGS = 0.2
 
 Word = str | Token | tuple[str, str]
 Input = str | Iterable[Sentence | Sequence[Word]]
 
 
 def as_sentences(source: Input) -> Iterator[Sentence]:
+    if isinstance(source, PathLike):
+        raise SdpError(f"Expected text or sentences, not the path {source}. Use data_utils.read.")
     if isinstance(source, str):
-        from data_utils.formats import sentences_from_text
-
         source = sentences_from_text(source)
     if isinstance(source, Sentence):
         source = [source]
@@ -42,13 +49,26 @@ def _as_token(word: Word) -> Token:
 
 
 def checked_chunks(
-    sentences: Iterable[Sentence], inputs: InputsConfig, *, skip_invalid: bool
+    sentences: Iterable[Sentence], description: Description, *, skip_invalid: bool
 ) -> Iterator[list[Sentence]]:
     """Runs of about `CHUNK_WORDS` words, refusing what the model cannot parse."""
+    given: set[str] = set()
     for number, chunk in enumerate(_chunks(sentences, skip_invalid=skip_invalid)):
         if number == 0:
-            require_columns(chunk, inputs)
+            require_columns(chunk, description.config.inputs)
+        for caution in set(_cautions(chunk, description)) - given:
+            given.add(caution)
+            logger.warning("From %s on, %s.", chunk[0].place, caution)
         yield chunk
+
+
+def _cautions(sentences: Sequence[Sentence], description: Description) -> Iterator[str]:
+    config, known = description.config, description.vocabularies.tags.ids
+    unknown = [token.tag not in known for sentence in sentences for token in sentence.tokens]
+    if config.inputs.tags and sum(unknown) > MAX_UNKNOWN_TAGS * len(unknown):
+        yield "many tags are missing or unknown to the model, which makes the graphs worse"
+    if not config.outputs.frames and has_column(sentences, "frame"):
+        yield "the input's frames are copied, as the model predicts none: FF will mean nothing"
 
 
 def _chunks(sentences: Iterable[Sentence], *, skip_invalid: bool) -> Iterator[list[Sentence]]:
@@ -70,7 +90,15 @@ def _chunks(sentences: Iterable[Sentence], *, skip_invalid: bool) -> Iterator[li
 
 
 def has_column(sentences: Iterable[Sentence], column: str) -> bool:
-    return any(getattr(token, column) for sentence in sentences for token in sentence.tokens)
+    """MRP's own files tag only the words that are in the graph. That would give it away, and so
+    counts as no tags; likewise lemmas."""
+    found = False
+    for sentence in sentences:
+        filled = [getattr(token, column) is not None for token in sentence.tokens]
+        if sentence.format == "mrp" and column != "frame" and any(filled) and not all(filled):
+            return False
+        found = found or any(filled)
+    return found
 
 
 def require_columns(sentences: Sequence[Sentence], inputs: InputsConfig) -> None:
@@ -78,8 +106,8 @@ def require_columns(sentences: Sequence[Sentence], inputs: InputsConfig) -> None
     for column, needed in (("tag", inputs.tags), ("lemma", inputs.lemmas)):
         if needed and first and not has_column(sentences, column):
             raise SdpError(
-                f"{first.place}: the model reads {column}s, and this input has none. Add them, "
-                f"or use a model trained with inputs.{column}s=false."
+                f"{first.place}: the model reads {column}s, and this input lacks them. Give "
+                f"every word one, or use a model trained with inputs.{column}s=false."
             )
 
 

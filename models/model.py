@@ -90,8 +90,9 @@ class Model:
             raise SdpError("This model reads no first-pass graphs. Leave out --first-pass.")
         if first_pass is None and reads and self.network.vanilla is None:
             raise SdpError("This model refines graphs from a file. Give them with --first-pass.")
-        inputs = self.config.inputs
-        chunks = checked_chunks(as_sentences(sentences), inputs, skip_invalid=skip_invalid)
+        chunks = checked_chunks(
+            as_sentences(sentences), self.description, skip_invalid=skip_invalid
+        )
         return aligned(chunks, None if first_pass is None else as_sentences(first_pass))
 
     @torch.no_grad()
@@ -165,7 +166,8 @@ class Model:
 
     def save(self, folder: str | Path, *, compact: bool = False, force: bool = False) -> None:
         """`compact` rounds the weights to 8 bits or fewer. `force` replaces a model there."""
-        if not force and (Path(folder) / storage.DESCRIPTION).exists():
+        parts = (storage.DESCRIPTION, storage.WEIGHTS, storage.TRANSFORMER)
+        if not force and any((Path(folder) / part).exists() for part in parts):
             raise SdpError(f"{folder} holds a model already. Choose another, or pass force=True.")
         weights = self.network.state_dict()
         stored = storage.Stored(
@@ -216,6 +218,6 @@ def load(
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random state alone
             model = Model(description, vectors=weights.get(VECTOR_TABLE), pretrained=pretrained)
         model.network.load_state_dict(weights)
-    except RuntimeError as error:
+    except (RuntimeError, AttributeError, TypeError) as error:
         raise storage.damaged(path, f"its weights do not fit its description: {error}") from error
     return model.place(device=device, backend=backend, precision=precision)

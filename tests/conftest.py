@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from experiments.cli import main
 from tests.training import quick_train
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever modules are loaded, which no seed fixes.
+providers._get_local_constants = lambda: providers._local_constants
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from data_utils.errors import SdpError
 from data_utils.formats import read
+from data_utils.formats.detection import TEXT_FORMATS
 from data_utils.sentence import Sentence
 from viz.differences import distance, require_same_words
 from viz.text import visible
-
-TEXT_FORMATS = ("text", "tokens")
 
 
 class Case(NamedTuple):

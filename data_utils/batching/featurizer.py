@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from data_utils.batching.batch import IGNORED, Batch, Counts, Gold
+from data_utils.batching.spelling import respell
 from data_utils.batching.subwords import SubwordSplitter
 from data_utils.batching.vocabulary import (
     NO_VALUE,
@@ -45,7 +46,8 @@ class Featurizer:
     def example(
         self, sentence: Sentence, *, first_pass: Sentence | None = None, with_gold: bool = False
     ) -> Example:
-        known, forms = self.vocabularies, sentence.forms
+        known = self.vocabularies
+        forms = respell(sentence.forms, known.words.ids)
         lowered = [form.lower() for form in forms]
         vector = known.vectors.ids.get
         columns = [

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
+from data_utils.errors import SdpError
 from data_utils.formats.codecs import conll2016, conllu, sdp
 from data_utils.formats.codecs.blocks import EMPTY, is_header, read_blocks
+from data_utils.formats.streams import display_name
 
+TEXT_FORMATS = ("text", "tokens")
 _SAMPLE_CHARACTERS = 1 << 17
 _EXTENSIONS = {".sdp": "sdp", ".conllu": "conllu", ".conll": "conllu", ".mrp": "mrp"}
 _SHARED_EXTENSION = {"sdp2014": ".sdp", "conll2016": ".conll"}
@@ -20,7 +23,10 @@ _CONLL_ROW = re.compile(r"""\W?\d+\W.*?([\s,;|]"?_"?(?=[\s,;|]|$).*?){2}""")
 _SURE_ROW = re.compile(r".*\t([-+]\t[-+]|_\t_)(\t|$)")
 _MRP_LINE = re.compile(r"""\[?\s*\{\s*(["']\w+["']\s*:|$)|.*"(nodes|anchors|framework)"\s*:""")
 
-_ATTACHED_MARK = re.compile(r"\w\w[,;:?!)”\"](\s|$)|(^|\s)[(“\"]\w|\w(n['’]t|['’](s|re|ll|ve))\b")
+_ATTACHED_MARK = re.compile(
+    r"\w\w[,;:?!)”\"](\s|$)|(^|\s)([(“\"]\w|\$\d)|\w(n['’]t|['’](s|re|ll|ve|m|d))\b"
+)
+_INNER_TAB = re.compile(r".*\S\t+\S")
 _ATTACHED_STOP = re.compile(r"[^\W\d]{3}\.$")
 _DETACHED_MARK = re.compile(r"\S ([,;:.?!]|n['’]t|['’]s|''|-RRB-)( |$)")
 
@@ -50,12 +56,17 @@ def detect(sample: list[str], path: str | Path) -> str:
     if _share(_SDP_ROW, rows) >= 0.3:
         return _sdp_version(sample)
     is_table = max(_share(_ROW, rows), _share(_CONLL_ROW, rows)) >= 0.3
-    if is_table or _share(_SURE_ROW, rows) > 0 or _are_numbered_words(rows):
+    if is_table or _share(_SURE_ROW, rows or content) > 0 or _are_numbered_words(rows):
         return _tabular_format(sample, named)
     if conllu.named_comments(content).get("sent_id"):
         return "conllu"
     if re.fullmatch(r"#\d{8}", content[0]):
         return "sdp"
+    if not named and _share(_INNER_TAB, rows) > 0.8:
+        raise SdpError(
+            f"{display_name(path)}:{lines.index(rows[0]) + 1}: these columns are of no known "
+            "format. Write a sentence a line with spaces between its words, or give --format."
+        )
     return named or _text_format(lines)
 
 
@@ -66,7 +77,7 @@ def output_format(path: str | Path, read_format: str | None) -> str:
         return read_format
     if extension in _EXTENSIONS:
         return _EXTENSIONS[extension]
-    return "conllu" if read_format in (None, "text", "tokens") else str(read_format)
+    return "conllu" if read_format in (None, *TEXT_FORMATS) else str(read_format)
 
 
 def names_format(path: str | Path) -> bool:

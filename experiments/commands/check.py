@@ -47,9 +47,7 @@ def check(
         )
     if format in ("conllu", "sdp", "sdp2014", "mrp") and not statistics.counts["edges"]:
         note = " CoNLL-U's graph is in DEPS, not HEAD and DEPREL." if format == "conllu" else ""
-        logger.warning(
-            "%s has no edges: it can be parsed, not trained on.%s", display_name(file), note
-        )
+        logger.warning("%s has no edges, so it cannot be trained on.%s", display_name(file), note)
 
 
 def _print_table(format: str, statistics: Statistics, faults: dict[str, int]) -> None:

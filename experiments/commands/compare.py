@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from experiments.options import AsJson, ScoreInvalid, WithoutOrphans
+
 
 def register(app: typer.Typer) -> None:
     app.command()(compare)
@@ -18,14 +20,9 @@ def compare(
     system: Annotated[Path, typer.Argument(help="The other system's output.")],
     samples: Annotated[int, typer.Option(min=1, help="Bootstrap samples to draw.")] = 10_000,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the draws.")] = 0,
-    without_orphans: Annotated[
-        bool,
-        typer.Option("--without-orphans", help="Leave out the edges that a converter invented."),
-    ] = False,
-    skip_invalid: Annotated[
-        bool, typer.Option("--skip-invalid", help="Score faulty sentences as having no edges.")
-    ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with fractions.")] = False,
+    without_orphans: WithoutOrphans = False,
+    skip_invalid: ScoreInvalid = False,
+    as_json: AsJson = False,
 ) -> None:
     """Test the difference in LF between two outputs, by a paired bootstrap."""
     from data_utils.metrics import paired_bootstrap

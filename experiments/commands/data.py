@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from data_utils.corpora.files import Written
+from experiments.options import Force
 
 Out = Annotated[
     Path | None,
     typer.Option("--out", "-o", metavar="DIR", help="Where to write; by default under data/."),
 ]
-Force = Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")]
 Url = Annotated[str | None, typer.Option(help="Download from this address instead.")]
 AnyCounts = Annotated[
     bool,

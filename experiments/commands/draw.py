@@ -7,9 +7,10 @@ import typer
 
 from data_utils.errors import SdpError
 from data_utils.formats import check_output, read, sentences_from_text
+from data_utils.formats.detection import TEXT_FORMATS
 from data_utils.formats.streams import display_name
 from viz import save
-from viz.selection import TEXT_FORMATS, counterpart, with_id
+from viz.selection import counterpart, with_id
 
 
 def register(app: typer.Typer) -> None:

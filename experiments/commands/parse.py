@@ -9,11 +9,11 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from data_utils.formats import check_output, output_format, read, write
+from data_utils.formats.detection import TEXT_FORMATS
 from data_utils.formats.streams import STANDARD_STREAM, write_chunks
 from data_utils.sentence import Sentence
 from experiments.options import Backend, Device, Force, InputFormat, OutputFormat
 from experiments.progress import progress_bar
-from viz.selection import TEXT_FORMATS
 from viz.terminal import render
 
 

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from experiments.options import AsJson, ScoreInvalid, WithoutOrphans
+
 
 def register(app: typer.Typer) -> None:
     app.command()(score)
@@ -24,14 +26,9 @@ def score(
             metavar="label|edge-length|sentence-length", help="Add a breakdown; repeatable."
         ),
     ] = None,
-    without_orphans: Annotated[
-        bool,
-        typer.Option("--without-orphans", help="Leave out the edges that a converter invented."),
-    ] = False,
-    skip_invalid: Annotated[
-        bool, typer.Option("--skip-invalid", help="Score faulty sentences as having no edges.")
-    ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with fractions.")] = False,
+    without_orphans: WithoutOrphans = False,
+    skip_invalid: ScoreInvalid = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score graphs as the official SemEval 2015 and UD scorers do."""
     from data_utils import metrics

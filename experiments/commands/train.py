@@ -49,7 +49,7 @@ def train_command(
     from experiments.training import run
     from experiments.training.config import parse_overrides, read_settings
 
-    short = {"train.epochs": epochs, "train.seed": seed}
+    short = {"parser": parser, "train.epochs": epochs, "train.seed": seed}
     chosen = (
         (read_settings(config) if config else {})
         | {key: value for key, value in short.items() if value is not None}
@@ -60,7 +60,6 @@ def train_command(
             train,
             dev,
             out,
-            parser=parser,
             preset=preset,
             inputs=inputs,
             settings=chosen,

@@ -24,8 +24,9 @@ def read_split(
     source: Source, first_pass: Source | None, *, role: str, skip_invalid: bool = False
 ) -> Split:
     def sentences(source: Source) -> list[Sentence]:
-        is_file = isinstance(source, str | Path)
-        return list(read(source, skip_invalid=skip_invalid) if is_file else source)  # type: ignore[arg-type]
+        if isinstance(source, str | Path):  # a faulty dev sentence counts, as having no edges
+            source = read(source, skip_invalid=skip_invalid, salvage=role != "training")
+        return list(source)
 
     gold = sentences(source)
     if not any(map(pair_labels, gold)):
@@ -60,7 +61,7 @@ def fit_to_columns(config: RunConfig, train: Split, dev: Split) -> RunConfig:
     for column in ("tag", "lemma", "frame"):
         if not has_column(train.sentences, column):
             if getattr(inputs, f"{column}s", False):
-                logger.warning("The training data has no %ss, so the model reads none.", column)
+                logger.warning("The training data lacks %ss, so the model reads none.", column)
             for part in (inputs, outputs):
                 if hasattr(part, f"{column}s"):
                     setattr(part, f"{column}s", False)

@@ -84,11 +84,7 @@ class Loop:
         try:
             losses = self.updater(batches, step=progress.step)
         except NonFiniteLossError:
-            kept = f"The model of epoch {progress.best_epoch} is kept there. " * bool(progress.best)
-            raise SdpError(
-                f"{self.folder}: the loss or its gradient is not finite at step {progress.step + 1}"
-                f". {kept}Train again with a lower train.learning_rate, or train.precision=fp32."
-            ) from None
+            raise self.divergence("the loss or its gradient") from None
         n_words = sum(len(example) for batch in batches for example in batch)
         for name, loss in losses.items():
             progress.losses[name] = progress.losses.get(name, 0) + loss * n_words
@@ -98,6 +94,8 @@ class Loop:
 
     def end_epoch(self, epoch: int) -> None:
         progress = self.progress
+        if not all(weight.isfinite().all() for weight in self.updater.parameters.values()):
+            raise self.divergence("a weight")
         scores = self.team.from_leader(lambda: evaluate(self.model, self.dev))
         best = progress.best.get("LF", 0)
         if scores["LF"] > best or best == 0:  # patience starts once the model finds any edge
@@ -126,3 +124,11 @@ class Loop:
         if self.team.leads:
             write_checkpoint(self.folder, self.updater, self.progress)
         self._checkpointed = time.perf_counter()
+
+    def divergence(self, what: str) -> SdpError:
+        progress = self.progress
+        kept = f"The model of epoch {progress.best_epoch} is kept there. " * bool(progress.best)
+        return SdpError(
+            f"{self.folder}: {what} is not finite at step {progress.step + 1}. {kept}Train into "
+            "another --out with a lower train.learning_rate, or with train.precision=fp32."
+        )

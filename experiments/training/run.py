@@ -42,7 +42,9 @@ def train(
 
     `settings` has dotted keys, and `first_pass` holds HOSDP's graphs for `train` and for `dev`.
     """
-    layers = [settings or {}, {"parser": parser} if parser else {}]
+    if resume and force:
+        raise SdpError("--resume goes on with a run, and --force replaces it. Give one of them.")
+    layers: list[Mapping[str, Any]] = [{"parser": parser} if parser else {}, settings or {}]
     if first_pass:
         layers.append({"hosdp.first_pass": "file"})
     _check(build_config(*layers, preset=preset, inputs=inputs), has_first_pass=bool(first_pass))
@@ -90,5 +92,7 @@ def _check(config: RunConfig, *, has_first_pass: bool) -> None:
         raise SdpError(f"{config.parser} reads no first-pass graphs. Leave out --first-pass.")
     if reads and config.hosdp.first_pass == "file" and not has_first_pass:
         raise SdpError("hosdp.first_pass=file needs the graphs. Give --first-pass TRAIN DEV.")
+    if not config.train.epsilon:
+        raise SdpError("Adam cannot run with train.epsilon=0. Give a small number, such as 1e-8.")
     if max(config.train.beta1, config.train.beta2) == 1:
         raise SdpError("Adam cannot run with a beta of 1. Lower train.beta1 or train.beta2.")

@@ -58,11 +58,22 @@ def open_run(
     folder: Path, config: RunConfig, data: Mapping[str, str], *, resume: bool, force: bool
 ) -> None:
     """Start a run, or check that the one to resume has these settings and digests of its data."""
-    remove_partial_files(folder)
     if resume and (folder / RUN).exists():
         _check_same(folder, config, data)
-        return
+    else:
+        _clear(folder, force=force)
+        write_json(folder / RUN, {"format": FORMAT, "config": asdict(config), "data": dict(data)})
+    for name in OWN:
+        remove_partial_files(folder / name)
+
+
+def _clear(folder: Path, *, force: bool) -> None:
     existing = [folder / name for name in OWN if (folder / name).exists()]
+    if existing and not {folder / RUN, folder / storage.DESCRIPTION} & set(existing):
+        raise SdpError(
+            f"{folder} holds {existing[0].name}, which is part of no run, and a run would replace "
+            "it. Move it, or choose another --out."
+        )
     if existing and not force:
         raise SdpError(
             f"{folder} already holds {existing[0].name}. Use --resume to go on with a run there, "
@@ -70,7 +81,6 @@ def open_run(
         )
     for path in existing:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    write_json(folder / RUN, {"format": FORMAT, "config": asdict(config), "data": dict(data)})
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -81,7 +91,9 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise SdpError(f"{path}: damaged ({error}). Restore it, or use --force.") from error
+        raise SdpError(
+            f"{path}: damaged ({error}). Restore it, or start again with --force."
+        ) from error
 
 
 def _check_same(folder: Path, config: RunConfig, data: Mapping[str, str]) -> None:

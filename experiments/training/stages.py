@@ -51,7 +51,7 @@ class Materials:
         self.description = Description.fit(config, sentences, vector_words=words)
 
     def build(self, config: ModelConfig, *, seed: int) -> Model:
-        torch.manual_seed(seed)
+        torch.manual_seed(seed % 2**64)
         description = replace(self.description, config=config)
         return Model(description, vectors=self.vectors, pretrained=self.pretrained)
 

@@ -4,6 +4,15 @@ import torch
 from torch import Tensor, nn
 
 from models.layers.basic import SharedDropout
+from models.message_passing import full_precision
+
+
+def run_lstm(lstm: nn.Module, inputs: Tensor) -> Tensor:
+    """On CUDA, autocast would take float16, in which small gradients vanish."""
+    if not inputs.is_cuda:
+        return lstm(inputs)[0]
+    with torch.autocast("cuda", enabled=False):
+        return lstm(full_precision(inputs))[0]
 
 
 class BiLstm(nn.Module):
@@ -40,6 +49,6 @@ class BiLstm(nn.Module):
 
         states = inputs.transpose(0, 1).contiguous()
         for forward, backward in zip(self.forwards, self.backwards, strict=True):
-            both = [forward(states)[0], reverse(backward(reverse(states))[0])]
+            both = [run_lstm(forward, states), reverse(run_lstm(backward, reverse(states)))]
             states = self.dropout(torch.cat(both, dim=-1))
         return states.transpose(0, 1).contiguous()

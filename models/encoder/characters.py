@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from data_utils.batching.vocabulary import PAD_ID
+from models.encoder.bilstm import run_lstm
 
 
 class Trigrams(nn.Module):
@@ -27,7 +28,7 @@ class CharLstm(nn.Module):
 
     def forward(self, spellings: Tensor) -> Tensor:
         trigrams, real = self.trigrams(spellings)
-        states, _ = self.lstm(trigrams)
+        states = run_lstm(self.lstm, trigrams)
         last = (real.sum(1) - 1).view(-1, 1, 1).expand(-1, 1, states.shape[-1])
         return self.output(states.gather(1, last).squeeze(1))
 

@@ -2,6 +2,7 @@
 
 import socket
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import networkx
@@ -140,8 +141,9 @@ def test_frames_are_predicted(trained):
 @pytest.mark.parametrize(
     ("sentences", "message"),
     [
-        ([["Dogs", "bark"]], "reads tags, and this input has none"),
+        ([["Dogs", "bark"]], "reads tags, and this input lacks them"),
         (["Dogs", "bark"], "Pass lists of words"),
+        (Path("dev.sdp"), "Use data_utils.read"),
         ([[1, 2]], "A word is a string"),
         ([[Token("a", tag="DT")] * 1025], "1,025 words, and the limit is 1,024"),
     ],
@@ -159,3 +161,22 @@ def test_nothing_prompts_or_reaches_the_network(tmp_path, monkeypatch):
     quick_train(tmp_path, "hosdp-gcn")
     assert len(models.load(tmp_path).parse(GOLD)) == len(GOLD)
     assert attempts == []
+
+
+def test_foreign_tags_and_copied_frames_get_one_warning_each(tmp_path, caplog, monkeypatch):
+    monkeypatch.setattr(inputs, "CHUNK_WORDS", 50)
+    quick_train(tmp_path, settings={"outputs.frames": False, "train.max_sentences": 200})
+    models.load(tmp_path).parse([s.with_graph((), tags=["NOUN"] * len(s)) for s in GOLD])
+    assert caplog.text.count("unknown to the model") == caplog.text.count("frames are copied") == 1
+
+
+def test_another_spelling_of_a_word_gets_the_same_graph(tmp_path):
+    def spelt(apostrophe):
+        name = Token(f"O{apostrophe}Neil", tag="NNP")
+        return [replace(s, tokens=(name, *s.tokens[1:])) for s in GOLD]
+
+    quick_train(tmp_path, train=spelt("’"))
+    model = models.load(tmp_path)
+    plain = model.parse(spelt("'"))
+    assert [s.edges for s in plain] == [s.edges for s in model.parse(spelt("’"))]
+    assert plain[0].forms[0] == "O'Neil"

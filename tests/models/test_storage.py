@@ -58,6 +58,7 @@ def test_saving_again_gives_the_same_bytes_and_never_overwrites_unasked(folder, 
     model.save(tmp_path / "copy")
     for name in ("model.json", "model.safetensors"):
         assert (tmp_path / "copy" / name).read_bytes() == (folder / name).read_bytes()
+    (folder / "model.json").unlink()  # other libraries' folders have a model.safetensors too
     with pytest.raises(SdpError, match="holds a model already"):
         model.save(folder)
 

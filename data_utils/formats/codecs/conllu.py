@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from data_utils.formats.codecs.blocks import (
     EMPTY,
@@ -52,6 +53,7 @@ def _parse_block(block: Block) -> Parsed:
     named = named_comments(block.comments)
     block.check_width(table, WIDTH, f"CoNLL-U has {WIDTH}")
     graph = _number_rows(block, table)
+    has_faulty_rows = bool(block.faults)
     tokens: list[Token] = []
     extra_rows = []
     for row, cells in enumerate(table):
@@ -64,17 +66,23 @@ def _parse_block(block: Block) -> Parsed:
             _read_deps(block, row, cells[_DEPS], graph)
     if not tokens and not block.faults:
         block.fault(0, "this sentence has no words. Add them, or remove it.")
-    if block.faults:
+    if has_faulty_rows or not tokens:
         return block.salvage((4, 3), id=named.get("sent_id"), format="conllu")
+    fields: dict[str, Any] = {
+        "id": named.get("sent_id") or None,
+        "text": named.get("text") or None,
+        "format": "conllu",
+        "comments": tuple(block.comments),
+        "extra_rows": tuple(extra_rows),
+    }
+    if block.faults:  # in the graph alone, so the other columns stay
+        sentence = Sentence(tuple(tokens), path=block.path, line=block.line, **fields)
+        return Parsed(sentence, block.faults)
     heads = {edge.head for edge in graph.edges}
     return block.finish(
         tokens,
         graph.edges,
-        id=named.get("sent_id") or None,
-        text=named.get("text") or None,
-        format="conllu",
-        comments=tuple(block.comments),
-        extra_rows=tuple(extra_rows),
+        **fields,
         empty_node_edges=tuple(graph.empty_node_edges),
         bare_predicates=tuple(word for word in graph.marked_predicates if word not in heads),
     )

@@ -153,7 +153,7 @@ def _edges(record: Record, position: dict[int, int]) -> tuple[Edge, ...]:
     edges = [Edge(ROOT, word(top), TOP_LABEL, chance(next(numbers, None))) for top in tops]
     for edge in _get(record, "edges", list, []):
         ends = word(_get(edge, "source", int)), word(_get(edge, "target", int))
-        if not (label := _get(edge, "label", str)).strip():
+        if not (label := _get(edge, "label", str)).strip(" "):
             raise _InvalidError('an edge has an empty "label". Give it one, or remove the edge.')
         edges.append(Edge(*ends, label, chance(edge.get("probability"))))
     return tuple(edges)
@@ -195,7 +195,11 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
     ]
     record["edges"] = [
         {"source": edge.head - 1, "target": edge.dependent - 1, "label": edge.label}
-        | ({"probability": _rounded(edge)} if probabilities else {})
+        | (
+            {"probability": _rounded(edge)}
+            if probabilities and edge.probability is not None
+            else {}
+        )
         for edge in sentence.edges
         if edge.head != ROOT
     ]

@@ -122,7 +122,9 @@ def train_for(
 def supar_job(bench: Bench) -> dict[str, Any]:
     """SuPar reads the inputs that we do. It cannot run on words alone, and then spells them."""
     inputs = bench.config.inputs
-    columns = ["tag"] * inputs.tags + ["lemma"] * inputs.lemmas + ["char"] * (inputs.chars != "none")
+    columns = (
+        ["tag"] * inputs.tags + ["lemma"] * inputs.lemmas + ["char"] * (inputs.chars != "none")
+    )
     model, job = {"feat": columns or ["char"], **SUPAR_MODEL}, dict(SUPAR_TRAINING)
     for key, value in bench.supar_settings.items():
         if key not in model | job:

@@ -107,3 +107,16 @@ def test_a_terminal_gets_a_readable_graph(sdp, tmp_path, monkeypatch):
     assert sdp("parse", "--model", "run", "notes.txt").out.count("TokenRange=") == 3
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert sdp("parse", "--model", "run", "notes.txt").out.startswith("Chen slept .\n  ")
+
+
+def test_a_faulty_graph_costs_no_other_column(parse, tmp_path):
+    row = "1\tChen\tChen\tPROPN\tNNP\tNumber=Sing\t0\troot\t{}\tSpaceAfter=No\n\n"
+    (tmp_path / "in.conllu").write_text("# newdoc\n" + row.format("99:BV"))
+    assert parse("in.conllu", "--skip-invalid").out.startswith(
+        "# newdoc\n" + row.format("0:root")[:-2]
+    )
+
+
+def test_unknown_columns_are_not_taken_for_words(parse, tmp_path):
+    (tmp_path / "tagged.txt").write_text("Dogs\tNNS\nbark\tVBP\n")
+    assert "tagged.txt:1: these columns are of no known format" in parse("tagged.txt").err

@@ -144,3 +144,22 @@ def test_a_damaged_checkpoint_is_explained(tmp_path):
     (tmp_path / "checkpoint.safetensors").write_bytes(b"rubbish")
     with pytest.raises(SdpError, match=r"checkpoint is damaged.*Delete"):
         quick_train(tmp_path, resume=True)
+
+
+def test_force_spares_what_no_run_wrote(tmp_path):
+    mine = [tmp_path / "transformer" / "mine.bin", tmp_path / "other" / ".partial-1-model.json"]
+    for path in mine:
+        path.parent.mkdir()
+        path.write_text("mine")
+    with pytest.raises(SdpError, match="transformer, which is part of no run"):
+        quick_train(tmp_path, force=True)
+    shutil.rmtree(mine[0].parent)
+    quick_train(tmp_path, force=True)
+    assert mine[1].exists()
+
+
+def test_weights_that_the_last_update_spoilt_are_not_saved(tmp_path):
+    settings = {"train.max_steps": 1, "train.learning_rate": 1e39}
+    with pytest.raises(SdpError, match="a weight is not finite"):
+        quick_train(tmp_path, settings=settings)
+    assert not (tmp_path / "model.json").exists()

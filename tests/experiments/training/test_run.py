@@ -9,6 +9,7 @@ from data_utils import Edge, SdpError, Sentence, Token, read, write
 from data_utils.demo import DEV, TRAIN
 from data_utils.metrics import labelled_f1, score
 from experiments.training import stages
+from experiments.training.corpus import read_split
 from experiments.training.run_folder import locked
 from tests.training import dev_sentences, quick_train, triples
 
@@ -144,3 +145,22 @@ def test_enhanced_ud_trains_and_every_word_is_reachable(shared, tmp_path, name):
         assert len(networkx.descendants(sentence.to_networkx(), 0)) == len(sentence), triples(
             sentence
         )
+
+
+def test_the_tags_of_mrp_nodes_are_not_read(tmp_path, trained):
+    """Without our own `tokens` key, only the words in the graph have a tag."""
+    write(dev_sentences(), tmp_path / "ours.mrp")
+    records = [json.loads(line) for line in (tmp_path / "ours.mrp").read_text().splitlines()]
+    official = tmp_path / "official.mrp"
+    official.write_text("\n".join(json.dumps(r) for r in records if r.pop("tokens")))
+    assert "probability" not in official.read_text()
+    quick_train(tmp_path / "run", train=official, dev=official)
+    assert not models.load(tmp_path / "run").config.inputs.tags
+    with pytest.raises(SdpError, match="reads tags"):
+        models.load(trained()).parse(read(official))
+
+
+def test_a_faulty_dev_sentence_still_counts(tmp_path):
+    (tmp_path / "dev.sdp").write_text(DEV.read_text().replace("\n2\t", "\n9\t", 1))
+    dev = read_split(tmp_path / "dev.sdp", None, role="dev", skip_invalid=True).sentences
+    assert (len(dev), dev[0].edges) == (len(dev_sentences()), ())
