@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := runs/demo
+SENTENCE := The committee wants to hire and train new staff.
 
 .PHONY: install test lint demo
 
@@ -25,5 +26,7 @@ demo: install
 	$(BIN)/sdp parse --model $(DEMO) data_utils/demo/dev.sdp -o $(DEMO)/dev.sdp --force
 	$(BIN)/sdp score data_utils/demo/dev.sdp $(DEMO)/dev.sdp
 	$(BIN)/sdp draw $(DEMO)/dev.sdp --gold data_utils/demo/dev.sdp -o $(DEMO)/parse.png --force
-	@echo "The demo corpus is tiny and model-labelled, so these scores mean nothing beyond it."
-	@echo "The parser is in $(DEMO), and a picture of one parse is $(DEMO)/parse.png."
+	echo "$(SENTENCE)" | $(BIN)/sdp parse -
+	$(BIN)/sdp draw --text "$(SENTENCE)" -o $(DEMO)/english.png --force
+	@echo "The demo corpus is tiny and model-labelled, so the scores above mean nothing beyond it."
+	@echo "$(DEMO) has its parser and parse.png, one of its parses. english.png is the bundled model's."

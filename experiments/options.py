@@ -1,11 +1,15 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Backend = Annotated[str, Option(help="What passes the messages: auto, dgl or torch.")]
+Preset = Annotated[str, Option(help="tiny, cpu or paper.")]
+Inputs = Annotated[str | None, Option(help="basic, char-lemma, char-lemma-bert or lemma-bert.")]
+ConfigFile = Annotated[Path | None, Option(help="A YAML file of settings.")]
 Force = Annotated[bool, Option("--force", help="Overwrite an existing output.")]
 InputFormat = Annotated[
     str | None, Option(help="The input's: sdp, sdp2014, conllu, conll2016, mrp, tokens or text.")
@@ -17,4 +21,7 @@ ScoreInvalid = Annotated[
 ]
 WithoutOrphans = Annotated[
     bool, Option("--without-orphans", help="Leave out the edges that a converter invented.")
+]
+PictureWidth = Annotated[
+    float, Option(min=3, metavar="INCHES", help="Where to start a new line of words.")
 ]

@@ -42,7 +42,13 @@ def test_the_readmes_commands(clone):
     printed = run("bash", "-eo", "pipefail", "-c", script).stdout
     assert "mean nothing beyond it" in printed
     assert float(re.search(r'"LF": ([\d.]+)', printed)[1]) > 0.8
-    assert (clone / "runs" / "demo" / "parse.png").read_bytes().startswith(b"\x89PNG")
+    for picture in ("runs/demo/parse.png", "runs/demo/english.png", "committee.png"):
+        assert (clone / picture).read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_readmes_python(capsys):
+    exec(blocks("README.md", "python")[0], {})
+    assert "3 2 ARG1" in capsys.readouterr().out
 
 
 def test_the_python_example(tmp_path, monkeypatch, capsys):

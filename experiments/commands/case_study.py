@@ -10,6 +10,7 @@ from data_utils.demo import HOSDP_EXAMPLES
 from data_utils.errors import SdpError
 from data_utils.formats import check_output
 from data_utils.sentence import Sentence
+from experiments.options import Force, PictureWidth
 from viz import save
 from viz.differences import distance
 from viz.selection import Case, by_disagreement, counterpart, read_graphs, with_id
@@ -45,10 +46,8 @@ def case_study(
         tuple[str, str] | None,
         typer.Option(metavar="FIRST SECOND", help="The parsers' names in the picture."),
     ] = None,
-    width: Annotated[
-        float, typer.Option(min=3, metavar="INCHES", help="Where to start a new line of words.")
-    ] = 12,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite the picture.")] = False,
+    width: PictureWidth = 12,
+    force: Force = False,
 ) -> None:
     """List the sentences where two parsers differ most, and draw the first under its gold graph."""
     from viz import graphs

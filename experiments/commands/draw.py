@@ -9,6 +9,7 @@ from data_utils.errors import SdpError
 from data_utils.formats import check_output, read, sentences_from_text
 from data_utils.formats.detection import TEXT_FORMATS
 from data_utils.formats.streams import display_name
+from experiments.options import Force, PictureWidth
 from viz import save
 from viz.selection import counterpart, with_id
 
@@ -53,10 +54,8 @@ def draw(
             help="Show an E-GNN's attention around this edge; 0 is the root.",
         ),
     ] = None,
-    width: Annotated[
-        float, typer.Option(min=3, metavar="INCHES", help="Where to start a new line of words.")
-    ] = 12,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite the picture.")] = False,
+    width: PictureWidth = 12,
+    force: Force = False,
 ) -> None:
     """Draw a sentence's graph. Text is parsed first."""
     from viz.attention import edge_graph

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 from data_utils.errors import SdpError
-from experiments.options import Backend, Device
+from experiments.options import Backend, ConfigFile, Device, Inputs, Preset
 from experiments.runner.study import find_study, study_names
 
 logger = logging.getLogger(__name__)
@@ -25,11 +25,9 @@ def experiment(
     corpus: Annotated[
         list[Path] | None, Option(help="A folder with train, dev and test files; repeatable.")
     ] = None,
-    preset: Annotated[str, Option(help="tiny, cpu or paper.")] = "cpu",
-    inputs: Annotated[
-        str | None, Option(help="basic, char-lemma, char-lemma-bert or lemma-bert.")
-    ] = None,
-    config: Annotated[Path | None, Option(help="A YAML file of settings.")] = None,
+    preset: Preset = "cpu",
+    inputs: Inputs = None,
+    config: ConfigFile = None,
     seeds: Annotated[int, Option(min=1, help="How many, counting up from train.seed.")] = 3,
     only: Annotated[
         list[str] | None, Option(metavar="A,B", help="Only these variants; repeatable.")

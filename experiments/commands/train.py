@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from experiments.options import Backend, Device
+from experiments.options import Backend, ConfigFile, Device, Inputs, Preset
 
 logger = logging.getLogger(__name__)
 
@@ -26,11 +26,9 @@ def train_command(
         str | None,
         Option(help="biaffine, mfvi, lbp, hosdp-gcn, hosdp-gat, egnn or egnn-pruned (default)."),
     ] = None,
-    preset: Annotated[str, Option(help="tiny, cpu or paper.")] = "cpu",
-    inputs: Annotated[
-        str | None, Option(help="basic, char-lemma, char-lemma-bert or lemma-bert.")
-    ] = None,
-    config: Annotated[Path | None, Option(help="A YAML file of settings.")] = None,
+    preset: Preset = "cpu",
+    inputs: Inputs = None,
+    config: ConfigFile = None,
     epochs: Annotated[int | None, Option(help="Short for train.epochs.")] = None,
     seed: Annotated[int | None, Option(help="Short for train.seed.")] = None,
     first_pass: Annotated[

@@ -1,5 +1,6 @@
 """Any Hugging Face encoder, mean-pooled per word."""
 
+import os
 import tempfile
 from copy import deepcopy
 from pathlib import Path
@@ -70,6 +71,7 @@ def _files(folder: Path) -> dict[str, bytes]:
 
 
 def _transformers() -> Any:
+    os.environ.setdefault("USE_TF", "0")  # conda's DGL brings TensorFlow, which need not load
     import transformers  # takes seconds, which models without a transformer are spared
 
     transformers.logging.set_verbosity_error()
