@@ -48,7 +48,7 @@ class SecondOrderConfig:
 
 @dataclass
 class HosdpConfig:
-    first_pass: str = one_of("vanilla", "joint", "jackknife", "noised", "file")
+    first_pass: str = one_of("joint", "vanilla", "jackknife", "noised", "file")
     n_folds: int = at_least(2, default=3)
     noise: float = fraction(0.15)
     relations: list[str] = some_of("heads", "dependents")

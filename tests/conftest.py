@@ -65,7 +65,9 @@ def trained(tmp_path_factory):
     @cache
     def folder(parser="egnn-pruned"):
         out = tmp_path_factory.mktemp(parser)
-        quick_train(out, parser, {"train.epochs": 8, "train.max_sentences": 120})
+        first_pass = "vanilla" if parser == "hosdp-gcn" else "joint"
+        settings = {"train.epochs": 8, "train.max_sentences": 120, "hosdp.first_pass": first_pass}
+        quick_train(out, parser, settings)
         return out
 
     return folder
