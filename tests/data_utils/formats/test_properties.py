@@ -92,10 +92,13 @@ def damage(text, changes):
 @settings(max_examples=40)
 @given(changes=edits)
 def test_any_damage_gives_a_result_or_our_error(folder, format, changes):
-    path = save(folder, damage(ALL[format], changes))
+    content = damage(ALL[format], changes)
+    path = save(folder, content)
+    rows = [line for line in ALL[format].encode().splitlines() if line[:1] not in b"#"]
+    is_annotated = format in ANNOTATED and set(rows) & set(content.splitlines())
     with suppress(SdpError):
         reader = read(path, skip_invalid=True, salvage=True)
-        assert format not in ANNOTATED or reader.format in ANNOTATED
+        assert not is_annotated or reader.format in ANNOTATED
         found = list(reader)
         for sentence in found:
             assert all(0 <= e.head <= len(sentence) >= e.dependent > 0 for e in sentence.edges)

@@ -158,8 +158,8 @@ def test_force_spares_what_no_run_wrote(tmp_path):
     assert mine[1].exists()
 
 
-def test_weights_that_the_last_update_spoilt_are_not_saved(tmp_path):
-    settings = {"train.max_steps": 1, "train.learning_rate": 1e39}
+def test_weights_that_the_last_update_spoilt_are_not_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr("experiments.training.updates.rate_factor", lambda *_, **__: torch.inf)
     with pytest.raises(SdpError, match="a weight is not finite"):
-        quick_train(tmp_path, settings=settings)
+        quick_train(tmp_path, settings={"train.max_steps": 1})
     assert not (tmp_path / "model.json").exists()
