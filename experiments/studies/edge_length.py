@@ -1,14 +1,14 @@
 """E-GNN's Figure 2, from the runs of the main comparison."""
 
 from experiments.runner import Study
-from experiments.runner.views.lengths import edge_lengths
+from experiments.runner.views.lengths import edge_lengths, egnn_against_lbp
 from experiments.studies import main
 
 STUDY = Study(
     name="edge-length",
     question="Do the higher-order parsers gain most on long edges?",
     variants=main.STUDY.variants,
-    views=[edge_lengths],
+    views=[edge_lengths, egnn_against_lbp],
 )
 
 if __name__ == "__main__":

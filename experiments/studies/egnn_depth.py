@@ -1,12 +1,14 @@
 """The lower half of E-GNN's Table 2. With no layer, it is a first-order parser."""
 
 from experiments.runner import Study
+from experiments.runner.views.scores import each_layer, scores, significance
 
 STUDY = Study(
     name="egnn-depth",
     question="How many GNN layers does E-GNN need?",
     defaults={"parser": "egnn"},
     variants={f"depth-{depth}": {"egnn.n_layers": depth} for depth in (0, 1, 2, 3)},
+    views=[scores, significance, each_layer],
 )
 
 if __name__ == "__main__":

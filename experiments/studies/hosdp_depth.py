@@ -1,6 +1,7 @@
 """With k layers, a word sees its neighbours up to k edges away."""
 
 from experiments.runner import Study
+from experiments.runner.views.scores import each_layer, scores, significance
 
 STUDY = Study(
     name="hosdp-depth",
@@ -10,6 +11,7 @@ STUDY = Study(
         "biaffine": {"parser": "biaffine"},
         **{f"depth-{depth}": {"hosdp.n_layers": depth} for depth in (1, 2, 3, 4)},
     },
+    views=[scores, significance, each_layer],
 )
 
 if __name__ == "__main__":

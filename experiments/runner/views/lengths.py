@@ -1,7 +1,9 @@
 """LF by the length of sentences and of edges."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from data_utils.metrics.counts import Counts
 from data_utils.sentence import ROOT, Sentence
@@ -11,26 +13,47 @@ from experiments.runner.views.scores import significance
 from viz import charts
 
 LONG_SENTENCE = 30  # words: beyond this, HOSDP's paper sees its largest gains
+# E-GNN's paper finds it level with LBP up to the first length, and far ahead beyond the second.
 LONG_EDGE = 5
+VERY_LONG_EDGE = 10
 
 
 def sentence_lengths(results: Results) -> Iterator[Table | Picture]:
     def if_long(sentence: Sentence) -> Sentence:
         return sentence if len(sentence) > LONG_SENTENCE else sentence.with_graph(())
 
+    def if_short(sentence: Sentence) -> Sentence:
+        return sentence if len(sentence) <= LONG_SENTENCE else sentence.with_graph(())
+
     yield from _by_length(results, "sentence-length", "Words in the sentence")
     of = f"LF in sentences of over {LONG_SENTENCE} words"
     yield from significance(results, name="long-sentences", of=of, seen_as=if_long)
+    of = f"LF in sentences of up to {LONG_SENTENCE} words"
+    yield from significance(results, name="short-sentences", of=of, seen_as=if_short)
 
 
 def edge_lengths(results: Results) -> Iterator[Table | Picture]:
-    def long_edges(sentence: Sentence) -> Sentence:
-        edges = (edge for edge in sentence.edges if edge.head != ROOT)
-        return sentence.with_graph(e for e in edges if abs(e.head - e.dependent) > LONG_EDGE)
-
     yield from _by_length(results, "edge-length", "Distance from head to dependent")
-    of = f"LF on edges longer than {LONG_EDGE}"
-    yield from significance(results, name="long-edges", of=of, seen_as=long_edges)
+    of, seen_as = f"LF on edges longer than {LONG_EDGE}", _edges(over=LONG_EDGE)
+    yield from significance(results, name="long-edges", of=of, seen_as=seen_as)
+
+
+def egnn_against_lbp(results: Results) -> Iterator[Table]:
+    rivals = {"egnn": "lbp", "egnn-pruned": "lbp"}
+    test = partial(significance, results, rivals=rivals, against="lbp")
+    of, seen_as = f"LF on edges of up to {LONG_EDGE}", _edges(up_to=LONG_EDGE)
+    yield from test(name="short-edges-lbp", of=of, seen_as=seen_as)
+    of, seen_as = f"LF on edges longer than {VERY_LONG_EDGE}", _edges(over=VERY_LONG_EDGE)
+    yield from test(name="long-edges-lbp", of=of, seen_as=seen_as)
+
+
+def _edges(*, over: int = -1, up_to: float = math.inf) -> Callable[[Sentence], Sentence]:
+    """A top has no length, and is never kept."""
+    return lambda sentence: sentence.with_graph(
+        edge
+        for edge in sentence.edges
+        if edge.head != ROOT and over < abs(edge.head - edge.dependent) <= up_to
+    )
 
 
 def _by_length(results: Results, by: str, axis: str) -> Iterator[Table | Picture]:

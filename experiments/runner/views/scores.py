@@ -1,7 +1,8 @@
 """LF over seeds, and whether a variant differs from the baseline by more than chance."""
 
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 
 from data_utils.metrics import Comparison, paired_bootstrap
 from data_utils.sentence import Sentence
@@ -61,17 +62,27 @@ def significance(
     name: str = "significance",
     of: str = "LF",
     seen_as: Callable[[Sentence], Sentence] = lambda sentence: sentence,
+    rivals: Mapping[str, str] | None = None,
+    against: str = "",
 ) -> Iterator[Table]:
-    """`seen_as` changes gold and predicted graphs alike before they are scored."""
+    """Test each variant against the baseline, or against its own entry in `rivals`.
+
+    `against` describes the rivals in the title. `seen_as` changes gold and predicted graphs alike
+    before they are scored.
+    """
+    pairs = rivals or dict.fromkeys(results.variants[1:], results.baseline)
     rows: list[list[str | Cell]] = []
     for corpus, split in results.splits(final=True):
         gold = list(map(seen_as, split.sentences))
-        baseline, *systems = (
-            [list(map(seen_as, run)) for run in results.predictions(variant, corpus, split)]
-            for variant in results.variants
-        )
-        for variant, system in zip(results.variants[1:], systems, strict=True):
-            row: list[str | Cell] = [results.label(variant), f"{corpus.name} {split.name}"]
+        for pair in pairs.items():
+            if not set(pair) <= set(results.variants):
+                continue
+            system, baseline = (
+                [list(map(seen_as, run)) for run in results.predictions(variant, corpus, split)]
+                for variant in pair
+            )
+            row: list[str | Cell] = [*map(results.label, pair if rivals else pair[:1])]
+            row.append(f"{corpus.name} {split.name}")
             row.append(Cell(f"{len(system)}, {len(baseline)}", [len(system), len(baseline)]))
             if baseline and system and any(sentence.edges for sentence in gold):
                 test = paired_bootstrap(gold, baseline, system, n_samples=results.n_samples)
@@ -81,13 +92,20 @@ def significance(
                     [*row, *[Cell("", None)] * 3, "no edges" if system and baseline else MISSING]
                 )
     if rows:
-        header = ["variant", "data", "seeds", "difference", "95% interval", "p", "verdict"]
+        header = ["variant", "against"] if rivals else ["variant"]
+        header += ["data", "seeds", "difference", "95% interval", "p", "verdict"]
         note = (
             f"Paired bootstrap over sentences and seeds, {results.n_samples:,} samples, two-sided, "
             f"at p < {LEVEL} and uncorrected for the number of rows. Seeds are the variant's and "
-            "the baseline's; with one, luck in training is not counted as noise."
+            "the baseline's. Few seeds understate luck in training, and one does not count it."
         )
-        yield Table(name, f"{of} against {results.baseline}", header, rows, note)
+        yield Table(name, f"{of} against {against or results.baseline}", header, rows, note)
+
+
+def each_layer(results: Results) -> Iterator[Table]:
+    """For variants in order of depth: what the last layer adds."""
+    rivals = {deep: shallow for shallow, deep in pairwise(results.study.variants)}
+    yield from significance(results, name="each-layer", rivals=rivals, against="one layer fewer")
 
 
 def _outcome(test: Comparison) -> list[str | Cell]:

@@ -123,6 +123,17 @@ def test_every_bundled_study_has_distinct_valid_variants(tmp_path):
         assert len({run.job.digest for run in runs}) == len(study.variants)
 
 
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [({}, "google-bert/bert-base-cased"), ({"inputs.transformer": "mine"}, "mine")],
+)
+def test_the_inputs_study_takes_the_users_transformer(tmp_path, settings, expected):
+    corpora = open_corpora([make_corpus(tmp_path / "first")], dev_only=False)
+    choices = Choices(tmp_path, settings=settings, n_seeds=1)
+    runs = plan_runs(find_study("hosdp-inputs"), corpora, choices)
+    assert [run.job.settings["inputs.transformer"] for run in runs] == [None] * 6 + [expected] * 3
+
+
 def test_a_ud_folder_is_a_corpus(tmp_path):
     for split in ("train", "dev", "test"):
         (tmp_path / f"ta_ttb-ud-{split}.conllu.gz").touch()

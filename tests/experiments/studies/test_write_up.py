@@ -30,6 +30,11 @@ def f1(gold, system, edges=lambda sentence: {edge[:3] for edge in sentence.edges
     return 200 * len(wanted & found) / (len(wanted) + len(found))
 
 
+def mean_f1(root, variant, *edges):
+    gold, runs = parse_afresh(root, variant)
+    return np.mean([f1(gold, run, *edges) for run in runs])
+
+
 class Page(HTMLParser):
     def __init__(self, root):
         super().__init__()
@@ -103,15 +108,48 @@ def test_sentence_lengths(sdp, root, monkeypatch):
     def if_long(sentence):
         return {edge[:3] for edge in sentence.edges if len(sentence) > 7}
 
+    def if_short(sentence):
+        return {edge[:3] for edge in sentence.edges if len(sentence) <= 7}
+
     monkeypatch.setattr("experiments.runner.views.lengths.LONG_SENTENCE", 7)
     assert sdp(*arguments("sentence-length", root, *FINISHED)).status == 0
-    means = []
-    for variant in ("biaffine", "hosdp-gcn"):
-        gold, runs = parse_afresh(root, variant)
-        means.append(np.mean([f1(gold, run, if_long) for run in runs]))
-    assert tables(root)["long-sentences"][0]["difference"] == pytest.approx(means[1] - means[0])
+    for name, edges in (("long-sentences", if_long), ("short-sentences", if_short)):
+        gain = mean_f1(root, "hosdp-gcn", edges) - mean_f1(root, "biaffine", edges)
+        assert tables(root)[name][0]["difference"] == pytest.approx(gain)
+    gold = read(root / "first/test.id.sdp")
     counts = tables(root)["sentence-length first test.id"][0]
     assert counts["1-10"] == sum(len(s.edges) for s in gold if len(s) <= 10)
+
+
+def test_egnn_is_tested_against_lbp_on_short_and_long_edges(sdp, root, monkeypatch):
+    def of_length(lengths):
+        return lambda s: {e[:3] for e in s.edges if e.head and abs(e.head - e.dependent) in lengths}
+
+    monkeypatch.setattr("experiments.runner.views.lengths.LONG_EDGE", 1)
+    monkeypatch.setattr("experiments.runner.views.lengths.VERY_LONG_EDGE", 2)
+    more = ("--only", "biaffine,lbp,egnn", "--seeds", 1, "train.epochs=6")
+    assert sdp(*arguments("edge-length", root, *more)).status == 0
+    for name, lengths in (("short-edges-lbp", [1]), ("long-edges-lbp", range(3, 100))):
+        egnn, lbp = (mean_f1(root, variant, of_length(lengths)) for variant in ("egnn", "lbp"))
+        [row] = tables(root)[name]
+        assert egnn != lbp
+        assert row["difference"] == pytest.approx(egnn - lbp)
+
+
+@pytest.mark.parametrize(
+    ("study", "only", "table"),
+    [
+        ("main", "biaffine,mfvi,hosdp-gcn", "second-order"),
+        ("hosdp-depth", "biaffine,depth-2,depth-3", "each-layer"),
+        ("hosdp-inputs", "biaffine/basic,biaffine/char-lemma,hosdp-gcn/char-lemma", "same-inputs"),
+    ],
+)
+def test_a_variant_is_tested_against_its_rival_if_that_was_run(sdp, root, study, only, table):
+    assert sdp(*arguments(study, root, "--only", only, "--seeds", 1)).status == 0
+    _, rival, variant = only.split(",")
+    [row] = tables(root)[table]
+    assert (row["variant"], row["against"]) == (variant, rival)
+    assert row["difference"] == pytest.approx(mean_f1(root, variant) - mean_f1(root, rival))
 
 
 def test_orphans(sdp, root):
