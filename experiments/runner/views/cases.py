@@ -7,7 +7,7 @@ from experiments.runner.output.exhibits import Picture
 from experiments.runner.results import Results
 from experiments.runner.views.scores import labelled_f1s
 from viz.graphs import case_study
-from viz.selection import by_disagreement
+from viz.selection import by_disagreement, numbered
 
 MAX_WORDS = 14  # fits one line of the picture
 
@@ -24,12 +24,12 @@ def case(results: Results) -> Iterator[Picture]:
         if not rivals or not results.finished(results.baseline, corpus):
             continue
         names = (results.baseline, max(rivals, key=rivals.__getitem__))
-        cases = by_disagreement(
-            dev.sentences, *(results.predictions(name, corpus, dev)[0] for name in names)
-        )
+        outputs = (results.predictions(name, corpus, dev)[0] for name in names)
+        cases = by_disagreement(numbered(dev.sentences), *outputs)
         gold, *parses = next((case for case in cases if len(case.gold) <= MAX_WORDS), cases[0])
         figure = case_study(gold, dict(zip(map(results.label, names), parses, strict=True)))
         title = (
-            f"The short dev sentence of {corpus.name} on which {' and '.join(names)} differ most"
+            f"Sentence {gold.id} of {corpus.name} dev: "
+            f"the short one on which {' and '.join(names)} differ most"
         )
         yield Picture(f"case {corpus.name}", title, figure)

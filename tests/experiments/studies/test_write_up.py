@@ -75,6 +75,19 @@ def test_the_report_holds_its_pictures(root):
     assert all(source.startswith("data:image/png;base64,iVBOR") for source in sources)
 
 
+def test_the_report_names_its_case_study(root):
+    [named] = re.findall(r"Sentence (\S+) of first dev", "".join(Page(root).texts))
+    runs = [root / "store" / record["run"] for record in records(root) if record["seed"] == 1]
+    gold = list(read(root / "first/dev.sdp.gz"))
+    first, second = (models.load(run).parse(gold) for run in runs)
+    differing = {
+        sentence.id: len({e[:2] for e in {e[:3] for e in a.edges} ^ {e[:3] for e in b.edges}})
+        for sentence, a, b in zip(gold, first, second, strict=True)
+        if len(sentence) <= 14
+    }
+    assert differing[named] == max(differing.values())
+
+
 def test_missing_runs_are_marked_and_not_started(sdp, root):
     result = sdp(*arguments("main", root, "--seeds", 3, "--report-only"))
     assert "17 of 21 runs are missing" in result.out
