@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Iterator, Mapping
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from data_utils.metrics import Comparison, paired_bootstrap
 from data_utils.sentence import Sentence
@@ -70,17 +70,17 @@ def significance(
     `against` describes the rivals in the title. `seen_as` changes gold and predicted graphs alike
     before they are scored.
     """
-    pairs = rivals or dict.fromkeys(results.variants[1:], results.baseline)
+    wanted = rivals or dict.fromkeys(results.variants[1:], results.baseline)
+    pairs = [pair for pair in wanted.items() if set(pair) <= set(results.variants)]
     rows: list[list[str | Cell]] = []
     for corpus, split in results.splits(final=True):
         gold = list(map(seen_as, split.sentences))
-        for pair in pairs.items():
-            if not set(pair) <= set(results.variants):
-                continue
-            system, baseline = (
-                [list(map(seen_as, run)) for run in results.predictions(variant, corpus, split)]
-                for variant in pair
-            )
+        parses = {
+            side: [list(map(seen_as, run)) for run in results.predictions(side, corpus, split)]
+            for side in set(chain(*pairs))
+        }
+        for pair in pairs:
+            system, baseline = (parses[variant] for variant in pair)
             row: list[str | Cell] = [*map(results.label, pair if rivals else pair[:1])]
             row.append(f"{corpus.name} {split.name}")
             row.append(Cell(f"{len(system)}, {len(baseline)}", [len(system), len(baseline)]))
