@@ -22,7 +22,7 @@ DEFAULTS = {
     "egnn": {"hidden_width": 192, "attention_width": 32, "candidates_per_word": 4.0},
     "outputs": {"hidden_width": 128},
     "train": {
-        "epochs": 7,
+        "epochs": 5,
         "batch_tokens": 500,
         "max_length": 200,
         "learning_rate": 1.5e-3,
