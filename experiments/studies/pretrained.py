@@ -5,9 +5,7 @@ from sdp_gnn.experiments.runner import Study
 DEFAULTS = {
     "inputs": {
         "transformer": "FacebookAI/roberta-base",
-        # Of its twelve layers, nine run and five learn, which nearly halves the arithmetic.
-        "transformer_layers": 9,
-        "frozen_layers": 4,
+        "frozen_layers": 4,  # of twelve, which saves a fifth of the time
         "words": False,
         "dropout": 0.1,
     },
@@ -16,7 +14,7 @@ DEFAULTS = {
     "egnn": {"hidden_width": 192, "attention_width": 32, "candidates_per_word": 3.0},
     "outputs": {"hidden_width": 128},
     "train": {
-        "epochs": 3,
+        "epochs": 4,
         "batch_tokens": 700,
         "learning_rate": 1.5e-3,
         "transformer_learning_rate": 1e-4,

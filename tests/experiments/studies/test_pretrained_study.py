@@ -5,7 +5,7 @@ from tests.experiments.studies.small import arguments, make_corpus, records
 from tests.models.test_pretrained import make_roberta
 
 
-def test_nine_layers_are_kept_and_the_top_five_learn(sdp, tmp_path, no_pictures):
+def test_the_top_eight_layers_of_twelve_learn(sdp, tmp_path, no_pictures):
     make_corpus(tmp_path / "first")
     config = make_roberta(tmp_path).config
     config.num_hidden_layers = 12
@@ -19,6 +19,6 @@ def test_nine_layers_are_kept_and_the_top_five_learn(sdp, tmp_path, no_pictures)
     layers = model.network.encoder.transformer.network.encoder.layer
     unchanged = [
         after.output.dense.weight.equal(before.output.dense.weight)
-        for after, before in zip(layers, source.encoder.layer, strict=False)
+        for after, before in zip(layers, source.encoder.layer, strict=True)
     ]
-    assert unchanged == [True] * 4 + [False] * 5
+    assert unchanged == [True] * 4 + [False] * 8
