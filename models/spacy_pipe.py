@@ -50,8 +50,11 @@ class Component:
         self.names, self.options = names, options
 
     @cached_property
-    def model(self) -> "Annotator":
-        """Loaded at its first use, since `from_disk` may yet bring the pipeline's own copy."""
+    def annotator(self) -> "Annotator":
+        """Loaded at its first use, since `from_disk` may yet bring the pipeline's own copy.
+
+        spaCy reads any attribute named `model` while it builds a pipeline, which is too early.
+        """
         return models.load(self.names, **self.options)
 
     def __call__(self, doc: Doc) -> Doc:
@@ -61,7 +64,7 @@ class Component:
         """A sentence over the limit gets a warning and no edges."""
         for batch in minibatch(docs, batch_size):
             each = [list(map(_sentence, self._runs(doc))) for doc in batch]
-            parsed = self.model.stream((s for own in each for s in own), skip_invalid=True)
+            parsed = self.annotator.stream((s for own in each for s in own), skip_invalid=True)
             for doc, own in zip(batch, each, strict=True):
                 doc.user_data[NAME] = json.dumps([s.to_dict() for s in islice(parsed, len(own))])
                 yield doc
@@ -75,7 +78,7 @@ class Component:
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self.names = list(map(str, self._folders(path)))
-        self.model = models.load(self.names, **self.options)
+        self.annotator = models.load(self.names, **self.options)
         return self
 
     def _folders(self, path: str | Path) -> list[Path]:
@@ -86,7 +89,7 @@ class Component:
         if doc.has_annotation("SENT_START"):
             starts = [sentence.start_char for sentence in doc.sents]
         else:
-            starts = [sentence.offset for sentence in self.model.split(doc.text)]
+            starts = [sentence.offset for sentence in self.annotator.split(doc.text)]
         words = (token for token in doc if not token.is_space)
         return [list(run) for _, run in groupby(words, lambda word: bisect(starts, word.idx))]
 

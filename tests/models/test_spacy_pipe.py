@@ -106,9 +106,11 @@ def test_results_follow_merged_tokens(nlp):
     assert (0, 0, "BV") not in [edge[:3] for edge in doc._.sdp_edges]
 
 
-def test_a_saved_pipeline_holds_its_models(plain, tmp_path):
+@pytest.mark.parametrize("before", [["tok2vec"], []])  # tok2vec inspects the later components
+def test_a_saved_pipeline_holds_its_models(plain, tmp_path, before):
     shutil.copytree(plain, tmp_path / "run")
-    nlp = pipeline([str(tmp_path / "run"), str(plain)], threshold=0.1)
+    nlp = pipeline([str(tmp_path / "run"), str(plain)], *before, threshold=0.1)
+    nlp.initialize()
     expected = results(nlp(TEXT))
     nlp.to_disk(tmp_path / "saved")
     shutil.rmtree(tmp_path / "run")
