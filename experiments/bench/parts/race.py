@@ -28,6 +28,7 @@ from sdp_gnn.models.parsers import parser_class
 DIVISORS = (32, 24, 20, 16, 12, 10, 8, 6, 5, 4, 3, 2, 1)  # of SuPar's time, giving our budgets
 TICKS = 1_000_000  # the schedule's steps, counted on the clock
 
+# Chosen on dev, for twelve minutes on one core: see results/supar.
 SUPAR_MODEL = {
     "min_freq": 3,
     "n_embed": 100,
@@ -35,21 +36,21 @@ SUPAR_MODEL = {
     "n_char_embed": 32,
     "n_char_hidden": 64,
     "n_lstm_layers": 2,
-    "n_lstm_hidden": 200,
-    "n_edge_mlp": 200,
-    "n_label_mlp": 64,
+    "n_lstm_hidden": 128,
+    "n_edge_mlp": 128,
+    "n_label_mlp": 32,
     "n_pair_mlp": 32,
-    "embed_dropout": 0.1,
-    "encoder_dropout": 0.15,
-    "edge_mlp_dropout": 0.1,
-    "label_mlp_dropout": 0.1,
-    "interpolation": 0.1,
+    "embed_dropout": 0.05,
+    "encoder_dropout": 0.05,
+    "edge_mlp_dropout": 0.0,
+    "label_mlp_dropout": 0.0,
+    "interpolation": 0.025,
 }
 SUPAR_TRAINING = {
     "parser": "biaffine",
     "batch_size": 700,
     "buckets": 32,
-    "lr": 3e-3,
+    "lr": 0.006,
     "betas": [0.9, 0.95],
     "seed": 1,
     "evaluations": 5,
