@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sdp_gnn.data_utils.errors import SdpError
 
 if TYPE_CHECKING:
     import networkx
 
-    from sdp_gnn.data_utils.predicates import Predicate
+    from sdp_gnn.models.predicates import Predicate
 
 ROOT = 0
 TOP_LABEL = "root"
@@ -42,9 +45,20 @@ class Edge(NamedTuple):
     probability: float | None = None
 
 
+Label = str | float | None
+Layer = tuple[Edge, ...] | tuple[Label, ...]  # a graph, or a label for each word
+
+GRAPH = "graph"  # the layer that is `Sentence.edges`
+COLUMNS = {"tags": "tag", "lemmas": "lemma", "frames": "frame", "upos": "upos"}  # on the tokens
+
+
+def is_graph(layer: Layer) -> bool:
+    return all(isinstance(item, Edge) for item in layer)
+
+
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """Words and the graph over them. `path`, `line` and `format` say how a file held them.
+    """Words and the layers over them. `path`, `line` and `format` say how a file held them.
 
     `edges` join real words, or the root and a word. `text` is the untokenised sentence, which
     starts at character `offset` of its document. The later fields are for writing the file back.
@@ -58,6 +72,8 @@ class Sentence:
     format: str | None = None
     text: str | None = None
     offset: int = 0
+    # The layers other than `edges` and the tokens' own columns.
+    layers: Mapping[str, Layer] = field(default_factory=dict, hash=False)
     comments: tuple[str, ...] = ()
     # Multiword tokens and empty nodes: (the number of words before the row, the row).
     extra_rows: tuple[tuple[int, str], ...] = ()
@@ -104,6 +120,32 @@ class Sentence:
             return f"{self.path}:{self.line}"
         return f"sentence {self.id or ' '.join(self.forms[:5])[:60]!r}"
 
+    def layer(self, name: str) -> Any:
+        """A graph's edges, or a label for each word. None if the sentence lacks that layer."""
+        if name not in COLUMNS:
+            return self.edges if name == GRAPH else self.layers.get(name)
+        labels = tuple(map(attrgetter(COLUMNS[name]), self.tokens))
+        return labels if any(labels) else None
+
+    def with_layer(self, name: str, layer: Iterable[Any] | None) -> "Sentence":
+        """A copy with these edges, or these labels on its words. None removes the layer."""
+        if name == GRAPH:
+            return self.with_graph(layer or ())
+        if name in COLUMNS:
+            at = Token._fields.index(COLUMNS[name])
+            pairs = zip(self.tokens, [None] * len(self) if layer is None else layer, strict=True)
+            tokens = tuple(Token._make((*t[:at], label, *t[at + 1 :])) for t, label in pairs)
+            return replace(self, tokens=tokens)
+        if layer is None:
+            return replace(self, layers={k: v for k, v in self.layers.items() if k != name})
+        items = tuple(layer)
+        if len(items) != len(self) and not is_graph(items):
+            raise SdpError(
+                f"{self.place}: the layer '{name}' has {len(items)} labels for {len(self)} words. "
+                "Give one for each word, with None where it has none."
+            )
+        return replace(self, layers={**self.layers, name: items})
+
     def with_graph(
         self,
         edges: Iterable[Edge],
@@ -126,7 +168,7 @@ class Sentence:
 
     def predicates(self) -> "list[Predicate]":
         """Who did what to whom, for a DM or enhanced UD graph."""
-        from sdp_gnn.data_utils.predicates import find_predicates
+        from sdp_gnn.models.predicates import find_predicates
 
         return find_predicates(self)
 

@@ -10,16 +10,18 @@ from functools import cache
 from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.sentence import Edge, Layer, Sentence, is_graph
 
 _FIRST_KEYS = ("id", "text", "record", "tokens", "edges")
-_DEFAULTS = {field.name: field.default for field in fields(Sentence) if field.init}
+_DEFAULTS = {field.name: field.default for field in fields(Sentence) if field.init} | {"layers": {}}
 _KINDS = {str: "a string", int: "a whole number", float: "a number"}
 
 
 def to_dict(sentence: Sentence) -> dict[str, Any]:
     values = {name: getattr(sentence, name) for name in (*_FIRST_KEYS, *_DEFAULTS)}
     plain = {k: _plain(v) for k, v in values.items() if k == "edges" or v != _DEFAULTS[k]}
+    if sentence.layers:
+        plain["layers"] = {name: _plain(layer) for name, layer in sentence.layers.items()}
     return plain | ({"metadata": json.loads(sentence.metadata)} if sentence.metadata else {})
 
 
@@ -32,9 +34,20 @@ def from_dict(values: Mapping[str, Any]) -> Sentence:
         given["metadata"] = json.dumps(metadata)
     if isinstance(given.get("id"), int):
         given["id"] = str(given["id"])
+    layers = _typed(given.pop("layers", None) or {}, dict, '"layers"')
     sentence: Sentence = _built(Sentence, given)
+    for name, items in layers.items():
+        sentence = sentence.with_layer(name, _layer(name, items))
     _check(sentence)
     return sentence
+
+
+def _layer(name: str, items: Any) -> Layer:
+    if isinstance(items, list | tuple) and all(
+        isinstance(x, str | int | float | None) for x in items
+    ):
+        return tuple(items)
+    return _typed(items, tuple[Edge, ...], f'the layer "{name}"')
 
 
 def _plain(value: Any) -> Any:
@@ -90,7 +103,8 @@ def _typed(value: Any, hint: Any, name: str) -> Any:
 
 def _check(sentence: Sentence) -> None:
     n_words = len(sentence)
-    for head, dependent, _, probability in sentence.edges:
+    graphs: list[Any] = [sentence.edges, *filter(is_graph, sentence.layers.values())]
+    for head, dependent, _, probability in (edge for graph in graphs for edge in graph):
         if not (0 <= head <= n_words and 1 <= dependent <= n_words):
             raise SdpError(
                 f"an edge joins {head} to {dependent}, but there are {n_words} words. "

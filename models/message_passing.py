@@ -120,16 +120,16 @@ def _parts(n_edges: int, nodes: Tensor) -> Iterator[slice]:
 
 
 MESSENGERS: dict[str, type[Messenger]] = {"dgl": DglMessenger, "torch": TorchMessenger}
-BACKENDS = ("auto", *MESSENGERS)
+KERNELS = ("auto", *MESSENGERS)
 
 
 @cache
-def choose_backend(name: str, device: torch.device) -> str:
+def choose_kernel(name: str, device: torch.device) -> str:
     """`auto` is DGL wherever the installed DGL supports the device."""
     if name == "onnx":
         raise SdpError("The ONNX back end only parses. Use --backend auto, then `sdp export`.")
-    if name not in BACKENDS:
-        raise unknown_name("back end", name, BACKENDS)
+    if name not in KERNELS:
+        raise unknown_name("back end", name, KERNELS)
     if name == "torch":
         return name
     obstacle = why_not_dgl(device)

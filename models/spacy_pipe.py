@@ -22,8 +22,8 @@ from sdp_gnn import models
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 
 if TYPE_CHECKING:
-    from sdp_gnn.data_utils.predicates import Argument, Predicate
     from sdp_gnn.models.annotator import Annotator
+    from sdp_gnn.models.predicates import Argument, Predicate
 
 NAME = "sdp_gnn"
 
@@ -106,7 +106,7 @@ def edges(doc: Doc) -> list[Edge]:
 
 def predicates(doc: Doc) -> "list[Predicate]":
     """Positions are indices of tokens, and spans count the characters of `doc.text`."""
-    from sdp_gnn.data_utils.predicates import find_predicates
+    from sdp_gnn.models.predicates import find_predicates
 
     def moved(phrases: "Iterable[Argument]", index: dict[int, int]) -> "tuple[Argument, ...]":
         return tuple(

@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from sdp_gnn.data_utils.formats import read_all
     from sdp_gnn.data_utils.graphs.heterographs import edge_graph, word_graph
     from sdp_gnn.data_utils.metrics import score
-    from sdp_gnn.data_utils.predicates import explain
     from sdp_gnn.experiments import train
     from sdp_gnn.experiments.runner import Study
     from sdp_gnn.models import Model, load
     from sdp_gnn.models.parsers.base import EdgeScores, Parser, Words
     from sdp_gnn.models.parsers.egnn_pruned import PrunedEgnnParser
     from sdp_gnn.models.parsers.plugins import register_parser
+    from sdp_gnn.models.predicates import explain
     from sdp_gnn.viz import draw
 
 __version__ = "0.2.0"
@@ -57,7 +57,7 @@ _HOMES = {
     "Words": "models.parsers.base",
     "draw": "viz",
     "edge_graph": "data_utils.graphs.heterographs",
-    "explain": "data_utils.predicates",
+    "explain": "models.predicates",
     "load": "models",
     "read": "data_utils",
     "read_all": "data_utils.formats",

@@ -54,7 +54,7 @@ def extract(
     precision: Precision = "fp32",
 ) -> None:
     """List predicates and their arguments. A file's own graphs are used if no model is named."""
-    from sdp_gnn.data_utils.predicates.writing import predicates_format, write_predicates
+    from sdp_gnn.models.predicates.writing import predicates_format, write_predicates
 
     check_output(output, *sources, force=force)
     to = predicates_format(output, to)

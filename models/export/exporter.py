@@ -90,9 +90,7 @@ def _trace(
     pairs = np.array([[0, 0, 1], [0, 1, 2], [1, 2, 1], [1, 1, 2], [1, 0, 2]], dtype=np.int64)
     for index, name in enumerate(network.heads):
         layer = network.layer(name)
-        layer.backend = "onnx"
         graph = trace(network, partial(_predict, layer), words | {"pairs": pairs})
-        layer.backend = "torch"
         has_labels = any(output.name == "labels" for output in graph.graph.output)
         parts = split(graph, early=set(words), late="pairs") if has_labels else [graph]
         heads[name] = [f"head-{index}.onnx", f"head-{index}-labels.onnx"][: len(parts)]

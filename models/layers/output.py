@@ -35,7 +35,7 @@ class Words(NamedTuple):
 class OutputLayer(nn.Module, ABC):
     """Scores word states. A tensor that grows with the vocabulary has it as its first axis."""
 
-    backend = "auto"  # what passes messages, if any are passed
+    kernel = "auto"  # what passes messages, if any are passed: dgl or torch
 
     @abstractmethod
     def loss(self, words: Words, gold: Any) -> Losses: ...

@@ -12,7 +12,7 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.base import EdgeScores
 from sdp_gnn.models.layers.basic import put_pairs
 from sdp_gnn.models.layers.output import Losses, OutputLayer, Words
-from sdp_gnn.models.message_passing import MESSENGERS, Messenger, choose_backend
+from sdp_gnn.models.message_passing import MESSENGERS, Messenger, choose_kernel
 from sdp_gnn.models.parsers.windows import score_in_windows
 from sdp_gnn.models.settings import fill
 
@@ -57,7 +57,7 @@ class Parser(OutputLayer):
         return "none"
 
     def messenger(self, graph: Graph, device: torch.device) -> Messenger:
-        return MESSENGERS[choose_backend(self.backend, device)](graph)
+        return MESSENGERS[choose_kernel(self.kernel, device)](graph)
 
 
 def edge_loss(logits: Tensor, words: Words, gold: Gold) -> Tensor:

@@ -11,7 +11,7 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.basic import LEAKY_SLOPE, at_pairs, put_pairs
 from sdp_gnn.models.layers.edge_gnn import BilinearPooling, EdgeGnn
 from sdp_gnn.models.layers.neighbourhoods import CompleteNeighbourhood, GraphNeighbourhood
-from sdp_gnn.models.message_passing import choose_backend, full_precision
+from sdp_gnn.models.message_passing import choose_kernel, full_precision
 from sdp_gnn.models.parsers.base import EdgeScores, Losses, Parser, Words
 
 NULL = 0  # the class of a pair that is no edge; label l is class l + 1
@@ -54,14 +54,12 @@ class EgnnParser(Parser):
     @property
     def by_matrix_products(self) -> bool:
         """The automatic choice for the complete graph. A back end asked for by name gets it."""
-        return not self.relations or (self.config.matrix_products and self.backend == "auto")
+        return not self.relations or (self.config.matrix_products and self.kernel == "auto")
 
     def messages(self, device: torch.device) -> str:
         if not self.relations:
             return "none"
-        return (
-            "matrix products" if self.by_matrix_products else choose_backend(self.backend, device)
-        )
+        return "matrix products" if self.by_matrix_products else choose_kernel(self.kernel, device)
 
     def forward(self, words: Words) -> EdgeScores:
         classes = self.classify_all(words)
@@ -129,7 +127,7 @@ class EgnnParser(Parser):
     def floats_per_neighbour(self) -> float:
         """DGL's kernels keep only the weights; torch keeps each query, key and value too."""
         config = self.config
-        if choose_backend(self.backend, self.pooling.head.weight.device) == "dgl":
+        if choose_kernel(self.kernel, self.pooling.head.weight.device) == "dgl":
             return 20
         value_width = config.attention_width if config.update == "prenorm" else config.hidden_width
         return 20 + 2 * config.attention_width + 2 * value_width

@@ -61,7 +61,7 @@ class PrunedEgnnParser(EgnnParser):
         }
 
     def refine(self, states: Tensor, words: Words, pairs: Tensor) -> Tensor:
-        if self.backend != "onnx":
+        if not torch.jit.is_tracing():
             return super().refine(states, words, pairs)
         dense = CandidateNeighbourhood(pairs, words.mask(), include_self=self.config.include_self)
         return self.gnn(states, dense)[0]

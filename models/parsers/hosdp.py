@@ -13,7 +13,7 @@ from sdp_gnn.models.config import HosdpConfig, ModelConfig
 from sdp_gnn.models.layers.basic import SharedDropout
 from sdp_gnn.models.layers.biaffine import EdgeBiaffine
 from sdp_gnn.models.layers.word_gnn import GatLayer, GcnLayer
-from sdp_gnn.models.message_passing import choose_backend
+from sdp_gnn.models.message_passing import choose_kernel
 from sdp_gnn.models.parsers.base import EdgeScores, Losses, Parser, Words, edge_loss
 from sdp_gnn.models.parsers.biaffine import BiaffineParser
 
@@ -82,7 +82,7 @@ class HosdpParser(Parser):
         return words._replace(states=states)
 
     def messages(self, device: torch.device) -> str:
-        return choose_backend(self.backend, device) if self.layers else "none"
+        return choose_kernel(self.kernel, device) if self.layers else "none"
 
     def cost(self, n_words: int) -> float:
         gnn = 10 * self.config.hidden_width * self.config.n_layers * n_words

@@ -19,7 +19,7 @@ from sdp_gnn.models.devices import (
     to_device,
 )
 from sdp_gnn.models.encoder.pretrained import blank
-from sdp_gnn.models.message_passing import choose_backend
+from sdp_gnn.models.message_passing import choose_kernel
 from sdp_gnn.models.network import Network
 from sdp_gnn.models.parsers import PARSERS
 from sdp_gnn.models.runtimes.base import Placement
@@ -38,10 +38,10 @@ class TorchRuntime:
         self.device = choose_device(placement.device)
         self.precision = choose_precision(placement.precision, self.device)
         if placement.backend != "auto":
-            choose_backend(placement.backend, self.device)
+            choose_kernel(placement.backend, self.device)
         self.network = network.to(self.device)
         for name in network.heads:
-            network.layer(name).backend = placement.backend
+            network.layer(name).kernel = placement.backend
         self.reads_first_pass = network.parser().reads_first_pass(description.config)
         self._megabytes = batch_megabytes(self.device)
 

@@ -6,7 +6,7 @@ import torch
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.graphs.graph import Graph, Relation
 from sdp_gnn.models import message_passing
-from sdp_gnn.models.message_passing import MESSENGERS, choose_backend
+from sdp_gnn.models.message_passing import MESSENGERS, choose_kernel
 from tests.models.layers import plain
 from tests.models.layers.checking import (
     assert_equal,
@@ -108,14 +108,14 @@ def test_under_autocast_300_messages_keep_float32_precision(backend, device):
 @on_each_device
 def test_auto_is_dgl_where_dgl_runs(device):
     require("dgl", device)
-    chosen = [choose_backend(name, torch.device(device)) for name in ("auto", "dgl", "torch")]
+    chosen = [choose_kernel(name, torch.device(device)) for name in ("auto", "dgl", "torch")]
     assert chosen == ["dgl", "dgl", "torch"]
 
 
 def test_without_dgl_auto_is_torch_and_says_why_but_dgl_is_refused(monkeypatch, caplog):
     monkeypatch.setattr(message_passing, "why_not_dgl", lambda _: "there is no DGL")
     monkeypatch.setattr(message_passing, "logger", logging.getLogger(__name__))
-    uncached, cpu = choose_backend.__wrapped__, torch.device("cpu")
+    uncached, cpu = choose_kernel.__wrapped__, torch.device("cpu")
     with caplog.at_level(logging.INFO, __name__):
         assert uncached("auto", cpu) == "torch"
     assert "torch back end, since there is no DGL" in caplog.text

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from sdp_gnn import load
-from sdp_gnn.data_utils.predicates import find_predicates
 from sdp_gnn.models import Model
+from sdp_gnn.models.predicates import find_predicates
 
 spacy = pytest.importorskip("spacy")
 

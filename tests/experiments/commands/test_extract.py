@@ -6,7 +6,7 @@ import pytest
 
 from sdp_gnn import models
 from sdp_gnn.data_utils import Edge, Sentence, Token, write
-from sdp_gnn.data_utils.predicates import find_predicates
+from sdp_gnn.models.predicates import find_predicates
 from sdp_gnn.models.storage import places
 
 TEXT = "The baker repaired a boat. Chen slept."

@@ -57,7 +57,7 @@ CONFIG = ModelConfig(
 def build(name, *, backend="auto", **sections):
     changed = {key: replace(getattr(CONFIG, key), **values) for key, values in sections.items()}
     parser = PARSERS[name](replace(CONFIG, **changed), input_width=WIDTH, n_labels=N_LABELS)
-    parser.backend = backend
+    parser.kernel = backend
     return randomised(parser)
 
 

@@ -1,8 +1,8 @@
 """Which words are predicates."""
 
-from sdp_gnn.data_utils.predicates.reading import scope
-from sdp_gnn.data_utils.predicates.reading.graph import NOMINAL, Graph, kind_of_tag
 from sdp_gnn.data_utils.sentence import Edge
+from sdp_gnn.models.predicates.reading import scope
+from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, kind_of_tag
 
 
 def predicate_kind(graph: Graph, word: int) -> str | None:

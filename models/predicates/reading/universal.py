@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sdp_gnn.data_utils.predicates.reading import english
-from sdp_gnn.data_utils.predicates.reading.graph import Graph, kind_of_tag, plain
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.graph import Graph, kind_of_tag, plain
 
 _CORE = ("nsubj", "csubj", "obj", "iobj", "ccomp", "xcomp")
 _WITHOUT_EDGE = ("punct", "case", "mark", "cc", "cop", "expl", "ref", "root")

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from sdp_gnn.data_utils import SdpError
-from sdp_gnn.data_utils.predicates import Predicate, find_predicates
-from sdp_gnn.data_utils.predicates.writing import write_predicates
-from tests.data_utils.predicates.graphs import COMMITTEE, REPORT, graph
+from sdp_gnn.models.predicates import Predicate, find_predicates
+from sdp_gnn.models.predicates.writing import write_predicates
+from tests.models.predicates.graphs import COMMITTEE, REPORT, graph
 
 
 def csv_rows(sentences, tmp_path):

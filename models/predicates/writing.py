@@ -13,9 +13,9 @@ from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, write_chunks
-from sdp_gnn.data_utils.predicates import find_predicates
-from sdp_gnn.data_utils.predicates.results import MODIFIER_ROLES, ROLES, Predicate, notes
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.models.predicates import find_predicates
+from sdp_gnn.models.predicates.results import MODIFIER_ROLES, ROLES, Predicate, notes
 
 _EXTENSIONS = {".txt": "table", ".jsonl": "jsonl", ".csv": "csv"}
 _SOURCE_COLUMNS = ("file", "line", "sentence_id", "sentence")

@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from sdp_gnn.data_utils.predicates.reading import english
-from sdp_gnn.data_utils.predicates.reading.circumstances import PREPOSITIONS
-from sdp_gnn.data_utils.predicates.results import ROLES
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.circumstances import PREPOSITIONS
+from sdp_gnn.models.predicates.results import ROLES
 
 NOMINAL = ("noun", "other")
 

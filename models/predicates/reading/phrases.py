@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-from sdp_gnn.data_utils.predicates.reading import english
-from sdp_gnn.data_utils.predicates.reading.graph import NOMINAL, Graph, reach
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, reach
 
 Span = tuple[int, int]
 

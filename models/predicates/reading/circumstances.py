@@ -2,7 +2,7 @@
 
 import re
 
-from sdp_gnn.data_utils.predicates.reading.english import word_set
+from sdp_gnn.models.predicates.reading.english import word_set
 
 _MARKERS = {
     "when": word_set(

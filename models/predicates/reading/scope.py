@@ -4,9 +4,9 @@ An edge to a clause ends at its outermost operator: in "said she could not come"
 `not`, that to `could`, and that to `come`.
 """
 
-from sdp_gnn.data_utils.predicates.reading import english
-from sdp_gnn.data_utils.predicates.reading.graph import NOMINAL, Graph, is_coordination, reach
 from sdp_gnn.data_utils.sentence import Edge
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, is_coordination, reach
 
 
 def scope(graph: Graph, word: int) -> Edge | None:

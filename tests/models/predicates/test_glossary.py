@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from sdp_gnn.data_utils import SdpError, read
-from sdp_gnn.data_utils.predicates import explain
-from sdp_gnn.data_utils.predicates.glossary.labels import LABELS
+from sdp_gnn.models.predicates import explain
+from sdp_gnn.models.predicates.glossary.labels import LABELS
 
 ROOT = Path(__file__).parents[3]
 

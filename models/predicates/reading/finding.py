@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import prod
 
-from sdp_gnn.data_utils.predicates.reading import circumstances, english, scope
-from sdp_gnn.data_utils.predicates.reading.graph import Graph, is_coordination
-from sdp_gnn.data_utils.predicates.reading.heads import place_subject, predicate_kind
-from sdp_gnn.data_utils.predicates.reading.lemmas import lemma
-from sdp_gnn.data_utils.predicates.reading.phrases import Text, extent
-from sdp_gnn.data_utils.predicates.results import Argument, Predicate
 from sdp_gnn.data_utils.sentence import Edge
+from sdp_gnn.models.predicates.reading import circumstances, english, scope
+from sdp_gnn.models.predicates.reading.graph import Graph, is_coordination
+from sdp_gnn.models.predicates.reading.heads import place_subject, predicate_kind
+from sdp_gnn.models.predicates.reading.lemmas import lemma
+from sdp_gnn.models.predicates.reading.phrases import Text, extent
+from sdp_gnn.models.predicates.results import Argument, Predicate
 
 _ROLE_OF_LABEL = {"temp": "when", "manner": "how", "subord": "other"}
 _MARKERS = circumstances.PREPOSITIONS | {"that"}

@@ -1,7 +1,7 @@
 import pytest
 
-from sdp_gnn.data_utils.predicates import find_predicates
-from tests.data_utils.predicates.graphs import graph
+from sdp_gnn.models.predicates import find_predicates
+from tests.models.predicates.graphs import graph
 
 CASES = {
     "control and coordination": (

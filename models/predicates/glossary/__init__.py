@@ -1,9 +1,9 @@
 """DM's labels and frames in plain words."""
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
-from sdp_gnn.data_utils.predicates.glossary.frames import describe_frame
-from sdp_gnn.data_utils.predicates.glossary.labels import LABELS, entry
 from sdp_gnn.data_utils.sentence import TOP_LABEL
+from sdp_gnn.models.predicates.glossary.frames import describe_frame
+from sdp_gnn.models.predicates.glossary.labels import LABELS, entry
 
 _SPELLINGS = {label.lower(): label for label in LABELS} | {TOP_LABEL: "top", "tops": "top"}
 

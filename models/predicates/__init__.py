@@ -2,13 +2,13 @@
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.metrics.representations import infer_representation
-from sdp_gnn.data_utils.predicates.glossary import explain
-from sdp_gnn.data_utils.predicates.glossary.labels import is_dm_label
-from sdp_gnn.data_utils.predicates.reading.finding import Finder
-from sdp_gnn.data_utils.predicates.reading.graph import Graph
-from sdp_gnn.data_utils.predicates.reading.universal import as_dm
-from sdp_gnn.data_utils.predicates.results import Argument, Predicate
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
+from sdp_gnn.models.predicates.glossary import explain
+from sdp_gnn.models.predicates.glossary.labels import is_dm_label
+from sdp_gnn.models.predicates.reading.finding import Finder
+from sdp_gnn.models.predicates.reading.graph import Graph
+from sdp_gnn.models.predicates.reading.universal import as_dm
+from sdp_gnn.models.predicates.results import Argument, Predicate
 
 __all__ = ["Argument", "Predicate", "explain", "find_predicates"]
 

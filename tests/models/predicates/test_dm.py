@@ -7,8 +7,8 @@ import pytest
 
 from sdp_gnn.data_utils import Edge, SdpError, Sentence, Token, read
 from sdp_gnn.data_utils.formats import sentences_from_text
-from sdp_gnn.data_utils.predicates import Predicate, find_predicates
-from tests.data_utils.predicates.graphs import COMMITTEE, REPORT, graph
+from sdp_gnn.models.predicates import Predicate, find_predicates
+from tests.models.predicates.graphs import COMMITTEE, REPORT, graph
 
 CASES = {
     "relative": (

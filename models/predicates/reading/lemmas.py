@@ -2,9 +2,9 @@
 
 import re
 
-from sdp_gnn.data_utils.predicates.reading import english
-from sdp_gnn.data_utils.predicates.reading.graph import Graph
-from sdp_gnn.data_utils.predicates.reading.phrases import particle
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.graph import Graph
+from sdp_gnn.models.predicates.reading.phrases import particle
 
 _PREFIX = re.compile(r"counter|under|over|anti|non|mis|out|pre|dis|un|re|de|co")
 
