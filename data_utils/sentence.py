@@ -72,8 +72,6 @@ class Sentence:
     format: str | None = None
     text: str | None = None
     offset: int = 0
-    # The layers other than `edges` and the tokens' own columns.
-    layers: Mapping[str, Layer] = field(default_factory=dict, hash=False)
     comments: tuple[str, ...] = ()
     # Multiword tokens and empty nodes: (the number of words before the row, the row).
     extra_rows: tuple[tuple[int, str], ...] = ()
@@ -88,6 +86,8 @@ class Sentence:
     extra_cells: tuple[tuple[str, ...], ...] = ()
     # The other fields of the JSON or CSV record whose text held the sentence.
     record: dict[str, Any] | None = field(default=None, hash=False)
+    # The layers other than `edges` and the tokens' own columns.
+    layers: Mapping[str, Layer] = field(default_factory=dict, hash=False)
     # The sentence as its file spelt it. No copy inherits this, so it is never out of date.
     source: str | None = field(default=None, init=False, repr=False, compare=False)
 

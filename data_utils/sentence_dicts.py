@@ -13,7 +13,9 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Edge, Layer, Sentence, is_graph
 
 _FIRST_KEYS = ("id", "text", "record", "tokens", "edges")
-_DEFAULTS = {field.name: field.default for field in fields(Sentence) if field.init} | {"layers": {}}
+_DEFAULTS: dict[str, Any] = {
+    field.name: field.default for field in fields(Sentence) if field.init
+} | {"layers": {}}
 _KINDS = {str: "a string", int: "a whole number", float: "a number"}
 
 

@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     from sdp_gnn.models.annotator import Annotator
 
 MAX_JOBS = 256
+ALL_LAYERS = "all"
 
 Code = Annotated[
     list[Path] | None,
-    Option(metavar="FILE.py", help="Run this file, which registers a parser of yours; repeatable."),
+    Option(metavar="FILE.py", help="Run this file, which registers a parser or head; repeatable."),
 ]
 Models = Annotated[
     list[str] | None,
@@ -62,6 +63,8 @@ class ModelChoice:
     backend: str = "auto"
     precision: str = "fp32"
     jobs: int = 1
+    # What to predict besides the graph in use and its corpus's layers. None is everything.
+    more_layers: Sequence[str] | None = None
 
     @property
     def is_explicit(self) -> bool:
@@ -75,10 +78,11 @@ class ModelChoice:
         from sdp_gnn.models.parallel import Workers
         from sdp_gnn.models.storage.folder import read_model
 
+        self._run_code()
         folders = self._folders()
         descriptions = [read_model(folder).description for folder in folders]
         workers = Workers(descriptions, replace(self, names=folders)._load, self.jobs)
-        return workers.using(self.head, self.threshold)
+        return self._narrowed(workers.using(self.head, self.threshold))
 
     @property
     def segmenter(self) -> Segmenter:
@@ -86,11 +90,8 @@ class ModelChoice:
         return _LateSegmenter(self)
 
     def _load(self) -> "Annotator":
-        if self.code:
-            from sdp_gnn.models.parsers.plugins import load_code  # which imports torch
-
-            load_code(self.code)
-        return models.load(
+        self._run_code()
+        model = models.load(
             self._folders(),
             device=self.device,
             backend=self.backend,
@@ -98,6 +99,17 @@ class ModelChoice:
             head=self.head,
             threshold=self.threshold,
         )
+        return self._narrowed(model)
+
+    def _narrowed(self, parser: "Annotator") -> "Annotator":
+        if self.more_layers is None or ALL_LAYERS in self.more_layers:
+            return parser
+        return parser.using(layers=[*parser.own_layers, *self.more_layers])
+
+    def _run_code(self) -> None:
+        from sdp_gnn.models.plugins import load_code
+
+        load_code(self.code or ())
 
     def _folders(self) -> list[Path]:
         from sdp_gnn.models.storage.places import locate

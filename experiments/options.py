@@ -11,7 +11,7 @@ Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Backend = Annotated[
     str, Option(help="What runs the model: auto, dgl, torch, or onnx for an exported one.")
 ]
-Preset = Annotated[str, Option(help="tiny, cpu or paper.")]
+Preset = Annotated[str, Option(help="tiny, cpu, pretrained or paper.")]
 Inputs = Annotated[str | None, Option(help="basic, char-lemma, char-lemma-bert or lemma-bert.")]
 ConfigFile = Annotated[Path | None, Option(help="A YAML file of settings.")]
 Force = Annotated[bool, Option("--force", help="Overwrite an existing output.")]

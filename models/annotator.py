@@ -9,13 +9,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, cast
 
+from sdp_gnn.data_utils.batching.vocabulary import union
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats import sentences_from_text
 from sdp_gnn.data_utils.formats.raw_text.segmenter import RULES, Segmenter, build_segmenter
 from sdp_gnn.data_utils.formats.raw_text.storage import unpack
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.models import inputs
-from sdp_gnn.models.heads import GRAPH, GraphHead, Head
+from sdp_gnn.models.heads import GraphHead, Head
 from sdp_gnn.models.inputs import MAX_WORDS, Input
 from sdp_gnn.models.storage.description import Description
 
@@ -25,25 +26,41 @@ Chunk = tuple[list[Sentence], list[Sentence] | None]  # with its first-pass grap
 
 
 class Scored(NamedTuple):
-    """One batch: which sentences it holds, and by kind each head and its scores."""
+    """One batch: which sentences it holds, and by layer each head with its scores."""
 
     indices: list[int]
-    heads: Mapping[str, Head]
-    scores: Mapping[str, Any]
+    outputs: Mapping[str, tuple[Head, Any]]
 
 
 class Annotator(ABC):
     """One instance may be shared between threads."""
 
     descriptions: Sequence[Description]  # of the models in it
-    task: str  # the graph head in use
-    threshold: float | None = None  # in place of that head's own
+    task: str  # whose graph becomes `Sentence.edges`
+    threshold: float | None = None  # in place of that graph's own
+    asked: tuple[str, ...] | None = None  # the layers to predict, if not all
 
     @property
     def heads(self) -> list[str]:
-        """The names of the graph heads that all the models have. The first is the default."""
-        names = max((each.tasks for each in self.descriptions), key=lambda tasks: len(tasks) > 1)
-        return [task for task in names if _is_shared(task, self.descriptions)]
+        """The names of the graphs that all the models have. The first is the default."""
+        shared = []
+        for task in max((each.graphs for each in self.descriptions), key=lambda own: len(own) > 1):
+            first, *others = (each.graphs.get(each.task_for(task)) for each in self.descriptions)
+            if first and all(other and first.agrees_with(other) for other in others):
+                shared.append(task)
+        return shared
+
+    @property
+    def layers(self) -> list[str]:
+        """All that it can predict. The graph in use is `graph`, and the others have their names."""
+        each = (own.select(own.task_for(self.task)) for own in self.descriptions)
+        return union(head.layer for heads in each for head in heads.values())
+
+    @property
+    def own_layers(self) -> list[str]:
+        """The graph in use, and what was learned from its corpus."""
+        each = (own.heads_of(own.task_for(self.task)) for own in self.descriptions)
+        return union(head.layer for heads in each for head in heads.values())
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -63,9 +80,10 @@ class Annotator(ABC):
         first_pass: Input | None = None,
         head: str | None = None,
         threshold: float | None = None,
+        layers: Iterable[str] | None = None,
     ) -> list[Sentence]:
         """Parse running text, lists of words or `Sentence`s. Edges come with probabilities."""
-        return list(self.using(head, threshold).stream(sentences, first_pass=first_pass))
+        return list(self.using(head, threshold, layers).stream(sentences, first_pass=first_pass))
 
     def stream(
         self, sentences: Input, *, first_pass: Input | None = None, skip_invalid: bool = False
@@ -98,17 +116,33 @@ class Annotator(ABC):
                 del ready[:n_own]
         yield from ([] for _ in waiting)
 
-    def using(self, head: str | None = None, threshold: float | None = None) -> Self:
-        """The same weights with another graph head, or another probability above which a pair
-        is an edge."""
+    def using(
+        self,
+        head: str | None = None,
+        threshold: float | None = None,
+        layers: Iterable[str] | None = None,
+    ) -> Self:
+        """The same weights with another graph, another probability above which a pair is an edge,
+        or only these layers and what they need."""
         if head is not None and head not in self.heads:
             raise unknown_name("head", head, self.heads)
         if threshold is not None and not 0 < threshold < 1:
             raise SdpError(
                 f"The threshold {threshold} is no probability. Give one between 0 and 1."
             )
+        chosen = self.on(head or self.task, self.asked)
+        chosen.threshold = threshold or self.threshold
+        if layers is not None:
+            names = [layers] if isinstance(layers, str) else layers
+            chosen.asked = tuple(GRAPH if name == chosen.task else name for name in names)
+            for name in (name for name in chosen.asked if name not in chosen.layers):
+                raise unknown_name("layer", name, chosen.layers)
+        return chosen
+
+    def on(self, task: str, layers: Iterable[str] | None = None) -> Self:
+        """As `using`, unchecked, and also for a task that has no graph."""
         chosen = copy(self)
-        chosen.task, chosen.threshold = head or self.task, threshold or self.threshold
+        chosen.task, chosen.asked = task, None if layers is None else tuple(layers)
         return chosen
 
     def split(self, text: str) -> list[Sentence]:
@@ -126,28 +160,10 @@ class Annotator(ABC):
         graphs = None if first_pass is None else inputs.as_sentences(first_pass, self.split)
         return inputs.aligned(inputs.checked(chunks, self.descriptions, self.task), graphs)
 
+    @abstractmethod
     def parse_chunk(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None = None
-    ) -> list[Sentence]:
-        if passed := [sentence for sentence in sentences if len(sentence) > MAX_WORDS]:
-            message = "%s: %d sentence(s) of over %s words passed through without edges."
-            logger.warning(message, passed[0].place, len(passed), f"{MAX_WORDS:,}")
-        parsed: dict[int, Sentence] = {}
-        for indices, heads, scores in self.score(sentences, first_pass):
-            if self.threshold is not None:
-                graph = replace(cast(GraphHead, heads[GRAPH]), threshold=self.threshold)
-                heads = {**heads, GRAPH: graph}
-            own = [sentences[index] for index in indices]
-            for kind, head in heads.items():
-                own = head.decode(own, scores[kind])
-            parsed.update(zip(indices, own, strict=True))
-        return [parsed.get(index) or each.with_graph(()) for index, each in enumerate(sentences)]
-
-    @abstractmethod
-    def score(
-        self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
-    ) -> Iterator[Scored]:
-        """Batch by batch, leaving out the sentences that are empty or over the limit."""
+    ) -> list[Sentence]: ...
 
     def __copy__(self) -> Self:
         """Shallow, where pickling would go by the saved form."""
@@ -156,10 +172,27 @@ class Annotator(ABC):
         return twin
 
 
-def _is_shared(task: str, descriptions: Sequence[Description]) -> bool:
-    """Two heads are of one formalism if they share half of the fewer labels."""
-    heads = [description.heads_for(task).get(GRAPH) for description in descriptions]
-    if not all(heads):
-        return False
-    first, *others = (set(cast(GraphHead, head).word_labels) for head in heads)
-    return all(2 * len(first & own) >= min(len(first), len(own)) for own in others)
+class Scorer(Annotator):
+    """An annotator that has its heads' scores at hand, and decodes them."""
+
+    def parse_chunk(
+        self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None = None
+    ) -> list[Sentence]:
+        if passed := [sentence for sentence in sentences if len(sentence) > MAX_WORDS]:
+            message = "%s: %d sentence(s) of over %s words passed through without edges."
+            logger.warning(message, passed[0].place, len(passed), f"{MAX_WORDS:,}")
+        parsed: dict[int, Sentence] = {}
+        for indices, outputs in self.score(sentences, first_pass):
+            own = [sentences[index] for index in indices]
+            for layer, (head, scores) in outputs.items():
+                if layer == GRAPH and self.threshold is not None:
+                    head = replace(cast(GraphHead, head), threshold=self.threshold)
+                own = head.decode(own, scores)
+            parsed.update(zip(indices, own, strict=True))
+        return [parsed.get(index) or each.with_graph(()) for index, each in enumerate(sentences)]
+
+    @abstractmethod
+    def score(
+        self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
+    ) -> Iterator[Scored]:
+        """Batch by batch, leaving out the sentences that are empty or over the limit."""

@@ -3,20 +3,23 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sdp_gnn.models.settings import added, at_least, depth, fraction, one_of, size, some_of
+from sdp_gnn.models.settings import at_least, depth, fraction, one_of, size, some_of
+
+# The keys of `parsers.PARSERS`, for code that must not import torch.
+PARSER_NAMES = ("biaffine", "mfvi", "lbp", "hosdp-gcn", "hosdp-gat", "egnn", "egnn-pruned")
 
 
 @dataclass
 class InputsConfig:
     words: bool = True
-    tags: bool = True
+    tags: bool = False
     lemmas: bool = False
     chars: str = one_of("cnn", "lstm", "none")
     vectors: str | None = None
     vectors_limit: int | None = at_least(1, default=None)
     transformer: str | None = None
     fine_tune: bool = True
-    frozen_layers: int | None = added(depth(None))
+    frozen_layers: int | None = depth(None)
     transformer_layers: int | None = at_least(1, default=None)
     transformer_width: int | None = size(None)
     transformer_window: int = at_least(8, default=256)
@@ -72,7 +75,7 @@ class EgnnConfig:
     include_self: bool = False
     share_layers: bool = False
     recompute_attention: bool = True
-    messages: bool = added(True)
+    messages: bool = True
     matrix_products: bool = True
     candidates_per_word: float = at_least(0.1, default=3.0, at_most=2**20)
 
@@ -80,12 +83,14 @@ class EgnnConfig:
 @dataclass
 class OutputsConfig:
     frames: bool = True
-    tags: bool = False
-    lemmas: bool = added(False)
-    universal: bool = added(False)  # UD's tree, UPOS and lemmas; `build_config` sets it for UD
+    tags: bool = True
+    lemmas: bool = True
+    universal: bool = False  # UD's tree and UPOS; `build_config` sets it for UD
+    rolesets: str | None = None
+    share: bool = True
     hidden_width: int = size(64)
     weight: float = at_least(0, default=0.3)
-    relative_weight: bool = added(True, before=False)
+    relative_weight: bool = True
 
 
 @dataclass
@@ -95,7 +100,7 @@ class DecodingConfig:
     acyclic: bool | None = None
     reachable: bool | None = None
     tops: str = one_of("auto", "one", "at-most-one", "any")
-    fit_threshold: bool = added(True, before=False)
+    fit_threshold: bool = True
     window: int = at_least(4, default=150)
 
 

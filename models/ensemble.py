@@ -1,18 +1,17 @@
 """Several models as one, by the mean of their probabilities."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sdp_gnn.data_utils.batching.budget import pack
 from sdp_gnn.data_utils.batching.vocabulary import union
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.models.annotator import Annotator, Scored
-from sdp_gnn.models.heads import HEADS
+from sdp_gnn.models.annotator import Scored, Scorer
 from sdp_gnn.models.model import Model, parsing_order
+from sdp_gnn.models.storage.description import rank
 
 
-class Ensemble(Annotator):
+class Ensemble(Scorer):
     """The members may differ in parser and vocabularies. The first one splits raw text."""
 
     def __init__(self, members: Sequence[Model]) -> None:
@@ -28,8 +27,8 @@ class Ensemble(Annotator):
     def score(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
     ) -> Iterator[Scored]:
-        # A member with one head gives it whatever its name.
-        members = [m.using(self.task) if m.heads[1:] else m for m in self.members]
+        members = self.members
+        heads = [each.select(each.task_for(self.task), self.asked) for each in self.descriptions]
         readers = [member for member in members if member.runtime.reads_first_pass] or members
         examples = [m.prepare(sentences, first_pass if m in readers else None) for m in members]
 
@@ -37,14 +36,14 @@ class Ensemble(Annotator):
             return max(member.runtime.share(n_words, n_subwords) for member in members)
 
         for run in pack(examples[0], parsing_order(examples[0]), cost=share, budget=1):
-            each = [m.score_run(own, run) for m, own in zip(members, examples, strict=True)]
-            heads, scores = {}, dict[str, Any]()
-            for kind in sorted(union(*(own.heads for own in each)), key=list(HEADS).index):
-                having = [own for own in each if kind in own.heads]
-                heads[kind], scores[kind] = HEADS[kind].pool(
-                    [own.heads[kind] for own in having], [own.scores[kind] for own in having]
-                )
-            yield Scored(run, heads, scores)
+            each = [
+                members[i].score_run(heads[i], own, run).outputs for i, own in enumerate(examples)
+            ]
+            pooled = {}
+            for layer in union(*each):
+                own_heads, scores = zip(*(own[layer] for own in each if layer in own), strict=True)
+                pooled[layer] = own_heads[0].pool(own_heads, scores)
+            yield Scored(run, dict(sorted(pooled.items(), key=lambda item: rank(item[1][0]))))
 
     def __repr__(self) -> str:
         return f"<Ensemble of {', '.join(member.config.parser for member in self.members)}>"

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 from os import PathLike
 
@@ -97,9 +98,20 @@ def _cautions(
         unknown = [token.tag not in known for sentence in sentences for token in sentence.tokens]
         if sum(unknown) > MAX_UNKNOWN_TAGS * len(unknown):
             yield "many tags are missing or unknown to the model, which makes the graphs worse"
-    predicts_frames = any("frames" in each.heads_for(task) for each in descriptions)
-    if not predicts_frames and has_column(sentences, "frame"):
+    predicts_frames = any(f"{each.task_for(task)}/frames" in each.heads for each in descriptions)
+    if descriptions[0].graphs and not predicts_frames and has_column(sentences, "frame"):
         yield "the input's frames are copied, as the model predicts none: FF will mean nothing"
+
+
+def blind(sentence: Sentence, descriptions: Sequence[Description]) -> Sentence:
+    """Only the words, with their tags and lemmas if a model reads them."""
+    inputs = [description.config.inputs for description in descriptions]
+    tags, lemmas = any(own.tags for own in inputs), any(own.lemmas for own in inputs)
+    tokens = (
+        Token(t.form, t.lemma if lemmas else None, t.tag if tags else None, span=t.span)
+        for t in sentence.tokens
+    )
+    return replace(sentence.with_graph(()), tokens=tuple(tokens), layers={})
 
 
 def require_columns(sentences: Sequence[Sentence], inputs: InputsConfig) -> None:

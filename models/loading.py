@@ -1,6 +1,6 @@
 """From a model's name to a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import overload
 
@@ -23,6 +23,7 @@ def load(
     precision: str = ...,
     head: str | None = ...,
     threshold: float | None = ...,
+    layers: Iterable[str] | None = ...,
 ) -> Model: ...
 
 
@@ -35,6 +36,7 @@ def load(
     precision: str = ...,
     head: str | None = ...,
     threshold: float | None = ...,
+    layers: Iterable[str] | None = ...,
 ) -> Model | Ensemble: ...
 
 
@@ -46,6 +48,7 @@ def load(
     precision: str = "fp32",
     head: str | None = None,
     threshold: float | None = None,
+    layers: Iterable[str] | None = None,
 ) -> Model | Ensemble:
     """The model that `sdp train --out` wrote, or `hf://OWNER/NAME`; by default the bundled English
     one. A list of several gives their ensemble."""
@@ -55,4 +58,4 @@ def load(
     placement = Placement(device, backend, precision)
     paths = map(locate, names)
     models = [Model.restore(read_model(path), placement, place=str(path)) for path in paths]
-    return (Ensemble(models) if models[1:] else models[0]).using(head, threshold)
+    return (Ensemble(models) if models[1:] else models[0]).using(head, threshold, layers)

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -13,18 +13,17 @@ from sdp_gnn.data_utils.batching.budget import by_length, pack
 from sdp_gnn.data_utils.batching.featurizer import Example, Featurizer
 from sdp_gnn.data_utils.batching.vocabulary import pair_labels
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.models.annotator import Annotator, Scored
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence
+from sdp_gnn.models.annotator import Scored, Scorer
 from sdp_gnn.models.export.manifest import Manifest
 from sdp_gnn.models.inputs import MAX_WORDS
-from sdp_gnn.models.runtimes.base import Placement, Runtime
-from sdp_gnn.models.runtimes.choice import takes_onnx
+from sdp_gnn.models.runtimes.base import Placement, Runtime, takes_onnx
 from sdp_gnn.models.runtimes.threads import in_threads
 from sdp_gnn.models.storage import files
 from sdp_gnn.models.storage import folder as storage
-from sdp_gnn.models.storage.description import Description
+from sdp_gnn.models.storage.description import Description, Heads
 from sdp_gnn.models.storage.files import Stored
-from sdp_gnn.models.storage.quantisation import compress, expand
+from sdp_gnn.models.storage.quantisation import compress
 
 if TYPE_CHECKING:
     from sdp_gnn.models.network import Network
@@ -34,14 +33,13 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-class Model(Annotator):
+class Model(Scorer):
     """Get one from `load`. It pickles as the bytes of its saved form."""
 
     def __init__(self, description: Description, runtime: Runtime) -> None:
         self.descriptions, self.runtime = [description], runtime
-        self._export: Stored | None = None  # of an exported model that runs in torch
         self.config = config = description.config
-        self.task = description.tasks[0]
+        self.task = description.default_task
         outline = description.outline
         splitter = outline.splitter(config.inputs.transformer_window) if outline else None
         self.featurizer = Featurizer(description.vocabularies, splitter)
@@ -53,44 +51,37 @@ class Model(Annotator):
             from sdp_gnn.models.runtimes.exported import OnnxRuntime
 
             return cls(stored.description, OnnxRuntime(stored, placement, place=place))
-
         from sdp_gnn.models.runtimes.eager import TorchRuntime
 
-        model = cls(stored.description, TorchRuntime.restore(stored, placement, place=place))
-        model._export = stored if stored.exported else None
-        return model
+        return cls(stored.description, TorchRuntime.restore(stored, placement, place=place))
 
     @property
     def description(self) -> Description:
         return self.descriptions[0]
 
-    @cached_property
-    def eager(self) -> "TorchRuntime":
-        """The torch runtime: the one in use, or else one that is made at the first need."""
-        from sdp_gnn.models.runtimes.eager import TorchRuntime
-
-        if isinstance(self.runtime, TorchRuntime):
-            return self.runtime
-        return TorchRuntime.restore(self.stored(), Placement("cpu"), place="the model")
-
     @property
     def network(self) -> "Network":
-        return self.eager.network
+        """Of a model that runs in torch."""
+        return cast("TorchRuntime", self.runtime).network
 
     def attention(self, sentence: Sentence, head: int, dependent: int) -> "list[LayerAttention]":
         """For each E-GNN layer and relation, the weight of each neighbour of one pair."""
         from sdp_gnn.models.devices import to_device
         from sdp_gnn.models.parsers.egnn import EgnnParser
+        from sdp_gnn.models.runtimes.eager import TorchRuntime
 
-        parser = self.network.eval().parser(self.task)
-        if not isinstance(parser, EgnnParser):
+        runtime, name = self.runtime, f"{self.task}/{GRAPH}"
+        if not isinstance(runtime, TorchRuntime):  # an export keeps no attention
+            runtime = TorchRuntime.restore(self.stored(), Placement("cpu"), place="the model")
+        network = runtime.network.eval()
+        if not isinstance(parser := network.parsers.get(name), EgnnParser):
             raise SdpError(f"A {self.config.parser} model has no edge graph. Use an E-GNN.")
         if parser.needs_windows(len(sentence)):
             raise SdpError(f"{sentence.place}: too long for one edge graph. Take a shorter one.")
         [(chunk, _)] = self.chunks([sentence], None, skip_invalid=False)
-        batch = to_device(self.featurizer.batch(self.examples(chunk)), self.eager.device)
-        with self.eager.inferring():
-            layers = parser.attention(self.network.encode(batch, self.task), (head, dependent))
+        batch = to_device(self.featurizer.batch(self.examples(chunk)), network.device)
+        with runtime.inferring():
+            layers = parser.attention(network.encode(batch, [name])[name], (head, dependent))
         if layers is None:
             raise SdpError(
                 f"{sentence.place}: the pair {head} -> {dependent} is not in this model's edge "
@@ -112,13 +103,7 @@ class Model(Annotator):
         storage.write_model(Path(folder), stored)
 
     def stored(self) -> Stored:
-        """The saved form. It keeps an export for as long as the weights are the exported ones."""
-        stored = self.runtime.stored(self.description)
-        if self._export is not None:
-            old = expand(self._export.weights)
-            if all(np.array_equal(old.get(name, ()), w) for name, w in stored.weights.items()):
-                return self._export._replace(description=self.description)
-        return stored
+        return self.runtime.stored(self.description)
 
     def examples(
         self,
@@ -127,11 +112,12 @@ class Model(Annotator):
         *,
         with_gold: bool = False,
     ) -> list[Example]:
+        """`with_gold` adds the targets of each head whose layer the sentences have."""
         graphs: Sequence[Sentence | None] = first_pass or [None] * len(sentences)
         examples = list(map(self.featurizer.example, sentences, graphs))
         if not with_gold:
             return examples
-        heads = {f"{self.task}/{k}": h for k, h in self.description.heads_of(self.task).items()}
+        heads = self.description.trained_by(self.task, sentences)
         return [
             replace(
                 example,
@@ -146,9 +132,10 @@ class Model(Annotator):
     ) -> Iterator[Scored]:
         examples = self.prepare(sentences, first_pass)
         runs = pack(examples, parsing_order(examples), cost=self.runtime.share, budget=1)
-        # Torch shares each product between the threads, and ONNX gives each a batch of its own.
-        n_threads = getattr(self.runtime, "n_threads", 1)
-        return in_threads(partial(self.score_run, examples), runs, n_threads=n_threads)
+        score_run = partial(
+            self.score_run, self.description.select(self.task, self.asked), examples
+        )
+        return in_threads(score_run, runs, n_threads=self.runtime.n_threads)
 
     def prepare(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
@@ -167,15 +154,14 @@ class Model(Annotator):
             )
         return self.examples(sentences, first_pass)
 
-    def score_run(self, examples: Sequence[Example], run: list[int]) -> Scored:
+    def score_run(self, heads: Heads, examples: Sequence[Example], run: list[int]) -> Scored:
         batch = self.featurizer.batch([examples[index] for index in run])
-        scores = self.runtime.predict(batch, self.task)
-        heads = self.description.heads_of(self.task)
-        return Scored(run, heads, {kind: scores[f"{self.task}/{kind}"] for kind in heads})
+        scores = self.runtime.predict(batch, list(heads))
+        return Scored(run, {head.layer: (head, scores[name]) for name, head in heads.items()})
 
     def __reduce__(self) -> tuple[Any, ...]:
         saved = files.encode(self.stored())
-        choices = {"task": self.task, "threshold": self.threshold}
+        choices = {"task": self.task, "threshold": self.threshold, "asked": self.asked}
         return _unpickled, (saved, self.runtime.placement), choices
 
     def __repr__(self) -> str:

@@ -1,6 +1,6 @@
-"""An encoder and the layers of named heads, as one module."""
+"""An encoder and the modules of named heads, as one module."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any, cast
@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from sdp_gnn.data_utils.batching.batch import Batch
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.encoder.encoder import Encoder
-from sdp_gnn.models.heads import GRAPH
 from sdp_gnn.models.layers.output import Losses, OutputLayer, Words
 from sdp_gnn.models.parsers import parser_class
 from sdp_gnn.models.parsers.base import Parser
@@ -26,8 +25,6 @@ def vanilla_config(config: ModelConfig) -> ModelConfig | None:
 
 
 class Network(nn.Module):
-    """A task is the name of a corpus. Its heads are called TASK/KIND, and train on it alone."""
-
     def __init__(
         self, description: Description, *, vectors: Tensor | None = None, transformer: Any = None
     ) -> None:
@@ -42,51 +39,58 @@ class Network(nn.Module):
         )
         self.heads = nn.ModuleDict(
             {
-                name: head.layer(config, self.encoder.output_width)
+                name: head.module(config, self.encoder.output_width)
                 for name, head in description.heads.items()
             }
         )
         self.vanilla: Network | None = None
-        if vanilla := vanilla_config(config):
+        if description.graphs and (vanilla := vanilla_config(config)):
             first = replace(description, config=vanilla)
             self.vanilla = Network(first, vectors=vectors, transformer=deepcopy(transformer))
             self.vanilla.requires_grad_(False)
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def parsers(self) -> dict[str, Parser]:
+        """The modules of the graph heads, by name."""
+        return {name: own for name, own in self.heads.items() if isinstance(own, Parser)}
+
     def forward(self, batch: Batch, gold: Mapping[str, Any]) -> Losses:
         """The losses of the heads that have gold, as HEAD/PART."""
-        words = Words(self.encoder(batch), batch.lengths, batch.first_pass)
+        words = self.encode(batch, list(gold))
         return {
             f"{name}/{part}": loss
             for name, own in gold.items()
-            for part, loss in self.layer(name).loss(words, own).items()
+            for part, loss in self.output(name).loss(words[name], own).items()
         }
 
-    def predict(self, batch: Batch, task: str) -> dict[str, Any]:
-        words = self.encode(batch, task)
-        names = (name for name in self.heads if name.startswith(f"{task}/"))
-        return {name: self.layer(name).predict(words) for name in names}
+    def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
+        """The scores of these heads alone."""
+        words = self.encode(batch, names)
+        return {name: self.output(name).predict(words[name]) for name in names}
 
-    def encode(self, batch: Batch, task: str) -> Words:
-        first_pass = batch.first_pass
-        if first_pass is None and self.vanilla is not None:
-            first_pass = self.vanilla.adjacency(batch, task)
-        return Words(self.encoder(batch), batch.lengths, first_pass)
+    def encode(self, batch: Batch, names: Sequence[str]) -> dict[str, Words]:
+        """What each head reads, from one pass. A batch's first-pass graphs are the first head's."""
+        words = Words(self.encoder(batch), batch.lengths, batch.first_pass)
+        graphs = [name for name in names if name in self.parsers][batch.first_pass is not None :]
+        own = self.vanilla.adjacency(batch, graphs) if self.vanilla is not None and graphs else {}
+        return {name: words._replace(first_pass=own.get(name, batch.first_pass)) for name in names}
 
     @torch.no_grad()
-    def adjacency(self, batch: Batch, task: str) -> Tensor:
-        """HOSDP's (1): the pairs that score above zero, [edges, 3]."""
-        words = self.encode(batch, task)
-        return ((self.parser(task)(words).logits > 0) & words.edge_mask()).nonzero()
+    def adjacency(self, batch: Batch, names: Sequence[str]) -> dict[str, Tensor]:
+        """HOSDP's (1): for each graph, the pairs that score above zero, [edges, 3]."""
+        return {
+            name: ((self.parsers[name](words).logits > 0) & words.edge_mask()).nonzero()
+            for name, words in self.encode(batch, names).items()
+        }
 
-    def layer(self, name: str) -> OutputLayer:
+    def output(self, name: str) -> OutputLayer:
         return cast(OutputLayer, self.heads[name])
-
-    def parser(self, task: str | None = None) -> Parser:
-        """By default the first task's."""
-        task = task or next(iter(self.heads)).partition("/")[0]
-        return cast(Parser, self.heads[f"{task}/{GRAPH}"])
 
     def cost(self, n_words: int, n_subwords: int) -> float:
         """Roughly the megabytes that training on one sentence takes."""
-        heads = sum(self.layer(name).cost(n_words) for name in self.heads)
+        heads = sum(self.output(name).cost(n_words) for name in self.heads)
         return 4 * (self.encoder.cost(n_words, n_subwords) + heads) / 2**20

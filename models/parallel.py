@@ -12,7 +12,6 @@ from functools import cache
 from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from typing import NoReturn
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.processes import end_with_parent
@@ -32,7 +31,7 @@ class Workers(Annotator):
         self, descriptions: Sequence[Description], load: Callable[[], Annotator], n_processes: int
     ) -> None:
         self.descriptions, self.load, self.n_processes = descriptions, load, n_processes
-        self.task = (self.heads or descriptions[0].tasks)[0]
+        self.task = (self.heads or [descriptions[0].default_task])[0]
 
     def stream(
         self, sentences: Input, *, first_pass: Input | None = None, skip_invalid: bool = False
@@ -59,8 +58,10 @@ class Workers(Annotator):
             for worker in started:
                 worker.stop()
 
-    def score(self, sentences: object, first_pass: object) -> NoReturn:
-        raise TypeError("The scores stay in the workers.")
+    def parse_chunk(
+        self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None = None
+    ) -> list[Sentence]:
+        return list(self.stream(sentences, first_pass=first_pass, skip_invalid=True))
 
 
 class _Worker:

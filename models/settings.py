@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import Field, field, fields, is_dataclass
 from functools import reduce
-from types import MappingProxyType
 from typing import Any, TypeVar, cast
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
@@ -14,7 +13,6 @@ Config = TypeVar("Config")
 
 MAX_WIDTH, MAX_DEPTH = 2**16, 2**8
 PLUGIN = "plugin"  # the section whose keys a plug-in declares
-SAME: Any = object()
 
 
 def one_of(*choices: str) -> Any:
@@ -43,22 +41,6 @@ def depth(default: int | None, *, minimum: int = 0) -> Any:
 
 def fraction(default: float) -> Any:
     return field(default=default, metadata={"range": (0, 1)})
-
-
-def added(declaration: Any, *, before: Any = SAME) -> Any:
-    """A setting that format 1 lacks. A stored config without it means `before`, by default the
-    default, and so does a study's digest."""
-    own = declaration if isinstance(declaration, Field) else field(default=declaration)
-    if before is SAME:
-        before = own.default_factory() if callable(own.default_factory) else own.default
-    own.metadata = MappingProxyType({**own.metadata, "before": before})
-    return own
-
-
-def absent_values(schema: type) -> dict[str, Any]:
-    """What each added setting means where it is absent."""
-    leaves = _leaves(schema())
-    return {key: each.metadata["before"] for key, each, _ in leaves if "before" in each.metadata}
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -103,10 +85,10 @@ def fill(schema: type[Config], *layers: Mapping[str, Any]) -> Config:
 
 
 def restore(schema: type[Config], stored: Mapping[str, Any]) -> Config:
-    """Settings that were saved with their types, by this release or an earlier one."""
+    """Settings that were saved with their types, once they are migrated."""
     config = schema()
     declarations = {key: declaration for key, declaration, _ in _leaves(config)}
-    for key, value in (absent_values(schema) | flatten(stored)).items():
+    for key, value in flatten(stored).items():
         if key.startswith(f"{PLUGIN}."):
             getattr(config, PLUGIN)[key.partition(".")[2]] = value
             continue

@@ -12,9 +12,12 @@ if TYPE_CHECKING:
     from sdp_gnn.experiments import train
     from sdp_gnn.experiments.runner import Study
     from sdp_gnn.models import Model, load
+    from sdp_gnn.models.heads.ratings import RatingHead
+    from sdp_gnn.models.heads.words import WordHead
     from sdp_gnn.models.parsers.base import EdgeScores, Parser, Words
     from sdp_gnn.models.parsers.egnn_pruned import PrunedEgnnParser
     from sdp_gnn.models.parsers.plugins import register_parser
+    from sdp_gnn.models.plugins import register_head
     from sdp_gnn.models.predicates import explain
     from sdp_gnn.viz import draw
 
@@ -25,10 +28,12 @@ __all__ = [
     "Model",
     "Parser",
     "PrunedEgnnParser",
+    "RatingHead",
     "SdpError",
     "Sentence",
     "Study",
     "Token",
+    "WordHead",
     "Words",
     "draw",
     "edge_graph",
@@ -36,6 +41,7 @@ __all__ = [
     "load",
     "read",
     "read_all",
+    "register_head",
     "register_parser",
     "score",
     "train",
@@ -50,10 +56,12 @@ _HOMES = {
     "Model": "models",
     "Parser": "models.parsers.base",
     "PrunedEgnnParser": "models.parsers.egnn_pruned",
+    "RatingHead": "models.heads.ratings",
     "SdpError": "data_utils",
     "Sentence": "data_utils",
     "Study": "experiments.runner",
     "Token": "data_utils",
+    "WordHead": "models.heads.words",
     "Words": "models.parsers.base",
     "draw": "viz",
     "edge_graph": "data_utils.graphs.heterographs",
@@ -61,6 +69,7 @@ _HOMES = {
     "load": "models",
     "read": "data_utils",
     "read_all": "data_utils.formats",
+    "register_head": "models.plugins",
     "register_parser": "models.parsers.plugins",
     "score": "data_utils.metrics",
     "train": "experiments",

@@ -53,9 +53,9 @@ def integers(values: Sequence[Any]) -> np.ndarray:
     return np.array(values, dtype=np.int64)
 
 
-def pad(arrays: Sequence[np.ndarray], value: int) -> np.ndarray:
+def pad(arrays: Sequence[np.ndarray], value: float) -> np.ndarray:
     shape = (len(arrays), max(map(len, arrays)), *arrays[0].shape[1:])
-    padded = np.full(shape, value, dtype=np.int64)
+    padded = np.full(shape, value, dtype=arrays[0].dtype)
     for row, array in zip(padded, arrays, strict=True):
         row[: len(array)] = array
     return padded

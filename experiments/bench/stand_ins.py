@@ -40,8 +40,8 @@ class Subject:
             return Model.restore(stored, placement, place=str(self.folder))
         model = self.materials.build(self.config.model(), seed=1, placement=placement)
         for network in filter(None, (model.network, model.network.vanilla)):
-            network.parser().register_forward_hook(self._predict_chain)
-        if isinstance(parser := model.network.parser(), PrunedEgnnParser):
+            network.parsers["main/graph"].register_forward_hook(self._predict_chain)
+        if isinstance(parser := model.network.parsers["main/graph"], PrunedEgnnParser):
             parser.first_order.register_forward_hook(_prefer_near_pairs)
         return model
 

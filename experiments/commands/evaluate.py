@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +11,7 @@ from typer import Argument, Option, Typer
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, display_name, write_chunks
-from sdp_gnn.data_utils.sentence import Sentence, Token
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence, Token
 from sdp_gnn.experiments.model_options import (
     Code,
     HeadName,
@@ -25,6 +25,7 @@ from sdp_gnn.experiments.options import AsJson, Backend, Device
 
 if TYPE_CHECKING:
     from sdp_gnn.models.annotator import Annotator
+    from sdp_gnn.models.heads import Head
 
 
 def register(app: Typer) -> None:
@@ -51,10 +52,14 @@ def evaluate(
 ) -> None:
     """Parse gold files blind, and give each one's scores and words a second."""
     from sdp_gnn.data_utils import metrics
+    from sdp_gnn.models.inputs import blind
 
     if first_pass and len(first_pass) != len(gold):
         raise SdpError(f"Give --first-pass once for each of the {len(gold)} gold files, in order.")
-    corpora = {display_name(path): _read_gold(path, skip_invalid) for path in dict.fromkeys(gold)}
+    corpora = {
+        display_name(path): list(read(path, skip_invalid=skip_invalid, salvage=True))
+        for path in dict.fromkeys(gold)
+    }
     given = dict(zip(map(display_name, gold), first_pass or (), strict=False))
     parser = ModelChoice(model, code, head, threshold, device, backend, precision).parser
     warm_up = [Sentence((Token("Go"), Token(".")))]  # a first parse imports what it needs
@@ -62,42 +67,66 @@ def evaluate(
 
     results = {}
     for name, expected in corpora.items():
-        words = [blind(sentence, parser) for sentence in expected]
+        own = _suited(parser, name, expected, head)
+        words = [blind(sentence, own.descriptions) for sentence in expected]
         graphs = list(read(given[name], skip_invalid=skip_invalid, salvage=True)) if given else None
         start = time.perf_counter()
-        parsed = list(parser.stream(words, first_pass=graphs, skip_invalid=skip_invalid))
+        parsed = list(own.stream(words, first_pass=graphs, skip_invalid=skip_invalid))
         seconds, n_words = time.perf_counter() - start, sum(map(len, words))
-        scores = metrics.score(expected, parsed)
+        scores = metrics.score(expected, parsed) if _has_edges(expected) else None
+        others = {
+            each.layer: each.score(expected, parsed)
+            for each in _heads(own, own.asked)
+            if each.kind != GRAPH and each.is_in(expected)
+        }
         speed = n_words / seconds
-        results[name] = scores | {
+        results[name] = {
+            **(scores or {}),
+            "layers": others,
             "n_sentences": len(words),
             "n_words": n_words,
             "words_per_second": speed,
         }
         if not as_json:
             title = f"{name}: {len(words):,} sentences, {n_words:,} words, {speed:,.0f} a second"
-            gap = "\n" * (len(results) > 1)
-            write_chunks([f"{gap}{title}\n{scores.report()}\n"], STANDARD_STREAM)
+            title += f", by the head {own.task}" * bool(scores and own.heads[1:])
+            lines = [""] * (len(results) > 1) + [title] + ([scores.report()] if scores else [])
+            for layer, figures in others.items():
+                lines.append(f"{layer}: " + ", ".join(f"{k} {x:.4f}" for k, x in figures.items()))
+            write_chunks((f"{line}\n" for line in lines), STANDARD_STREAM)
     if as_json:
         print(json.dumps(results, indent=1))
 
 
-def blind(sentence: Sentence, parser: "Annotator") -> Sentence:
-    """Only the words, with their tags and lemmas if the model reads them."""
-    inputs = [description.config.inputs for description in parser.descriptions]
-    tags, lemmas = any(own.tags for own in inputs), any(own.lemmas for own in inputs)
-    tokens = (
-        Token(t.form, t.lemma if lemmas else None, t.tag if tags else None, span=t.span)
-        for t in sentence.tokens
-    )
-    return replace(sentence.with_graph(()), tokens=tuple(tokens))
+def _suited(parser: "Annotator", name: str, gold: list[Sentence], head: str | None) -> "Annotator":
+    """With the graph head that knows the gold's labels, and only the layers that the gold has."""
+    from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 
-
-def _read_gold(path: str, skip_invalid: bool) -> list[Sentence]:
-    sentences = list(read(path, skip_invalid=skip_invalid, salvage=True))
-    if not any(sentence.edges for sentence in sentences):
+    if _has_edges(gold):
+        first = parser.descriptions[0]
+        tasks = [head] if head else parser.heads
+        shares = {task: first.graphs[first.task_for(task)].known_share(gold) for task in tasks}
+        if (share := max(shares.values(), default=0)) < MIN_KNOWN_SHARE:
+            raise SdpError(
+                f"{name}: {f'the head {head}' if head else 'the model'} knows {share:.0%} of these "
+                "edges' labels, so the file is in another formalism. Give a model or a --head that "
+                "was trained on it."
+            )
+        parser = parser.using(max(shares, key=shares.__getitem__))
+    layers = [each.layer for each in _heads(parser, None) if each.is_in(gold)]
+    if not layers:
         raise SdpError(
-            f"{display_name(path)} holds no graphs to score against. Give a gold file, or use "
-            "`sdp parse` for text."
+            f"{name} holds no graphs to score against, nor other labels that the model predicts. "
+            "Give a gold file, or use `sdp parse` for text."
         )
-    return sentences
+    # The official scorer tells predicates by their tags.
+    return parser.using(layers=[*layers, *{"tags"}.intersection(parser.layers)])
+
+
+def _heads(parser: "Annotator", layers: Collection[str] | None) -> "list[Head]":
+    each = (own.select(own.task_for(parser.task), layers) for own in parser.descriptions)
+    return list({head.layer: head for heads in each for head in heads.values()}.values())
+
+
+def _has_edges(sentences: list[Sentence]) -> bool:
+    return any(sentence.edges for sentence in sentences)

@@ -31,7 +31,7 @@ def experiment(
         list[Path] | None, Option(help="A folder with train, dev and test files; repeatable.")
     ] = None,
     preset: Annotated[
-        str | None, Option(help="tiny, cpu or paper; by default the study's.")
+        str | None, Option(help="tiny, cpu, pretrained or paper; by default the study's.")
     ] = None,
     inputs: Inputs = None,
     config: ConfigFile = None,
@@ -69,7 +69,7 @@ def experiment(
             print(f"{each.name:<19}{each.question}")
         return
     if code:
-        from sdp_gnn.models.parsers.plugins import load_code
+        from sdp_gnn.models.plugins import load_code
 
         load_code(code)
     study = find_study(name)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sdp_gnn.data_utils import predicates
+from sdp_gnn.models import predicates
 from sdp_gnn.data_utils.formats.streams import write_chunks
 
 

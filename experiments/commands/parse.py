@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
@@ -47,6 +47,10 @@ def parse(
     field: Field = None,
     to: OutputFormat = None,
     head: HeadName = None,
+    layer: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Predict this layer too, such as roles, or `all`; repeatable."),
+    ] = None,
     threshold: Threshold = None,
     probabilities: Annotated[
         bool, Option("--probabilities", help="Write each edge's probability.")
@@ -66,7 +70,10 @@ def parse(
     check_output(output, *sources, *filter(None, [first_pass]), force=force)
     files = list_files(sources)
     graphs = read(first_pass, skip_invalid=skip_invalid, salvage=True) if first_pass else None
-    parser = ModelChoice(model, code, head, threshold, device, backend, precision, jobs).parser
+    choice = ModelChoice(
+        model, code, head, threshold, device, backend, precision, jobs, layer or ()
+    )
+    parser = choice.parser
     reader = read_all(
         files,
         format=format,
@@ -94,11 +101,10 @@ def _with_framework(
 ) -> Iterator[Sentence]:
     """MRP's `framework` is that of the model's labels, also for a graph too small to show it."""
     from sdp_gnn.data_utils.metrics.representations import known_representation
-    from sdp_gnn.models.heads import GRAPH, GraphHead
 
     first = parser.descriptions[0]
-    head = cast(GraphHead, (first.heads_of(parser.task) or first.heads_of(first.tasks[0]))[GRAPH])
-    commonest = (Edge(1, 1, label) for label in head.word_labels[:10])
+    head = first.graphs.get(first.task_for(parser.task))
+    commonest = (Edge(1, 1, label) for label in (head.word_labels[:10] if head else ()))
     framework = known_representation([Sentence((), tuple(commonest))])
     for sentence in sentences:
         if framework and (everywhere or sentence.metadata):

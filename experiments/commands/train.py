@@ -24,7 +24,7 @@ def train_command(
         list[str],
         Option(
             metavar="[NAME=]FILE",
-            help="The graphs to learn from; repeatable. Each NAME gets a head of its own.",
+            help="A corpus to learn from; repeatable. Each NAME gets a graph head of its own.",
         ),
     ],
     dev: Annotated[
@@ -58,7 +58,7 @@ def train_command(
     ] = None,
     exclude: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Test sentences to keep out of --unlabelled; repeatable."),
+        Option(metavar="FILE", help="Test sentences to keep out of training; repeatable."),
     ] = None,
     code: Code = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the run in --out.")] = False,
@@ -71,16 +71,20 @@ def train_command(
 ) -> None:
     """Train a parser, and print its best dev scores as JSON."""
     from sdp_gnn.experiments.training import run
+    from sdp_gnn.experiments.training.presets import build_config, unread_settings
     from sdp_gnn.experiments.training.settings_files import parse_overrides, read_settings
-    from sdp_gnn.models.parsers.plugins import load_code
+    from sdp_gnn.models.plugins import load_code
 
     load_code(code or ())
     short = {"parser": parser, "train.epochs": epochs, "train.seed": seed}
-    chosen = (
-        (read_settings(config) if config else {})
-        | {key: value for key, value in short.items() if value is not None}
-        | parse_overrides(settings or [])
-    )
+    stated = {key: value for key, value in short.items() if value is not None}
+    stated |= parse_overrides(settings or [])
+    chosen = (read_settings(config) if config else {}) | stated
+    if config and not init:  # one file may serve several parsers
+        unread = set(unread_settings(build_config(chosen, preset=preset, inputs=inputs)))
+        if passed := sorted(unread & chosen.keys() - stated.keys()):
+            logger.info("%s: this model does not read %s.", config, ", ".join(passed))
+            chosen = {key: value for key, value in chosen.items() if key not in passed}
     try:
         result = run.train(
             _corpora(train, "--train"),

@@ -6,7 +6,7 @@ import sys
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.processes import end_with_parent
 from sdp_gnn.experiments.runner.job import Job
-from sdp_gnn.models.parsers.plugins import load_code
+from sdp_gnn.models.plugins import load_code
 
 if __name__ == "__main__":
     end_with_parent()

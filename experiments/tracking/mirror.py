@@ -19,6 +19,7 @@ from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.experiments.training.evaluation import Split
 from sdp_gnn.models.loading import load
 from sdp_gnn.models.storage import folder as storage
+from sdp_gnn.models.storage.files import LICENCES
 
 IDS = Path("wandb", "ids.json")  # the folder's W&B run in each group
 PICTURES = ("best/parse_1", "best/parse_2", "best/parse_3")  # in one list, sizes must match
@@ -59,9 +60,11 @@ class Mirror:
             best = {f"best/{name}": value for name, value in result["dev"].items()}
             totals = {f"total/{name}": result[name] for name in ("parameters", "seconds")}
             run.log(best | totals | {"best/epoch": result["best_epoch"]})
-            parses = parses or load(self.folder, device=device, backend=backend).parse_chunk(*dev)
-            labels = _label_table(dev.sentences, parses)
-            run.log({"best/labels": labels} | self._pictures(dev.sentences, parses))
+            if "LF" in result["dev"]:
+                if not parses:
+                    parses = load(self.folder, device=device, backend=backend).parse_chunk(*dev)
+                labels = _label_table(dev.sentences, parses)
+                run.log({"best/labels": labels} | self._pictures(dev.sentences, parses))
             if self.config.wandb.log_model:
                 run.log_artifact(self._artifact(f"{self.config.parser}-{run.id}", result))
 
@@ -81,7 +84,7 @@ class Mirror:
         import wandb
 
         artifact = wandb.Artifact(name, type="model", metadata=result)
-        for part in storage.PARTS:
+        for part in (*storage.PARTS, LICENCES):
             if (path := self.folder / part).exists():
                 (artifact.add_dir if path.is_dir() else artifact.add_file)(str(path), name=part)
         return artifact

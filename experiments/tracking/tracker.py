@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -50,10 +51,13 @@ class Tracker:
 
 def _summary(record: Record) -> str:
     parts = [f"loss {record['train/loss']:.4f}"] if record["epoch"] else []
-    for key in (key for key in record if key.endswith("/LF")):
+    own = [key for key in record if key.count("/") == 2] or list(record)  # by task, if several
+    for key in (key for key in own if key.endswith("/LF")):
         prefix = key.removesuffix("LF")
         lf, lp, lr = (100 * record[prefix + name] for name in ("LF", "LP", "LR"))
         parts.append(f"{prefix.replace('/', ' ')}LF {lf:.2f} (P {lp:.2f}, R {lr:.2f})")
+    for key in (key for key in own if key.endswith(("_accuracy", "_r", "_LAS"))):
+        parts.append(f"{re.sub('[/_]', ' ', key.removeprefix('dev/'))} {record[key]:.3f}")
     if (recall := record.get("dev/candidate_recall")) is not None:
         parts.append(f"candidate recall {100 * recall:.2f}")
     if record["epoch"]:

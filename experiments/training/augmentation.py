@@ -1,19 +1,37 @@
 """Training sentences as people type them, which edited corpora lack."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from random import Random
+from typing import Any
 
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence, Token, is_graph
+from sdp_gnn.data_utils.spans import find_spans, has_spans, span_edges
 
 _TYPED = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "..."})
 _TYPESET = {"``": "“", "''": "”", "--": "—", "...": "…"}
 _DASHES = ("–", "—", "--")
 _STOPS = (".", "?", "!")
+_ARTICLES = ("the", "a", "an")
+# Each change's share of the sentences, as a multiple of train.augment. The last three seldom apply.
+_RATES = {"capitals": 0.4, "orders": 4, "hyphens": 4, "curly-quotes": 4}
 
 
 def in_lower_case(sentence: Sentence) -> Sentence:
     return _respelt(sentence, str.lower)
+
+
+def in_capitals(sentence: Sentence) -> Sentence:
+    """A name's lemma is in capitals too, and the other lemmas stay."""
+    tokens = (
+        t._replace(
+            form=t.form.upper(),
+            lemma=t.lemma and (t.lemma if t.lemma.islower() else t.lemma.upper()),
+        )
+        for t in sentence.tokens
+    )
+    return replace(sentence, tokens=tuple(tokens), text=None)
 
 
 def as_typed(sentence: Sentence, dash: str = "--") -> Sentence:
@@ -29,28 +47,64 @@ def as_typeset(sentence: Sentence) -> Sentence:
     )
 
 
+def with_curly_quotes(sentence: Sentence) -> Sentence:
+    """Quotes and apostrophes as the English segmenter spells them."""
+    marks = iter("“”" * len(sentence))
+    tokens = (
+        t._replace(form=next(marks), lemma=None) if t.form == '"' else t for t in sentence.tokens
+    )
+    return _respelt(replace(sentence, tokens=tuple(tokens)), lambda word: word.replace("'", "’"))
+
+
 def without_final_stop(sentence: Sentence) -> Sentence:
     """A stop that heads anything, or that a comment or extra row may refer to, stays."""
     last = len(sentence)
-    heads = {str(edge.head) for edge in sentence.edges} | {t.tree_head for t in sentence.tokens}
-    if last < 2 or sentence.forms[-1] not in _STOPS or str(last) in heads or sentence.extra_rows:
+    sources = {str(edge.head) for edge in sentence.edges} | {t.tree_head for t in sentence.tokens}
+    if last < 2 or sentence.forms[-1] not in _STOPS or str(last) in sources or sentence.extra_rows:
         return sentence
-    edges = tuple(edge for edge in sentence.edges if edge.dependent != last)
-    return replace(sentence, tokens=sentence.tokens[:-1], edges=edges, text=None)
+    return _without(sentence, {last})
 
 
-def augment(sentences: Sequence[Sentence], *, share: float, seed: int) -> list[Sentence]:
+def as_terse_order(sentence: Sentence) -> Sentence:
+    """An English order without its articles, as in "Store leftovers in fridge"."""
+    if sentence.tokens[0].tag != "VB":
+        return sentence
+    found = [word for word, form in enumerate(sentence.forms, start=1) if form in _ARTICLES]
+    return _without(sentence, set(found[: 1 + len(sentence) % 2 * len(found)]))
+
+
+def with_joined_hyphens(sentence: Sentence) -> Sentence:
+    """`well - known` as one word, which has the labels of its last part."""
+    tokens, gone = list(sentence.tokens), set()
+    for index in range(1, len(tokens) - 1):
+        left, hyphen, right = tokens[index - 1 : index + 2]
+        if hyphen.form == "-" and hyphen.tag == "HYPH":
+            lemma = right.lemma and f"{left.form.lower()}-{right.lemma}"
+            tokens[index + 1] = right._replace(form=f"{left.form}-{right.form}", lemma=lemma)
+            gone |= {index, index + 1}
+    shorter = _without(joined := replace(sentence, tokens=tuple(tokens)), gone)
+    return sentence if shorter is joined else shorter
+
+
+def augment(
+    sentences: Sequence[Sentence], *, share: float, kinds: Collection[str], seed: int
+) -> list[Sentence]:
     """Each change is made to about `share` of the sentences, independently of the others."""
     random = Random(seed)
-    changes: list[Callable[[Sentence], Sentence]] = [
-        as_typeset,
-        lambda sentence: as_typed(sentence, dash=random.choice(("-", "--"))),
-        without_final_stop,
-        in_lower_case,
-    ]
+    changes: dict[str, Callable[[Sentence], Sentence]] = {
+        "typeset": as_typeset,
+        "typed": lambda sentence: as_typed(sentence, dash=random.choice(("-", "--"))),
+        "no-stop": without_final_stop,
+        "lower": in_lower_case,
+        "orders": as_terse_order,
+        "hyphens": with_joined_hyphens,
+        "curly-quotes": with_curly_quotes,
+        "capitals": in_capitals,
+    }
     changed = list(sentences)
-    for change in changes:
-        changed = [change(each) if random.random() < share else each for each in changed]
+    for kind in (kind for kind in changes if kind in kinds):
+        rate = share * _RATES.get(kind, 1)
+        changed = [changes[kind](each) if random.random() < rate else each for each in changed]
     return changed
 
 
@@ -60,3 +114,47 @@ def _respelt(sentence: Sentence, spell: Callable[[str], str]) -> Sentence:
         for token in sentence.tokens
     )
     return replace(sentence, tokens=tokens, text=None)
+
+
+def _without(sentence: Sentence, gone: set[int]) -> Sentence:
+    """Less these words and their edges, in every layer. A span keeps the words that are left.
+
+    The sentence stays whole if the tree, or a row that is no word, needs them.
+    """
+    needed = {token.tree_head for word, token in enumerate(sentence.tokens, 1) if word not in gone}
+    if not gone or sentence.extra_rows or needed & set(map(str, gone)):
+        return sentence
+    # The new position of each word or, if it is gone, of the last one before it.
+    moved = [ROOT, *accumulate(int(word not in gone) for word in range(1, len(sentence) + 1))]
+    sources = {str(old): str(new) for old, new in enumerate(moved)}
+
+    def graph(edges: Sequence[Edge]) -> tuple[Edge, ...]:
+        if not has_spans([sentence.with_graph(edges)]):
+            kept = (edge for edge in edges if not gone.intersection(edge[:2]))
+            return tuple(e._replace(head=moved[e.head], dependent=moved[e.dependent]) for e in kept)
+        spans = (
+            span._replace(
+                predicate=moved[span.predicate],
+                start=moved[span.start - 1] + 1,
+                end=moved[span.end],
+            )
+            for span in find_spans(edges)
+            if span.predicate not in gone
+        )
+        tops = (moved[e.dependent] for e in edges if e.head == ROOT and e.dependent not in gone)
+        return tuple(span_edges(tops, (span for span in spans if span.start <= span.end)))
+
+    def words(items: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple(item for word, item in enumerate(items, start=1) if word not in gone)
+
+    def renumbered(token: Token) -> Token:
+        return token._replace(tree_head=sources.get(token.tree_head or "", token.tree_head))
+
+    layers: dict[str, Any] = dict(sentence.layers)
+    return replace(
+        sentence,
+        tokens=tuple(map(renumbered, words(sentence.tokens))),
+        edges=graph(sentence.edges),
+        layers={name: (graph if is_graph(own) else words)(own) for name, own in layers.items()},
+        text=None,
+    )

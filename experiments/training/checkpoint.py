@@ -1,16 +1,19 @@
 """All that an interrupted stage needs to go on, in one file."""
 
+import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
+from safetensors import SafetensorError, safe_open
 
 from sdp_gnn.data_utils.atomic import write_bytes
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.experiments.training.migrations import checkpoint_progress
 from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.runtimes.eager import to_array
-from sdp_gnn.models.storage.format_1 import migrate_weight_name
-from sdp_gnn.models.storage.tensor_files import DamagedFileError, decode_tensors, encode_tensors
+from sdp_gnn.models.storage.files import encode_tensors
+from sdp_gnn.models.storage.migrations import migrate_weight_name
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -33,7 +36,9 @@ def write_checkpoint(folder: Path, updater: Updater, progress: Progress) -> None
         tensors[f"weight/{name}"] = to_array(parameter)
         for key, value in updater.optimizer.state.get(parameter, {}).items():
             tensors[f"{key}/{name}"] = to_array(value)
-    write_bytes(folder / CHECKPOINT, encode_tensors(tensors, asdict(progress)))
+    write_bytes(
+        folder / CHECKPOINT, encode_tensors(tensors, {"progress": json.dumps(asdict(progress))})
+    )
 
 
 def read_checkpoint(folder: Path, updater: Updater) -> Progress:
@@ -41,8 +46,10 @@ def read_checkpoint(folder: Path, updater: Updater) -> Progress:
     if not (folder / CHECKPOINT).exists():
         return Progress()
     try:
-        tensors, notes = decode_tensors((folder / CHECKPOINT).read_bytes(), name=CHECKPOINT)
-    except DamagedFileError as error:
+        with safe_open(folder / CHECKPOINT, "numpy") as file:
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            progress = Progress(**checkpoint_progress(file.metadata()))
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise SdpError(
             f"{folder}: the checkpoint is damaged ({error}). Delete that file, and --resume will "
             "train this stage again from its start."
@@ -54,4 +61,4 @@ def read_checkpoint(folder: Path, updater: Updater) -> Progress:
             parameter.data.copy_(tensor)
         else:
             updater.optimizer.state[parameter][key] = tensor.to(parameter.device, copy=True)
-    return Progress(**notes)
+    return progress

@@ -3,21 +3,25 @@
 from dataclasses import dataclass, field, fields
 
 from sdp_gnn.models.config import ModelConfig
-from sdp_gnn.models.settings import added, at_least, fraction, one_of
+from sdp_gnn.models.settings import at_least, fraction, one_of, some_of
 
 
 @dataclass
 class TrainConfig:
     seed: int = at_least(0, default=1)
     epochs: int | None = at_least(1, default=None, at_most=10**6)
-    evaluate_every: int | None = added(at_least(1, default=None))
+    evaluate_every: int | None = at_least(1, default=None)
     max_steps: int | None = at_least(1, default=None)
     patience: int = at_least(1, default=8)
+    choose_by: str = one_of("all", "graphs")
     batch_tokens: int = at_least(1, default=700)
     accumulate: int = at_least(1, default=1)
     batch_megabytes: float | None = at_least(1, default=None)
     max_length: int = at_least(1, default=150)
     max_sentences: int | None = at_least(1, default=None)
+    repeats: list[int] = field(default_factory=list)
+    exclude_gold: bool = True
+    teach_corpora: bool = True
     optimizer: str = one_of("adamw", "adam")
     learning_rate: float = at_least(0, default=3e-3)
     transformer_learning_rate: float = at_least(0, default=2e-4)
@@ -32,8 +36,11 @@ class TrainConfig:
     decay_steps: int = at_least(1, default=5000)
     loss_mean: str = one_of("words", "items")
     precision: str = one_of("auto", "fp32", "bf16")
-    augment: float = added(fraction(0.0))
-    segmenter: str = added(one_of("auto", "english", "none", "transformer"))
+    augment: float = fraction(0.0)
+    augment_kinds: list[str] = some_of(
+        "typeset", "typed", "no-stop", "lower", "orders", "hyphens", "curly-quotes", "capitals"
+    )
+    segmenter: str = one_of("auto", "english", "none", "transformer")
     checkpoint_seconds: float = at_least(0, default=120.0)
 
 
@@ -46,6 +53,7 @@ class WandbConfig:
     group: str | None = None
     tags: list[str] = field(default_factory=list)
     log_model: bool = False
+    log_text: bool = False
 
 
 @dataclass

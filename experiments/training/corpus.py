@@ -3,26 +3,33 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from statistics import fmean
 from typing import Any
 
 from sdp_gnn.data_utils.batching.vocabulary import pair_labels
 from sdp_gnn.data_utils.columns import has_column
+from sdp_gnn.data_utils.corpora.files import bare_text
 from sdp_gnn.data_utils.enhanced import without_empty_nodes
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.metrics import known_representation
+from sdp_gnn.data_utils.sentence import ROOT, Sentence, Token, is_graph
 from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.experiments.training.evaluation import Split
+from sdp_gnn.models.heads import GraphHead
+from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 from sdp_gnn.models.inputs import aligned, require_columns
+from sdp_gnn.models.plugins import head_classes
 from sdp_gnn.models.storage.description import DEFAULT_TASK
 
 logger = logging.getLogger(__name__)
 
 TASK_NAME = re.compile(r"[A-Za-z][\w-]*")
+MAX_REPEATED = 0.2  # of dev's words. Short sentences recur in any corpus.
 
 Source = str | Path | Iterable[str | Path] | Iterable[Sentence]  # one corpus
 Sources = Source | Mapping[str, Source]
@@ -55,31 +62,71 @@ def read_split(
                 continue
             # A faulty dev sentence counts, as having no edges.
             own = list(read(item, skip_invalid=skip_invalid, salvage=role != "training"))
-            if source is not first_pass:
-                _require_edges(own, str(item), role)
             found += own
         return found
 
-    gold = sentences(source)
-    _require_edges(gold, f"the {role} data", role)
+    if not any(gold := sentences(source)):
+        name = source if isinstance(source, str | Path) else f"the {role} data"
+        raise SdpError(f"{name}: there are no sentences. Give a file that has some.")
     [(_, graphs)] = aligned([gold], None if first_pass is None else iter(sentences(first_pass)))
     return Split(gold, graphs)
 
 
-def _require_edges(sentences: Sequence[Sentence], name: str, role: str) -> None:
-    if not any(map(pair_labels, sentences)):
-        raise SdpError(
-            f"{name}: there are no edges to {'learn from' if role == 'training' else 'score'}. "
-            "Give a file with graphs; in CoNLL-U they stand in the DEPS column."
+def check_corpus(task: str, train: Split, dev: Split) -> None:
+    """The files of one task must all have graphs or none, and of one formalism."""
+    files: dict[tuple[str, str], list[Sentence]] = {}
+    for role, split in (("training", train), ("dev", dev)):
+        for sentence in split.sentences:
+            files.setdefault((role, sentence.path or f"the {role} data"), []).append(sentence)
+    if task != DEFAULT_TASK or any(sentence.layers for sentence in train.sentences):
+        needs_edges = any(map(pair_labels, train.sentences))
+    else:  # whoever wants only a tagger names the corpus
+        needs_edges = True
+    ((_, first_name), first), *_ = files.items()
+    for (role, name), own in files.items() if needs_edges else ():
+        if not any(map(pair_labels, own)):
+            raise SdpError(
+                f"{name}: there are no edges to {'learn from' if role == 'training' else 'score'}. "
+                "Give a file with graphs; in CoNLL-U they stand in the DEPS column. To learn only "
+                "its words' labels, give it a name of its own, as in --train words=FILE."
+            )
+        if not _is_one_formalism(first, own):
+            remedy = "Name each, as in --train dm=FILE --train pas=FILE, for a head of its own."
+            remedy = remedy if role == "training" else "Give dev data of the same kind."
+            raise SdpError(
+                f"{name} has other labels than {first_name}, and so seems to be in another "
+                f"formalism. {remedy}"
+            )
+    seen = set(map(bare_text, train.sentences))
+    repeats = [sentence for sentence in dev.sentences if bare_text(sentence) in seen]
+    if sum(map(len, repeats)) > MAX_REPEATED * sum(map(len, dev.sentences)):
+        logger.warning(
+            "%s: %d of the %d dev sentences are in the training data too, so the dev scores will "
+            "be too high, and may choose a poor epoch. Give --dev sentences of its own.",
+            *(repeats[0].place, len(repeats), len(dev.sentences)),
         )
 
 
-def select_training(split: Split, config: RunConfig) -> Split:
-    """Leave out what is too long, and take the same random subset whatever the seed."""
+def _is_one_formalism(first: Sequence[Sentence], second: Sequence[Sentence]) -> bool:
+    if (kind := known_representation(first)) and kind == known_representation(second):
+        return True
+    a, b = ([e.label for s in own for e in s.edges if e.head != ROOT] for own in (first, second))
+    shared = set(a) & set(b)
+    return max(fmean([x in shared for x in own] or [1]) for own in (a, b)) >= MIN_KNOWN_SHARE
+
+
+def select_training(split: Split, config: RunConfig, held_out: Container[str] = ()) -> Split:
+    """Leave out what is too long or has a `bare_text` in `held_out`, and take the same random subset whatever the seed."""
     sentences, limit = split.sentences, config.train.max_length
     kept = [index for index, sentence in enumerate(sentences) if 0 < len(sentence) <= limit]
-    if not any(pair_labels(sentences[index]) for index in kept):
+    has_graphs = any(map(pair_labels, sentences))
+    if not any(pair_labels(sentences[index]) or not has_graphs for index in kept):
         raise SdpError(f"No training graph has {limit} words or fewer. Raise train.max_length.")
+    if held_out:
+        n_all, kept = len(kept), [i for i in kept if bare_text(sentences[i]) not in held_out]
+        if not kept:
+            raise SdpError("Every training sentence is in an --exclude file. Give other files.")
+        logger.info("Leaving out %d training sentence(s) that --exclude has.", n_all - len(kept))
     if n_long := sum(len(sentence) > limit for sentence in sentences):
         logger.info("Leaving out %d training sentence(s) over train.max_length=%d.", n_long, limit)
     if config.train.max_sentences and config.train.max_sentences < len(kept):
@@ -103,34 +150,32 @@ def fit_to_columns(config: RunConfig, train: Splits, dev: Splits, *, fixed: bool
             setattr(inputs, column, False)
         if not any(present) and not fixed:
             setattr(outputs, column, False)
-        if getattr(inputs, column, False) and getattr(outputs, column):
-            raise SdpError(
-                f"A model cannot both read and predict {column}. Set inputs.{column}=false."
-            )
     for split in (*train.values(), *dev.values()):
         require_columns(split.sentences, inputs)
-    if outputs.universal and (inputs.tags or inputs.lemmas) and not fixed:
-        columns = [column for column in ("tags", "lemmas") if getattr(inputs, column)]
-        logger.warning(
-            "The model will read %s, and so cannot parse raw text. For that, train with %s.",
-            *(" and ".join(columns), " ".join(f"inputs.{column}=false" for column in columns)),
-        )
     return replace(config, inputs=inputs, outputs=outputs)
 
 
+def tags_repeat_upos(train: Splits) -> bool:
+    """As in a treebank without XPOS, where a tag head would only be a second UPOS head."""
+    tokens = (token for split in train.values() for s in split.sentences for token in s.tokens)
+    return all(token.tag == token.upos for token in tokens)
+
+
 def digest(split: Split) -> str:
-    """Equal for the same words and graphs, however their file is named or packed."""
-    sha = hashlib.sha256()
-    graphs: Sequence[Sentence] = [*split.sentences, *(split.first_pass or ())]
-    for sentence in graphs:
-        words = [token[:4] for token in sentence.tokens]
-        sha.update(ascii((words, sorted(edge[:3] for edge in sentence.edges))).encode())
-    return sha.hexdigest()
+    """Of all that a run can learn from: equal for the same words, text and layers, however their
+    file is named or packed."""
+    sentences = split.sentences
+    words = [
+        (s.forms, s.text, s.extra_rows, s.empty_node_edges, [_is_joined(t) for t in s.tokens])
+        for s in sentences
+    ]
+    layers = {kind: own for kind, head in head_classes().items() if (own := head.digest(sentences))}
+    graphs = [sorted(x for x in s.layers.items() if is_graph(x[1])) for s in sentences]
+    first_pass = GraphHead.digest(split.first_pass or ())
+    return hashlib.sha256(
+        ascii((words, sorted(layers.items()), graphs, first_pass)).encode()
+    ).hexdigest()
 
 
-def digests(train: Splits, dev: Splits) -> dict[str, str]:
-    return {
-        role if task == DEFAULT_TASK else f"{task} {role}": digest(split)
-        for role, splits in (("training", train), ("dev", dev))
-        for task, split in splits.items()
-    }
+def _is_joined(token: Token) -> bool:
+    return "SpaceAfter=No" in (token.misc or "")

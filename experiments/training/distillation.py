@@ -1,53 +1,54 @@
-"""Learning from a teacher: it labels plain text, and its parses join the training corpus."""
+"""Learning from a teacher, which labels plain text, and gives each corpus the layers it lacks."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from sdp_gnn.data_utils.corpora.files import bare_text
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.formats.codecs.text import parse_lines
-from sdp_gnn.data_utils.sentence import Sentence, Token
+from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Sentence, Token
 from sdp_gnn.experiments.progress import progress_bar
 from sdp_gnn.experiments.training.config import RunConfig
-from sdp_gnn.experiments.training.corpus import digest
-from sdp_gnn.experiments.training.evaluation import Split
-from sdp_gnn.experiments.training.fine_tuning import MIN_KNOWN_SHARE, closest_task, model_digest
+from sdp_gnn.models.heads import GraphHead
+from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 from sdp_gnn.models.loading import load
 
 logger = logging.getLogger(__name__)
-
 Files = Iterable[str | Path]
+Corpora = Mapping[str, Sequence[Sentence]]  # by task
 
 
 class Teacher:
     def __init__(
-        self, name: str | Path, gold: Sequence[Sentence], *, task: str, device: str, backend: str
+        self, name: str | Path, config: RunConfig, gold: Corpora, *, device: str, backend: str
     ) -> None:
-        model = load(name, device=device, backend=backend)
-        head, share = closest_task(model.description, gold, task)
-        if share < MIN_KNOWN_SHARE:
-            raise SdpError(
-                f"{name} has other labels than the training data. Give a teacher that was "
-                "trained on the same formalism."
-            )
-        self.name, self.model = str(name), model.using(head)
-        self.sentences: list[Sentence] = []
-
-    def check(self, config: RunConfig) -> None:
-        heads = self.model.description.heads_of(self.model.task)
+        self.name, self.gold = str(name), gold
+        self.model = load(name, device=device, backend=backend)
+        self.sentences: list[Sentence] = []  # the unlabelled ones
+        self.graphs: dict[str, str] = {}  # the teacher's name for each of our tasks' graphs
+        for task in (task for task in gold if GraphHead.is_wanted(config, gold[task])):
+            own, share = self.model.description.closest_task(gold[task], task)
+            if share >= MIN_KNOWN_SHARE:
+                self.graphs[task] = own
+            elif task == next(iter(gold)):
+                raise SdpError(
+                    f"{name} has other labels than the training data. Give a teacher that was "
+                    "trained on the same formalism."
+                )
         for column in ("tags", "lemmas"):
             if getattr(self.model.config.inputs, column):
                 raise SdpError(
                     f"{self.name} reads {column}, which plain text lacks. Give a teacher that was "
                     f"trained with inputs.{column}=false."
                 )
-            if getattr(config.inputs, column) and column not in heads:
+            if getattr(config.inputs, column) and column not in self.model.layers:
                 raise SdpError(
                     f"The new model would read {column}, and {self.name} gives none. Set "
                     f"inputs.{column}=false."
                 )
+        self._labels_corpora = config.train.teach_corpora and len(gold) > 1
 
     def read(self, paths: Files, *, known: Iterable[Sentence], exclude: Files, limit: int) -> None:
         """Take the files' words alone, less repeats, `known` sentences and those over `limit`."""
@@ -66,16 +67,43 @@ class Teacher:
             "The teacher labels %s of %s sentences.", f"{len(self.sentences):,}", f"{n_read:,}"
         )
 
-    @property
-    def digests(self) -> dict[str, str]:
-        return {"teacher's": model_digest(self.name), "unlabelled": digest(Split(self.sentences))}
+    def label(self, folder: Path) -> None:
+        """Into files, so that a resumed run has the labels already."""
+        for task, path, sentences in self._files(folder):
+            if not path.exists():
+                with progress_bar(visible=True) as bar:
+                    parsed = self._annotate(task, sentences)
+                    write(bar.track(parsed, len(sentences), description="teacher"), path)
 
-    def label(self, path: Path) -> None:
-        """Into a file, so that a resumed run has the parses already."""
-        if not path.exists():
-            with progress_bar(visible=True) as bar:
-                parsed = self.model.stream(self.sentences)
-                write(bar.track(parsed, len(self.sentences), description="teacher"), path)
+    def enlarged(self, folder: Path) -> dict[str, list[Sentence]]:
+        """The corpora with those labels. People's own stay, and the text joins the first."""
+        corpora = {task: list(sentences) for task, sentences in self.gold.items()}
+        for task, path, sentences in self._files(folder):
+            if sentences is self.sentences:
+                corpora[task] += read(path)
+            else:
+                corpora[task] = list(map(_filled, sentences, read(path)))
+        return corpora
+
+    def _files(self, folder: Path) -> Iterator[tuple[str, Path, Sequence[Sentence]]]:
+        for task in self.gold if self._labels_corpora else ():
+            yield task, folder / f"teacher-{task}.jsonl.gz", self.gold[task]
+        if self.sentences:
+            yield next(iter(self.gold)), folder / "teacher.jsonl.gz", self.sentences
+
+    def _annotate(self, task: str, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        """With each graph under our name for it, and the task's own as the edges."""
+        model = self.model.using(self.graphs.get(task))
+        if not self._labels_corpora:
+            model = model.using(layers=model.own_layers)
+        for parsed in model.stream([sentence.forms for sentence in sentences]):
+            graphs = {own: parsed.layer(own) for own in model.heads} | {model.task: parsed.edges}
+            for own in model.heads:
+                parsed = parsed.with_layer(own, None)
+            for ours, own in self.graphs.items():
+                if ours != task:
+                    parsed = parsed.with_layer(ours, graphs[own])
+            yield parsed
 
     def _sentences(self, path: str | Path) -> Iterator[Sentence]:
         """A treebank's text is split anew, as the teacher's own data would have it."""
@@ -85,3 +113,11 @@ class Teacher:
                 yield from (each for each, _ in parse_lines([sentence.text], str(path), segmenter))
             else:
                 yield sentence
+
+
+def _filled(gold: Sentence, parsed: Sentence) -> Sentence:
+    """Frames belong to a graph, which a corpus either has or does not learn as its own."""
+    for name in (name for name in (*COLUMNS, *parsed.layers) if name not in (GRAPH, "frames")):
+        if gold.layer(name) is None:
+            gold = gold.with_layer(name, parsed.layer(name))
+    return gold

@@ -1,20 +1,20 @@
-"""A model's scores on gold sentences, taken as they are."""
+"""Each head's scores on gold sentences, taken as they are."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from sdp_gnn.data_utils.metrics.counts import Counts, labelled_counts
-from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.models.heads import GRAPH, GraphHead
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence
+from sdp_gnn.models.heads.base import EdgeScores, Figures
+from sdp_gnn.models.inputs import blind
 from sdp_gnn.models.model import Model
+from sdp_gnn.models.storage.description import Heads
 
-THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3, 0.7, 0.2)  # of equals, the first wins
-
-Scores = dict[str, float]
+SCORE = "score"  # the mean of each head's first figure
 
 
 class Split(NamedTuple):
@@ -24,62 +24,74 @@ class Split(NamedTuple):
     first_pass: Sequence[Sentence] | None = None
 
 
+class Evaluation(NamedTuple):
+    figures: Figures
+    heads: Heads  # each as it decodes best
+
+
 class NonFiniteScoreError(Exception):
     pass
 
 
-def evaluate(model: Model, split: Split) -> Scores:
-    """LP, LR, LF and UF with tops, at the threshold with the best LF if the model is to fit one.
-
-    A pruned parser also gets the candidates' recall, which caps them.
-    """
-    gold, graph = split.sentences, cast(GraphHead, model.description.heads_of(model.task)[GRAPH])
-    tried = THRESHOLDS if model.config.decoding.fit_threshold else ()
-    heads = [replace(graph, threshold=each) for each in dict.fromkeys([graph.threshold, *tried])]
-    labelled, unlabelled = [Counts()] * len(heads), [Counts()] * len(heads)
-    n_kept = None
-    for indices, _, scores in model.score(gold, split.first_pass):
-        own, edges = [gold[index] for index in indices], scores[GRAPH]
-        if not (edges.logits < np.inf).all():  # a parser may rule a pair out with -inf
-            raise NonFiniteScoreError
-        for number, head in enumerate(heads):
-            parsed = head.decode(own, edges)
-            labelled[number] = sum(map(labelled_counts, own, parsed), labelled[number])
-            unlabelled[number] += Counts.of(_pairs(own), _pairs(parsed))
-        if edges.candidates is not None:
-            n_kept = (n_kept or 0) + len(_pairs(own) & set(map(tuple, edges.candidates.tolist())))
-
-    # The edges of sentences that are too long to parse count too.
-    n_labelled, n_pairs = sum(labelled_counts(s, s).gold for s in gold), len(_pairs(gold))
-    labelled = [replace(counts, gold=n_labelled) for counts in labelled]
-    best = max(range(len(heads)), key=lambda number: labelled[number].f1)
-    return {
-        "LF": labelled[best].f1,
-        "LP": labelled[best].precision,
-        "LR": labelled[best].recall,
-        "UF": replace(unlabelled[best], gold=n_pairs).f1,
-        "threshold": heads[best].threshold,
-    } | ({} if n_kept is None else {"candidate_recall": n_kept / max(n_pairs, 1)})
-
-
-def summarise(by_task: Mapping[str, Scores]) -> Scores:
-    """The tasks' mean; and if there are several, each one's scores as TASK/SCORE."""
-    first, *others = by_task.values()
-    mean = {key: fmean(scores[key] for scores in by_task.values()) for key in first}
-    each = {f"{task}/{key}": scores[key] for task, scores in by_task.items() for key in scores}
-    return mean | each if others else first
+def evaluate(model: Model, task: str, split: Split) -> Evaluation:
+    """The task's heads whose layers the split has. A sentence too long to parse counts too."""
+    gold, description = split.sentences, model.description
+    own = {name: head for name, head in description.heads_of(task).items() if head.is_in(gold)}
+    variants = {head.layer: head.variants(model.config) for head in own.values()}
+    words = [blind(sentence, [description]) for sentence in gold]
+    parses = {layer: [list(words) for _ in each] for layer, each in variants.items()}
+    parts, wholes = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for indices, outputs in model.on(task, list(variants)).score(words, split.first_pass):
+        batch = [words[index] for index in indices]
+        for layer, (head, scores) in outputs.items():
+            # A parser may rule a pair out with -inf.
+            if not ((scores.logits if isinstance(scores, EdgeScores) else scores) < np.inf).all():
+                raise NonFiniteScoreError
+            decoded = [each.decode(batch, scores) for each in variants.get(layer, [head])]
+            for parsed, some in zip(parses.get(layer, ()), decoded, strict=False):
+                for index, sentence in zip(indices, some, strict=True):
+                    parsed[index] = sentence
+            for key, (part, whole) in head.diagnose([gold[i] for i in indices], scores).items():
+                parts[layer, key] += part
+                wholes[layer, key] += whole
+            batch = decoded[0]
+    figures: Figures = {}
+    best, firsts = {}, []
+    for name, head in own.items():
+        tried = zip(variants[head.layer], parses[head.layer], strict=True)
+        scored = [(each.score(gold, parsed), each) for each, parsed in tried]
+        found, best[name] = max(scored, key=lambda pair: _first(pair[0]))
+        for layer, key in (item for item in wholes if item[0] == head.layer):
+            found[key] = parts[layer, key] / max(wholes[layer, key], 1)
+        figures |= named(head.layer, found)
+        firsts.append(_first(found))
+    return Evaluation(figures | {SCORE: fmean(firsts)}, best)
 
 
-def with_scores(model: Model, by_task: Mapping[str, Scores]) -> Model:
+def named(layer: str, figures: Figures) -> Figures:
+    """The graph's figures keep their names, as LF does. The others are such as tags_accuracy."""
+    return {key if layer == GRAPH else f"{layer}_{key}": value for key, value in figures.items()}
+
+
+def summarise(by_task: Mapping[str, Evaluation]) -> Figures:
+    """Each figure's mean over the tasks that have it; and if there are several, TASK/FIGURE."""
+    each = {task: evaluation.figures for task, evaluation in by_task.items()}
+    keys = dict.fromkeys(key for figures in each.values() for key in figures)
+    mean = {key: fmean(own[key] for own in each.values() if key in own) for key in keys}
+    apart = {f"{task}/{key}": own[key] for task, own in each.items() for key in own}
+    return mean | apart if len(each) > 1 else mean
+
+
+def with_scores(model: Model, by_task: Mapping[str, Evaluation]) -> Model:
     """The model as it is to be saved: with its fitted thresholds, and the scores for its card."""
     description = model.description
     heads = dict(description.heads)
-    for task, scores in by_task.items():
-        name = f"{task}/{GRAPH}"
-        heads[name] = replace(cast(GraphHead, heads[name]), threshold=scores["threshold"])
-    origin = {**(description.origin or {}), "dev": by_task}
+    for evaluation in by_task.values():
+        heads |= evaluation.heads
+    dev = {task: evaluation.figures for task, evaluation in by_task.items()}
+    origin = {**(description.origin or {}), "dev": dev}
     return Model(replace(description, heads=heads, origin=origin), model.runtime)
 
 
-def _pairs(sentences: Sequence[Sentence]) -> set[tuple[int, ...]]:
-    return {(i, e.head, e.dependent) for i, s in enumerate(sentences) for e in s.edges}
+def _first(figures: Figures) -> float:
+    return next(iter(figures.values()))

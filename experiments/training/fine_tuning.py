@@ -11,25 +11,25 @@ from torch import Tensor
 
 from sdp_gnn.data_utils.batching.vocabulary import UNKNOWN_ID
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.experiments.training.presets import FORMAT_1_DEFAULTS
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.models.config import ModelConfig
-from sdp_gnn.models.heads import GRAPH, Head
+from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE, Head
 from sdp_gnn.models.loading import load
 from sdp_gnn.models.network import Network
 from sdp_gnn.models.runtimes.eager import VECTOR_TABLE
 from sdp_gnn.models.settings import flatten
-from sdp_gnn.models.storage.description import Description
-from sdp_gnn.models.storage.files import checksum
+from sdp_gnn.models.storage.files import checksum, encode_tensors
 from sdp_gnn.models.storage.folder import read_model
 from sdp_gnn.models.storage.places import locate
-from sdp_gnn.models.storage.tensor_files import encode_tensors
 
 logger = logging.getLogger(__name__)
 
 RATES = {"train.learning_rate": 1e-3, "train.transformer_learning_rate": 1e-4, "train.warmup": 0.1}
-MIN_KNOWN_SHARE = 0.5  # of a corpus's targets, for a head to go on
-
+# Settings that follow the new run's data and defaults, whatever the starting model had.
+_OWN = (
+    *("outputs.relative_weight", "outputs.universal", "outputs.rolesets", "outputs.share"),
+    "decoding.fit_threshold",
+)
 # Settings that leave the meaning of the weights as it is.
 _HARMLESS = (
     *("dropout", "fine_tune", "frozen_layers", "min_count", "transformer_window"),
@@ -44,18 +44,12 @@ def model_digest(name: str | Path) -> str:
     return checksum(encode_tensors(read_model(locate(name)).weights))
 
 
-def closest_task(model: Description, sentences: Sequence[Sentence], task: str) -> tuple[str, float]:
-    """The graph head that knows the most of a corpus's labels, and that share."""
-    shares = {old: model.heads_of(old)[GRAPH].known_share(sentences) for old in model.tasks}
-    return max(shares.items(), key=lambda item: (item[1], item[0] == task))
-
-
 class Start:
     def __init__(self, name: str | Path) -> None:
         model = load(name, device="cpu", backend="torch")
-        self.name, self.description, self.digest = str(name), model.description, model_digest(name)
+        self.name, self.description = str(name), model.description
         own = flatten(asdict(model.config))
-        self.settings = {key: own[key] for key in own if key not in FORMAT_1_DEFAULTS}
+        self.settings = {key: own[key] for key in own if key not in _OWN}
         self._weights = model.network.state_dict()
         self.vectors = self._weights.get(VECTOR_TABLE)
         words = model.network.encoder.transformer
@@ -77,17 +71,25 @@ class Start:
             )
         reshaped = [key for key in changed if key.startswith(_PARSER)]
         for task, sentences in corpora.items():
-            old, share = closest_task(self.description, sentences, task)
-            for kind, head in self.description.heads_of(old).items():
-                if kind == GRAPH:
+            old, share = self.description.closest_task(sentences, task)
+            has_graph = any(sentence.edges for sentence in sentences)
+            own = self.description.heads_of(old) if has_graph else {}
+            shares = config.outputs.share
+            for name, head in self.description.select(old).items():
+                if head.kind == GRAPH:
                     fits = not reshaped
                 else:
-                    fits = not {"outputs.hidden_width", f"outputs.{kind}"} & set(changed)
-                if fits and min(share, head.known_share(sentences)) >= MIN_KNOWN_SHARE:
-                    self.heads[f"{task}/{kind}"] = head
-                    self._old_names[f"{task}/{kind}"] = f"{old}/{kind}"
+                    fits = not {"outputs.hidden_width", f"outputs.{head.kind}"} & set(changed)
+                # A head goes on with its own formalism, and a shared one with any corpus.
+                follows = name in own and share >= MIN_KNOWN_SHARE
+                joins = shares and head.is_shared and head.is_in(sentences)
+                if fits and (follows or joins) and head.known_share(sentences) >= MIN_KNOWN_SHARE:
+                    self.heads[f"{task}/{head.kind}"] = head
+                    self._old_names[f"{task}/{head.kind}"] = name
             if f"{task}/{GRAPH}" in self.heads:
                 action = f"and its graph head '{old}', extended by whatever is new"
+            elif not has_graph:
+                action = "under heads for this corpus's words"
             elif reshaped:
                 action = f"with a fresh graph head, as {reshaped[0]} differs"
             else:

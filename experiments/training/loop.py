@@ -1,4 +1,4 @@
-"""Training one model: epochs, early stopping on dev LF, and checkpoints."""
+"""Training one model: epochs, early stopping on the dev scores, and checkpoints."""
 
 import logging
 import math
@@ -17,6 +17,8 @@ from sdp_gnn.experiments.tracking import Tracker
 from sdp_gnn.experiments.training.checkpoint import Progress, read_checkpoint, write_checkpoint
 from sdp_gnn.experiments.training.config import TrainConfig
 from sdp_gnn.experiments.training.evaluation import (
+    SCORE,
+    Evaluation,
     NonFiniteScoreError,
     Split,
     evaluate,
@@ -30,6 +32,7 @@ from sdp_gnn.models.model import Model
 logger = logging.getLogger(__name__)
 
 MIN_CANDIDATE_RECALL = 0.98
+CLIMBING = 0.002  # the least gain in that recall, from one dev score to the next, that counts
 
 
 @dataclass
@@ -121,8 +124,10 @@ class Loop:
         if not all(weight.isfinite().all() for weight in self.updater.parameters.values()):
             raise self.divergence("a weight")
         by_task = self.team.from_leader(self.evaluate)
-        scores, best = summarise(by_task), progress.best.get("LF", 0)
-        if scores["LF"] > best or best == 0:  # patience starts once the model finds any edge
+        scores, best = summarise(by_task), progress.best
+        key = "LF" if self.config.choose_by == "graphs" and "LF" in scores else SCORE
+        # Patience starts once the model finds any edge.
+        if not best or best.get("LF") == 0 or scores[key] > best[key]:
             progress.best, progress.best_epoch = scores, epoch
             self.team.from_leader(
                 lambda: with_scores(self.model, by_task).save(self.folder, force=True)
@@ -142,9 +147,9 @@ class Loop:
         progress.losses, progress.n_words, progress.update_seconds = {}, 0, 0.0
         self.checkpoint()
 
-    def evaluate(self) -> dict[str, dict[str, float]]:
+    def evaluate(self) -> dict[str, Evaluation]:
         try:
-            return {task: evaluate(self.model.using(task), dev) for task, dev in self.dev.items()}
+            return {task: evaluate(self.model, task, dev) for task, dev in self.dev.items()}
         except NonFiniteScoreError:
             raise self.divergence("a score") from None
 
@@ -163,7 +168,9 @@ class Loop:
                 *(self.stage, self.n_epochs),
             )
         recalls = [value for key, value in best.items() if key.endswith("candidate_recall")]
-        if min(recalls, default=1) < MIN_CANDIDATE_RECALL:
+        own = (record for record in self.tracker.records if record["stage"] == self.stage)
+        *_, before, last = [0, 0, *(record.get("dev/candidate_recall", 0) for record in own)]
+        if min(recalls, default=1) < MIN_CANDIDATE_RECALL and last - before < CLIMBING:
             logger.warning(
                 "%s: the candidates lose %.1f%% of dev's gold edges, which the parser then cannot "
                 "find. Raise egnn.candidates_per_word from %g.",

@@ -9,8 +9,9 @@ from typing import Any
 import torch
 
 from sdp_gnn.data_utils.batching.vectors import read_vectors
-from sdp_gnn.data_utils.batching.vocabulary import N_RESERVED, Vocabularies
+from sdp_gnn.data_utils.batching.vocabulary import N_RESERVED, Vocabularies, union
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.rolesets import read_rolesets
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.training.fine_tuning import Start
 from sdp_gnn.models.config import ModelConfig
@@ -18,9 +19,10 @@ from sdp_gnn.models.devices import choose_device
 from sdp_gnn.models.encoder.outline import Outline
 from sdp_gnn.models.encoder.pretrained import fetch
 from sdp_gnn.models.encoder.probe import probe
-from sdp_gnn.models.heads import HEADS
+from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE, Head
 from sdp_gnn.models.model import Model
 from sdp_gnn.models.network import Network
+from sdp_gnn.models.plugins import head_classes
 from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.runtimes.eager import TorchRuntime
 from sdp_gnn.models.storage.description import DEFAULT_TASK, Description
@@ -43,7 +45,6 @@ class Materials:
         self._outline: Outline | None = None
         self._vector_words: list[str] = []
         if start:
-            self.digests["starting model's"] = start.digest
             self.vectors, self.transformer = start.vectors, start.transformer
             self._outline = start.description.outline
         if inputs.vectors and not start:
@@ -55,6 +56,9 @@ class Materials:
             self.transformer, self._outline = fetch(
                 inputs.transformer, n_layers=inputs.transformer_layers
             )
+        if config.outputs.rolesets:
+            rolesets = ascii(read_rolesets(config.outputs.rolesets)).encode()
+            self.digests["rolesets'"] = hashlib.sha256(rolesets).hexdigest()
         self.fit(corpora if isinstance(corpora, Mapping) else {DEFAULT_TASK: corpora})
 
     def fit(self, corpora: Corpora) -> None:
@@ -66,15 +70,35 @@ class Materials:
             vector_words=self._vector_words,
             start=start.description.vocabularies if start else None,
         )
-        heads = {}
+        heads: dict[str, Head] = {}
+        tasks: dict[str, list[str]] = {task: [] for task in corpora}
         for task, sentences in corpora.items():
-            for kind, head in HEADS.items():
-                old = start.heads.get(f"{task}/{kind}") if start else None
+            for kind, head in head_classes().items():
+                name = f"{task}/{kind}"
+                old = start.heads.get(name) if start else None
                 if head.is_wanted(config, sentences):
-                    heads[f"{task}/{kind}"] = head.fit(config, sentences, old)
+                    if head.is_shared and config.outputs.share:  # with an earlier corpus's
+                        alike = (x for x, own in heads.items() if own.kind == kind)
+                        suited = (
+                            x for x in alike if heads[x].known_share(sentences) >= MIN_KNOWN_SHARE
+                        )
+                        name = next(suited, name)
+                    heads[name] = head.fit(config, sentences, heads.get(name, old))
                 elif old:
-                    heads[f"{task}/{kind}"] = old
-        self.description = Description(config, vocabularies, heads, self._outline)
+                    heads[name] = old
+                else:
+                    continue
+                tasks[task].append(name)
+            if not any(heads[name].is_in(sentences) for name in tasks[task]):
+                layers = ", ".join(union(*(sentence.layers for sentence in sentences))) or "none"
+                raise SdpError(
+                    f"{sentences[0].place}: no head can learn from this corpus. Its layers are: "
+                    f"{layers}. Give a file with labels, or --code FILE.py with such a head."
+                )
+        licences = start.description.licences if start else {}
+        self.description = Description(
+            config, vocabularies, heads, tasks, self._outline, licences=licences
+        )
 
     def check(self, placement: Placement) -> None:
         """Settings that cannot make a model should fail before a folder is touched."""

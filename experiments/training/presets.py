@@ -1,25 +1,23 @@
 """Named sets of settings. `cpu` is the dataclasses' defaults; the others say what differs."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from sdp_gnn.data_utils.errors import unknown_name
 from sdp_gnn.experiments.training.config import RunConfig
+from sdp_gnn.models.parsers import PARSERS, parser_class
+from sdp_gnn.models.parsers.egnn import EgnnParser
+from sdp_gnn.models.parsers.lbp import LbpParser
 from sdp_gnn.models.parsers.plugins import plugin_settings
 from sdp_gnn.models.settings import fill, flatten
 
 Settings = Mapping[str, Any]
 
-PRESETS = ("tiny", "cpu", "paper")
+PRESETS = ("tiny", "cpu", "pretrained", "paper")
+MINI_LM = "sentence-transformers/all-MiniLM-L12-v2"
 BERT = "google-bert/bert-base-cased"
 
-# The defaults that have changed since format 1, as they were. Its runs go on under these.
-FORMAT_1_DEFAULTS: Settings = {
-    "train.epochs": 8,
-    "outputs.relative_weight": False,
-    "outputs.universal": False,
-    "decoding.fit_threshold": False,
-}
 # Defaults that hold only for some data, so that the runs on other data keep their names.
 UD_DEFAULTS: Settings = {"outputs.universal": True}
 
@@ -40,6 +38,25 @@ TINY: Settings = {
     },
 }
 
+# The bundled model's recipe. The transformer stands in for the words' own embeddings.
+PRETRAINED: Settings = {
+    "inputs": {"transformer": MINI_LM, "words": False, "dropout": 0.1},
+    "encoder": {"n_layers": 1, "hidden_width": 256, "dropout": 0.1},
+    "scorer": {"edge_width": 192, "label_width": 64},
+    "egnn": {"hidden_width": 128, "attention_width": 32, "candidates_per_word": 4},
+    "outputs": {"hidden_width": 128},
+    "train": {
+        "augment": 0.12,
+        "batch_tokens": 800,
+        "learning_rate": 2e-3,
+        "transformer_learning_rate": 5e-5,
+        "warmup": 0.05,
+    },
+}
+# An encoder as narrow as MiniLM wants a higher rate. Of the English one, six layers are kept.
+PRETRAINED_MINI_LM: Settings = {"train.transformer_learning_rate": 3e-4}
+PRETRAINED_ENGLISH: Settings = {"inputs.transformer_layers": 6}
+
 # The rows of the two papers' Tables 1. HOSDP's also take GloVe, as `inputs.vectors=FILE`.
 _BASIC = {"words": True, "tags": True, "lemmas": False, "chars": "none", "transformer": None}
 _CHAR_LEMMA = _BASIC | {"lemmas": True, "chars": "lstm"}
@@ -56,8 +73,8 @@ _PAPERS: Settings = {
     "encoder": {"dropout": 0.33},
     "scorer": {"dropout": 0.33, "edge_weight": 0.9},
     "second_order": {"width": 150, "n_iterations": 3},
-    "outputs": {"frames": False},
-    "decoding": {"acyclic": False, "reachable": False, "tops": "any"},
+    "outputs": {"frames": False, "tags": False, "lemmas": False},
+    "decoding": {"acyclic": False, "reachable": False, "tops": "any", "fit_threshold": False},
     "train": {
         "batch_tokens": 3000,
         "loss_mean": "items",
@@ -121,33 +138,51 @@ EGNN_PAPER: Settings = {
 }
 EGNN_PAPER_DM: Settings = {"encoder.n_layers": 1, "train.epochs": 30}
 
-# `lbp` is the E-GNN paper's own baseline; `biaffine` and `mfvi` are rows of HOSDP's table.
-EGNN_PAPER_PARSERS = ("egnn", "egnn-pruned", "lbp")
-
 
 def build_config(
     *settings: Settings,
     preset: str = "cpu",
     inputs: str | None = None,
     representation: str | None = None,
-    format: int = 2,
+    base: Settings | None = None,
 ) -> RunConfig:
-    """The preset, then the named inputs, then each of `settings` in turn, over the defaults of
-    that format."""
+    """The preset, or `base` in its place; then the named inputs; then each of `settings`."""
     if preset not in PRESETS:
         raise unknown_name("preset", preset, PRESETS)
     if inputs is not None and inputs not in INPUTS:
         raise unknown_name("input setting", inputs, INPUTS)
-    layers: list[Settings] = []
-    if preset == "tiny":
-        layers = [TINY]
-    elif preset == "paper" and fill(RunConfig, *settings).parser in EGNN_PAPER_PARSERS:
-        layers = [_PAPERS, EGNN_PAPER, EGNN_PAPER_DM if representation == "dm" else {}]
-    elif preset == "paper":
-        layers = [_PAPERS, HOSDP_PAPER]
-    if inputs is not None:
-        layers.append(flatten(INPUTS[inputs], "inputs."))
-    defaults = FORMAT_1_DEFAULTS if format == 1 else UD_DEFAULTS if representation == "ud" else {}
-    config = fill(RunConfig, defaults, *layers, *settings)
+    own = [flatten(INPUTS[inputs], "inputs.") if inputs else {}, *settings]
+    layers = [base] if base else _preset(preset, fill(RunConfig, *own), representation)
+    config = fill(RunConfig, *layers, *own)
     config.plugin = plugin_settings(config)
     return config
+
+
+def unread_settings(config: RunConfig) -> list[str]:
+    """The keys that mean nothing to this model. A plug-in may read any parser's."""
+    unread = list(PARSERS[config.parser].unread if config.parser in PARSERS else ())
+    if config.parser in PARSERS:
+        unread += ["hosdp.n_folds"] * (config.hosdp.first_pass != "jackknife")
+        unread += ["hosdp.noise"] * (config.hosdp.first_pass != "noised")
+    if not config.inputs.transformer:
+        unread += ["inputs.transformer_", "inputs.fine_tune", "inputs.frozen_layers"]
+        unread += ["train.transformer_learning_rate"]
+    return [key for key in flatten(asdict(config)) if key.startswith(tuple(unread))]
+
+
+def _preset(name: str, asked: RunConfig, representation: str | None) -> list[Settings]:
+    layers = [UD_DEFAULTS] if representation == "ud" else []
+    if name == "tiny":
+        layers.append(TINY)
+    elif name == "pretrained":
+        transformer = asked.inputs.transformer or MINI_LM
+        layers.append(PRETRAINED)
+        layers += [PRETRAINED_MINI_LM] * ("minilm" in transformer.lower())
+        layers += [PRETRAINED_ENGLISH] * (transformer == MINI_LM)
+    elif name == "paper":
+        # `lbp` is the E-GNN paper's own baseline; `biaffine` and `mfvi` are rows of HOSDP's table.
+        if issubclass(parser_class(asked.parser), EgnnParser | LbpParser):
+            layers += [_PAPERS, EGNN_PAPER, EGNN_PAPER_DM if representation == "dm" else {}]
+        else:
+            layers += [_PAPERS, HOSDP_PAPER]
+    return layers

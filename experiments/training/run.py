@@ -1,14 +1,16 @@
 """A whole training run, from files to a saved model."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sdp_gnn.data_utils.corpora.files import bare_text
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.metrics import infer_representation
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.tracking.mirror import mirror_run
@@ -17,17 +19,21 @@ from sdp_gnn.experiments.training import corpus
 from sdp_gnn.experiments.training.config import RunConfig, TrainConfig
 from sdp_gnn.experiments.training.corpus import Source, Sources, Splits
 from sdp_gnn.experiments.training.distillation import Teacher
-from sdp_gnn.experiments.training.fine_tuning import RATES, Start
+from sdp_gnn.experiments.training.evaluation import Split
+from sdp_gnn.experiments.training.fine_tuning import RATES, Start, model_digest
 from sdp_gnn.experiments.training.materials import Materials
-from sdp_gnn.experiments.training.presets import build_config
+from sdp_gnn.experiments.training.migrations import old_digest
+from sdp_gnn.experiments.training.presets import Settings, build_config, unread_settings
 from sdp_gnn.experiments.training.processes import join_team
 from sdp_gnn.experiments.training.run_folder import (
     RESULT,
+    find_begun,
     locked,
-    open_run,
     protect_inputs,
     read_json,
-    run_format,
+    replace_run,
+    resume_run,
+    start_run,
 )
 from sdp_gnn.experiments.training.schedule import fit_schedule
 from sdp_gnn.experiments.training.segmenter import can_train
@@ -35,6 +41,8 @@ from sdp_gnn.experiments.training.stages import Stages, finish
 from sdp_gnn.models.devices import choose_device
 from sdp_gnn.models.parsers import parser_class
 from sdp_gnn.models.runtimes.base import Placement
+from sdp_gnn.models.settings import flatten
+from sdp_gnn.models.storage.description import DEFAULT_TASK, Description
 from sdp_gnn.models.storage.places import locate
 
 logger = logging.getLogger(__name__)
@@ -69,84 +77,117 @@ def train(
     `settings` has dotted keys, and `first_pass` holds HOSDP's graphs for `train` and for `dev`.
     `vanilla` is a finished biaffine run, which HOSDP takes in place of training the same again.
     """
-    folder = Path(out)
+    folder, asked = Path(out), flatten(settings or {})
+    train_sources, dev_sources = corpus.by_task(train, dev)
     if resume and force:
         raise SdpError("--resume goes on with a run, and --force replaces it. Give one of them.")
-    if bool(teacher) != bool(unlabelled) or (exclude and not teacher):
+    if (unlabelled and not teacher) or (teacher and not unlabelled and len(train_sources) == 1):
         raise SdpError("A teacher labels plain text. Give both --teacher and --unlabelled.")
     if init and inputs:
         raise SdpError("--init keeps the model's inputs. Leave out --inputs.")
-    start = Start(init) if init else None
+    start, begun = Start(init) if init else None, find_begun(folder) if resume else None
     texts, excluded = _listed(unlabelled), _listed(exclude)
     models = [locate(name) for name in (init, teacher, vanilla) if name]
     protect_inputs(folder, [*models, *texts, *excluded])
-    configure = partial(
-        build_config,
-        *([start.settings, RATES] if start else []),
-        {"parser": parser} if parser else {},
-        settings or {},
-        {"hosdp.first_pass": "file"} if first_pass else {},
-        preset=preset,
-        inputs=inputs,
-        format=run_format(folder, resume=resume),
-    )
-    train_sources, dev_sources = corpus.by_task(train, dev)
-    _check(
-        configure(),
-        has_first_pass=bool(first_pass),
-        is_plain=not (teacher or len(train_sources) > 1),
-    )
 
+    def configure(*own: Settings, representation: str | None = None) -> RunConfig:
+        """A resumed run goes on under the settings that it recorded, whatever today's defaults."""
+        return build_config(
+            *([start.settings, RATES] if start and not begun else []),
+            {"parser": parser} if parser else {},
+            *own,
+            {"hosdp.first_pass": "file"} if first_pass else {},
+            preset=preset,
+            inputs=inputs,
+            representation=representation,
+            base=begun and begun.settings,
+        )
+
+    config = configure(asked)
+    _check(config, n_corpora=len(train_sources), first_pass=bool(first_pass), teacher=bool(teacher))
+    unread = unread_settings(config)
+    _refuse_unread(config, configure({k: v for k, v in asked.items() if k not in unread}))
     train_graphs, dev_graphs = first_pass or (None, None)
     read_split = partial(corpus.read_split, skip_invalid=skip_invalid)
     gold = {k: read_split(v, train_graphs, role="training") for k, v in train_sources.items()}
     held = {k: read_split(v, dev_graphs, role="dev") for k, v in dev_sources.items()}
     parts = (part or () for split in (*gold.values(), *held.values()) for part in split)
     protect_inputs(folder, {sentence.path for part in parts for sentence in part})
-    task = next(iter(gold))
+    for name in gold:
+        corpus.check_corpus(name, gold[name], held[name])
+
     kinds = [infer_representation(split.sentences) for split in gold.values()]
-    config = configure(representation="ud" if "ud" in kinds else kinds[0])
+    is_ud = "ud" in kinds
+    no_tags = (
+        {"outputs.tags": False} if is_ud and not begun and corpus.tags_repeat_upos(gold) else {}
+    )
+    config = configure(no_tags, asked, representation="ud" if is_ud else kinds[0])
     if (inputs or preset == "paper") and config.inputs.words and not config.inputs.vectors:
         logger.warning("HOSDP's settings include GloVe. To match them, add inputs.vectors=FILE.")
-    gold = {name: corpus.select_training(split, config) for name, split in gold.items()}
+    paths = excluded if config.train.exclude_gold else ()
+    held_out = {bare_text(sentence) for path in paths for sentence in read(path)}
+    gold = {name: corpus.select_training(split, config, held_out) for name, split in gold.items()}
     config = corpus.fit_to_columns(config, gold, held, fixed=bool(start))
     corpora = {name: split.sentences for name, split in gold.items()}
-    data, learned = corpus.digests(gold, held), [s for own in corpora.values() for s in own]
-
+    sources = _sources(gold, held) | ({"starting model's": init} if init else {})
+    copies = config.train.repeats or [1] * len(corpora)
+    learned = [s for own, n in zip(corpora.values(), copies, strict=True) for s in [*own] * n]
     tutor = None
     if teacher:
-        tutor = Teacher(teacher, corpora[task], task=task, device=device, backend=backend)
-        tutor.check(config)
-        known = [*learned, *(s for split in held.values() for s in split.sentences)]
-        tutor.read(texts, known=known, exclude=excluded, limit=config.train.max_length)
-        data, learned = data | tutor.digests, learned + tutor.sentences
+        tutor = Teacher(teacher, config, corpora, device=device, backend=backend)
+        if texts:
+            known = [*learned, *(s for split in held.values() for s in split.sentences)]
+            tutor.read(texts, known=known, exclude=excluded, limit=config.train.max_length)
+        sources |= {"teacher's": teacher, "unlabelled": Split(tutor.sentences)}
+        learned += tutor.sentences
     schedule = fit_schedule(config.train, sum(map(len, learned)), fine_tuning=bool(start))
     config = replace(config, train=schedule)
     if config.train.segmenter == "transformer":
-        _check_segmenter(config, corpora[task])
+        _check_segmenter(config, next(iter(corpora.values())))
     if start:
         start.match(config.model(), corpora)
     materials = Materials(config.model(), corpora, start)
+    _check_dev(materials.description, held)
     materials.check(Placement(device, backend, config.train.precision))
+
+    def digests(digest: Callable[[Any], str]) -> dict[str, str]:
+        return {name: digest(source) for name, source in sources.items()} | materials.digests
 
     with join_team(choose_device(device)) as team, ExitStack() as stack:
 
-        def begin() -> dict[str, Any] | None:
+        def begin() -> tuple[Path, dict[str, Any] | None]:
             stack.enter_context(locked(folder))
-            open_run(folder, config, data | materials.digests, resume=resume, force=force)
-            return read_json(folder / RESULT) if (folder / RESULT).exists() else None
+            data = digests(lambda x: corpus.digest(x) if isinstance(x, Split) else model_digest(x))
+            if begun:
+                place = resume_run(begun, config, preset, data, partial(digests, old_digest))
+            else:
+                place = start_run(folder, config, preset, data, force=force)
+            return place, read_json(place / RESULT) if (place / RESULT).exists() else None
 
-        if finished := team.from_leader(begin):
-            return finished
-        mirror = stack.enter_context(mirror_run(folder, config)) if team.leads else None
-        tracker = Tracker(folder, mirror.log) if mirror else Tracker(None)
-        stages = Stages(folder, config, materials, held, tracker, team, Placement(device, backend))
-        origin = _origin(config, gold, init=init, teacher=teacher)
-        result = stages.run(gold, origin, teacher=tutor, vanilla=vanilla)
-        if mirror:
-            finish(folder, result)
-            mirror.conclude(result, held[task], device=device, backend=backend)
+        place, result = team.from_leader(begin)
+        if result is None:
+            with mirror_run(place, config) if team.leads else nullcontext() as mirror:
+                tracker = Tracker(place, mirror.log) if mirror else Tracker(None)
+                placement = Placement(device, backend)
+                stages = Stages(place, config, materials, held, tracker, team, placement)
+                origin = _origin(config, gold, init=init, teacher=teacher)
+                result = stages.run(gold, origin, teacher=tutor, vanilla=vanilla)
+                if mirror:
+                    finish(place, result)
+                    shown = held[materials.description.default_task]
+                    mirror.conclude(result, shown, device=device, backend=backend)
+        if place != folder and team.leads:
+            replace_run(folder)
         return result
+
+
+def _sources(train: Splits, dev: Splits) -> dict[str, Any]:
+    """By the names that run.json gives their digests."""
+    return {
+        role if task == DEFAULT_TASK else f"{task} {role}": split
+        for role, splits in (("training", train), ("dev", dev))
+        for task, split in splits.items()
+    }
 
 
 def _listed(paths: Paths) -> Sequence[str | Path]:
@@ -183,15 +224,39 @@ def _check_segmenter(config: RunConfig, sentences: Sequence[Sentence]) -> None:
         )
 
 
-def _check(config: RunConfig, *, has_first_pass: bool, is_plain: bool) -> None:
-    reads = parser_class(config.parser).reads_first_pass(config)
-    if has_first_pass and not reads:
-        raise SdpError(f"{config.parser} reads no first-pass graphs. Leave out --first-pass.")
-    if has_first_pass and (config.train.augment or not is_plain):
+def _check_dev(description: Description, dev: Splits) -> None:
+    for task, (sentences, _) in dev.items():
+        heads = description.heads_of(task).values()
+        if not any(head.is_in(sentences) for head in heads):
+            raise SdpError(
+                f"{sentences[0].place}: the dev data has none of the training data's layers "
+                f"({', '.join(head.layer for head in heads)}). Give dev data of the same kind."
+            )
+
+
+def _refuse_unread(config: RunConfig, without: RunConfig) -> None:
+    """`without` lacks the settings that the model never reads."""
+    plain = flatten(asdict(without))
+    for key in (key for key, value in flatten(asdict(config)).items() if value != plain[key]):
+        is_input = key.startswith(("inputs.", "train."))
+        reader = "A model without inputs.transformer" if is_input else f"The parser {config.parser}"
+        raise SdpError(f"{reader} never reads {key} with these settings. Leave it out.")
+
+
+def _check(config: RunConfig, *, n_corpora: int, first_pass: bool, teacher: bool) -> None:
+    reads, repeats = parser_class(config.parser).reads_first_pass(config), config.train.repeats
+    if repeats and (len(repeats) != n_corpora or not 1 <= min(repeats) <= max(repeats) <= 100):
         raise SdpError(
-            "--first-pass takes one corpus as it is. Drop other heads, --teacher and train.augment."
+            f"train.repeats needs a number from 1 to 100 for each of the {n_corpora} corpora."
         )
-    if reads and config.hosdp.first_pass == "file" and not has_first_pass:
+    if first_pass and not reads:
+        raise SdpError(f"{config.parser} reads no first-pass graphs. Leave out --first-pass.")
+    if first_pass and (config.train.augment or repeats or teacher or n_corpora > 1):
+        raise SdpError(
+            "--first-pass takes one corpus as it is. Drop other heads, --teacher, train.repeats "
+            "and train.augment."
+        )
+    if reads and config.hosdp.first_pass == "file" and not first_pass:
         raise SdpError("hosdp.first_pass=file needs the graphs. Give --first-pass TRAIN DEV.")
     if not config.train.epsilon:
         raise SdpError("Adam cannot run with train.epsilon=0. Give a small number, such as 1e-8.")

@@ -2,32 +2,43 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from sdp_gnn.data_utils.atomic import remove_partial_files, write_text
+from sdp_gnn.data_utils.atomic import remove_partial_files, write_bytes, write_text
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.tracking.tracker import METRICS
 from sdp_gnn.experiments.training.checkpoint import CHECKPOINT
 from sdp_gnn.experiments.training.config import RunConfig
+from sdp_gnn.experiments.training.migrations import migrate_config
 from sdp_gnn.models.export.manifest import MANIFEST
-from sdp_gnn.models.settings import absent_values, fill, flatten
+from sdp_gnn.models.settings import flatten
 from sdp_gnn.models.storage import folder as storage
-from sdp_gnn.models.storage.files import EXPORTED
+from sdp_gnn.models.storage.files import EXPORTED, FORMAT
 
-FORMAT = 2
 RUN = "run.json"
 RESULT = "result.json"
 STAGES = "stages"
-# What --force deletes, the marks of a finished run first. Other files in the folder are the user's.
+REPLACEMENT = "replacement"  # where --force trains, until the new run is whole
+# What a run writes, the mark of a finished one first. Other files in the folder are the user's.
 OWN = (RESULT, *storage.PARTS, CHECKPOINT, STAGES, METRICS, RUN)
 # Settings that leave the weights as they are, and so may change on resuming.
 FREE = ("wandb.", "train.checkpoint_seconds")
+
+
+class Begun(NamedTuple):
+    """A run that is to be resumed, as its run.json has it once migrated."""
+
+    folder: Path
+    settings: dict[str, Any]  # under dotted keys
+    preset: str | None
+    data: dict[str, str]  # digests
+    is_current: bool  # whether those are digests of today's kind
 
 
 @contextmanager
@@ -47,31 +58,94 @@ def locked(folder: Path) -> Iterator[None]:
         yield
 
 
-def run_format(folder: Path, *, resume: bool) -> int:
-    """That of the run to resume, which goes on under the defaults of its time."""
-    if resume and (folder / RUN).exists():
-        if (format := read_json(folder / RUN).get("format", 0)) not in range(1, FORMAT + 1):
-            raise SdpError(f"{folder}: the run has format {format}. Upgrade sdp-gnn.")
-        return format
-    if resume and (folder / storage.DESCRIPTION).exists():
+def find_begun(folder: Path) -> Begun | None:
+    """An unfinished replacement comes before the run that it is to replace."""
+    place = next((each for each in (folder / REPLACEMENT, folder) if (each / RUN).exists()), None)
+    if place is None:
+        if (folder / storage.DESCRIPTION).exists():
+            raise SdpError(
+                f"{folder} holds a model, and no run to resume. To train it further, give "
+                f"--init {folder} and another --out."
+            )
+        return None
+    stored = read_json(place / RUN)
+    if (format := stored.get("format", 0)) not in range(1, FORMAT + 1):
+        raise SdpError(f"{folder}: the run has format {format}. Upgrade sdp-gnn.")
+    try:
+        settings = flatten(migrate_config(stored["config"], format))
+    except (KeyError, TypeError) as error:
+        raise _damaged(place / RUN, error) from error
+    return Begun(place, settings, stored.get("preset"), stored.get("data", {}), format == FORMAT)
+
+
+def start_run(
+    folder: Path, config: RunConfig, preset: str, data: Mapping[str, str], *, force: bool
+) -> Path:
+    """The folder to train in. A model that is there stays until `replace_run`."""
+    existing = _own_paths(folder)
+    if existing and not {folder / RUN, folder / storage.DESCRIPTION} & set(existing):
         raise SdpError(
-            f"{folder} holds a model, and no run to resume. To train it further, give "
-            f"--init {folder} and another --out."
+            f"{folder} holds {existing[0].name}, which is part of no run, and a run would replace "
+            "it. Move it, or choose another --out."
         )
-    return FORMAT
+    if existing and not force:
+        raise SdpError(
+            f"{folder} already holds {existing[0].name}. Use --resume to go on with a run there, "
+            "--force to replace it, or another --out."
+        )
+    place = folder / REPLACEMENT if (folder / storage.DESCRIPTION).exists() else folder
+    if place != folder and any(place.glob("[!.]*")) and not _own_paths(place):
+        raise SdpError(f"{place} is part of no run, and --force needs that name. Move it.")
+    _remove(_own_paths(place))
+    record = {"format": FORMAT, "preset": preset, "config": asdict(config), "data": dict(data)}
+    write_json(place / RUN, record)
+    return place
 
 
-def open_run(
-    folder: Path, config: RunConfig, data: Mapping[str, str], *, resume: bool, force: bool
-) -> None:
-    """Start a run, or check that the one to resume has these settings and digests of its data."""
-    if resume and (folder / RUN).exists():
-        _check_same(folder, config, data)
-    else:
-        _clear(folder, force=force)
-        write_json(folder / RUN, {"format": FORMAT, "config": asdict(config), "data": dict(data)})
+def resume_run(
+    begun: Begun,
+    config: RunConfig,
+    preset: str,
+    data: Mapping[str, str],
+    old_data: Callable[[], Mapping[str, str]],
+) -> Path:
+    """The folder to train in, if the run there has these settings and digests of its data."""
+    before = begun.settings
+    changes = [
+        f"{key} was {before.get(key)} and is now {value}"
+        for key, value in flatten(asdict(config)).items()
+        if before.get(key) != value and not key.startswith(FREE)
+    ]
+    if begun.preset not in (None, preset):
+        changes.insert(0, f"the preset was {begun.preset} and is now {preset}")
+    now = data if begun.is_current else old_data()
+    changes += [
+        f"the {k} data differ" for k in {**begun.data, **now} if begun.data.get(k) != now.get(k)
+    ]
+    if changes:
+        raise SdpError(
+            f"{begun.folder} holds another run: {'; '.join(changes[:6])}. Resume with the first "
+            "command's arguments, or choose another --out."
+        )
     for name in OWN:
-        remove_partial_files(folder / name)
+        remove_partial_files(begun.folder / name)
+    return begun.folder
+
+
+def replace_run(folder: Path) -> None:
+    """Put a finished replacement in the old run's place. If this is cut short, resuming ends it."""
+    new = folder / REPLACEMENT
+    _remove([folder / name for name in (RESULT, CHECKPOINT, STAGES)])
+    storage.write_model(folder, storage.read_model(new))
+    if (new / STAGES).exists():
+        shutil.copytree(new / STAGES, folder / STAGES)
+    for name in (METRICS, RUN, RESULT):
+        write_bytes(folder / name, (new / name).read_bytes())
+    for path in list(new.glob("wandb/*")):
+        (folder / "wandb").mkdir(exist_ok=True)
+        _remove([folder / "wandb" / path.name])
+        path.replace(folder / "wandb" / path.name)
+    _remove([new / RUN, new])
 
 
 def protect_inputs(folder: Path, inputs: Iterable[str | Path | None]) -> None:
@@ -85,28 +159,6 @@ def protect_inputs(folder: Path, inputs: Iterable[str | Path | None]) -> None:
             )
 
 
-def _own_paths(folder: Path) -> list[Path]:
-    """Other tools write an onnx/ too."""
-    marks = {name: folder / name for name in OWN} | {EXPORTED: folder / EXPORTED / MANIFEST}
-    return [folder / name for name, mark in marks.items() if mark.exists()]
-
-
-def _clear(folder: Path, *, force: bool) -> None:
-    existing = _own_paths(folder)
-    if existing and not {folder / RUN, folder / storage.DESCRIPTION} & set(existing):
-        raise SdpError(
-            f"{folder} holds {existing[0].name}, which is part of no run, and a run would replace "
-            "it. Move it, or choose another --out."
-        )
-    if existing and not force:
-        raise SdpError(
-            f"{folder} already holds {existing[0].name}. Use --resume to go on with a run there, "
-            "--force to replace it, or another --out."
-        )
-    for path in existing:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
-
-
 def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=1) + "\n")
 
@@ -115,25 +167,22 @@ def read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise SdpError(
-            f"{path}: damaged ({error}). Restore it, or start again with --force."
-        ) from error
+        raise _damaged(path, error) from error
 
 
-def _check_same(folder: Path, config: RunConfig, data: Mapping[str, str]) -> None:
-    stored = read_json(folder / RUN)
-    before = flatten(asdict(fill(RunConfig, absent_values(RunConfig), stored.get("config", {}))))
-    changes = [
-        f"{key} was {before.get(key)} and is now {value}"
-        for key, value in flatten(asdict(config)).items()
-        if before.get(key) != value and not key.startswith(FREE)
-    ]
-    digests = stored.get("data", {})
-    changes += [
-        f"the {k} data differ" for k in {**digests, **data} if digests.get(k) != data.get(k)
-    ]
-    if changes:
-        raise SdpError(
-            f"{folder} holds another run: {'; '.join(changes[:6])}. Resume with the first "
-            "command's arguments, or choose another --out."
-        )
+def _damaged(path: Path, error: Exception) -> SdpError:
+    return SdpError(f"{path}: damaged ({error}). Restore it, or start again with --force.")
+
+
+def _own_paths(folder: Path) -> list[Path]:
+    """Other tools write an onnx/ too."""
+    marks = {name: folder / name for name in OWN} | {EXPORTED: folder / EXPORTED / MANIFEST}
+    return [folder / name for name, mark in marks.items() if mark.exists()]
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)

@@ -4,14 +4,14 @@ and then the parser. Each leaves its result under stages/, where a resumed run f
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 from typing import Any, cast
 
 from sdp_gnn.data_utils.atomic import write_bytes
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter, english_segmenter
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, Tracker
 from sdp_gnn.experiments.training.augmentation import augment
 from sdp_gnn.experiments.training.checkpoint import CHECKPOINT
@@ -28,7 +28,6 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.rules import Rules
 from sdp_gnn.models.devices import choose_device
 from sdp_gnn.models.encoder.outline import Outline
-from sdp_gnn.models.heads import GRAPH, GraphHead
 from sdp_gnn.models.loading import load
 from sdp_gnn.models.model import Model
 from sdp_gnn.models.network import vanilla_config
@@ -36,8 +35,6 @@ from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.storage.files import SEGMENTER
 
 logger = logging.getLogger(__name__)
-
-TEACHERS_PARSES = "teacher.conllu.gz"
 
 
 @dataclass
@@ -61,7 +58,11 @@ class Stages:
         task, materials = next(iter(gold)), self.materials
         segmenter = self.team.from_leader(lambda: self.segmenter(task, gold[task].sentences))
         train = self.enlarged(gold, teacher)
-        materials.description = replace(materials.description, segmenter=segmenter, origin=origin)
+        licences = {**(teacher.model.description.licences if teacher else {})}
+        licences |= materials.description.licences
+        materials.description = replace(
+            materials.description, segmenter=segmenter, origin=origin, licences=licences
+        )
         config = self.config.model()
         model = self.build(config)
         if model.network.vanilla is not None and (first := vanilla_config(config)):
@@ -71,7 +72,7 @@ class Stages:
             model.network.vanilla.load_state_dict(parser.network.state_dict())
             is_jackknifed = config.hosdp.first_pass == "jackknife"
             graphs = self.jackknife(first, train) if is_jackknifed else self.graphs(parser, train)
-            train = {name: Split(train[name].sentences, graphs[name]) for name in train}
+            train = {name: Split(train[name].sentences, graphs.get(name)) for name in train}
         return self.fit(MAIN_STAGE, self.folder, model, train)
 
     def segmenter(self, task: str, sentences: Sequence[Sentence]) -> bytes | None:
@@ -98,17 +99,21 @@ class Stages:
         return add_transformer(small, *encoder, sentences, config=self.config.train, device=device)
 
     def enlarged(self, gold: Splits, teacher: Teacher | None) -> Splits:
-        """With the teacher's parses in the first corpus, and all augmented."""
+        """With the teacher's labels, then repeated, then augmented, so that the copies differ."""
         settings = self.config.train
-        if not teacher and not settings.augment:
+        if not (teacher or settings.augment or settings.repeats):
             return gold
         corpora = {task: list(split.sentences) for task, split in gold.items()}
         if teacher:
-            path = self.folder / STAGES / TEACHERS_PARSES
-            self.team.from_leader(lambda: teacher.label(path))
-            corpora[next(iter(gold))] += read(path)
-        for task, sentences in corpora.items():
-            corpora[task] = augment(sentences, share=settings.augment, seed=settings.seed)
+            self.team.from_leader(lambda: teacher.label(self.folder / STAGES))
+            corpora = teacher.enlarged(self.folder / STAGES)
+        for task, n_copies in zip(corpora, settings.repeats or repeat(1), strict=False):
+            corpora[task] = augment(
+                corpora[task] * n_copies,
+                share=settings.augment,
+                kinds=settings.augment_kinds,
+                seed=settings.seed,
+            )
         self.materials.fit(corpora)
         return {task: Split(sentences) for task, sentences in corpora.items()}
 
@@ -124,7 +129,7 @@ class Stages:
         n_folds = config.hosdp.n_folds
         if any(len(split.sentences) < n_folds for split in train.values()):
             raise SdpError(f"There are fewer training sentences than hosdp.n_folds={n_folds}.")
-        graphs = {task: list(split.sentences) for task, split in train.items()}
+        graphs = {task: list(train[task].sentences) for task in self.materials.description.graphs}
         for fold in range(n_folds):
             others, own = {}, {}
             for task, (sentences, _) in train.items():
@@ -144,28 +149,29 @@ class Stages:
 
     def graphs(self, parser: Model, splits: Splits) -> dict[str, list[Sentence]]:
         """The raw adjacency, with no rule or fitted threshold, as the saved model will see it."""
-        heads = dict(parser.description.heads)
-        for name in (f"{task}/{GRAPH}" for task in splits):
-            heads[name] = replace(cast(GraphHead, heads[name]), rules=Rules(), threshold=0.5)
+        heads, graphs = dict(parser.description.heads), parser.description.graphs
+        for task, head in graphs.items():
+            heads[f"{task}/{GRAPH}"] = replace(head, rules=Rules(), threshold=0.5, spans=False)
         raw = Model(replace(parser.description, heads=heads), parser.runtime)
         return self.team.from_leader(
-            lambda: {task: raw.using(task).parse_chunk(splits[task].sentences) for task in splits}
+            lambda: {x: raw.on(x, [GRAPH]).parse_chunk(splits[x].sentences) for x in graphs}
         )
 
     def build(self, config: ModelConfig) -> Model:
         return self.materials.build(config, seed=self.config.train.seed, placement=self.placement)
 
     def fit(self, stage: str, folder: Path, model: Model, train: Splits) -> dict[str, Any]:
-        examples = [model.using(task).examples(*train[task], with_gold=True) for task in train]
+        examples = [model.on(task).examples(*train[task], with_gold=True) for task in train]
         settings = self.config.train
         loop = Loop(stage, folder, model, settings, examples, self.dev, self.tracker, self.team)
         n_parameters = sum(parameter.numel() for parameter in loop.updater.parameters.values())
-        messages = model.network.parser().messages(model.eager.device)
+        parsers = list(model.network.parsers.values())
+        messages = parsers[0].messages(model.network.device) if parsers else "none"
         if self.team.leads:
             logger.info(
-                "%s: %s with %s parameters and %s labels, on %s sentences%s.",
-                *(stage, model.config.parser, f"{n_parameters:,}"),
-                " + ".join(str(model.network.parser(task).n_labels) for task in train),
+                "%s: %s with %s parameters%s, on %s sentences%s.",
+                *(stage, model.config.parser if parsers else "word heads", f"{n_parameters:,}"),
+                f" and {' + '.join(str(own.n_labels) for own in parsers)} labels" * bool(parsers),
                 " + ".join(f"{len(own):,}" for own in examples),
                 "" if messages == "none" else f". Messages pass by {messages}",
             )

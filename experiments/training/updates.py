@@ -11,11 +11,11 @@ from torch.nn.parallel import DistributedDataParallel
 
 from sdp_gnn.data_utils.batching.budget import pack
 from sdp_gnn.data_utils.batching.featurizer import Example, count
+from sdp_gnn.data_utils.sentence import GRAPH
 from sdp_gnn.experiments.training.config import TrainConfig
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.schedule import rate_factor
 from sdp_gnn.models.devices import autocast, batch_megabytes, to_device
-from sdp_gnn.models.heads import GRAPH
 from sdp_gnn.models.model import Model
 from sdp_gnn.models.storage.description import DEFAULT_TASK
 
@@ -29,7 +29,7 @@ class NonFiniteLossError(Exception):
 class Updater:
     def __init__(self, model: Model, config: TrainConfig, *, n_steps: int, team: Team) -> None:
         self.model, self.config, self.team = model, config, team
-        self.device = model.eager.device
+        self.device = model.network.device
         self.rate_factor = partial(rate_factor, n_steps=n_steps, config=config)
         self.parameters = {n: p for n, p in model.network.named_parameters() if p.requires_grad}
         pretrained = [p for n, p in self.parameters.items() if n.startswith(TRANSFORMER_PREFIX)]

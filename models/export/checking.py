@@ -32,17 +32,16 @@ def sample_batch(model: Model, lengths: Sequence[int]) -> Batch:
 def check(model: Model, exported: Stored, *, place: str) -> None:
     """`model` runs the same weights in torch."""
     runtime = OnnxRuntime(exported, Placement(), place=place)
-    for task in model.description.tasks:
-        for batch in (sample_batch(model, lengths) for lengths in TRIALS):
-            expected = model.runtime.predict(batch, task)
-            try:
-                for name, scores in runtime.predict(batch, task).items():
-                    _compare(_real(scores, batch), _real(expected[name], batch), name)
-            except Exception as error:  # ONNX Runtime's errors have no narrower base
-                raise SdpError(
-                    f"{place}: the export fails its check ({str(error)[:200]}). Use the model "
-                    "as it is."
-                ) from error
+    names = list(model.description.heads)
+    for batch in (sample_batch(model, lengths) for lengths in TRIALS):
+        expected = model.runtime.predict(batch, names)
+        try:
+            for name, scores in runtime.predict(batch, names).items():
+                _compare(_real(scores, batch), _real(expected[name], batch), name)
+        except Exception as error:  # ONNX Runtime's errors have no narrower base
+            raise SdpError(
+                f"{place}: the export fails its check ({str(error)[:200]}). Use the model as it is."
+            ) from error
 
 
 def _real(scores: Any, batch: Batch) -> np.ndarray:

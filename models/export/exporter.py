@@ -37,7 +37,8 @@ def export(stored: Stored, *, place: str) -> Stored:
         raise SdpError(
             f"Exporting needs torch {MIN_TORCH} or later. Upgrade it, or export elsewhere."
         )
-    _check_config(stored.description.config, place)
+    if stored.description.graphs:
+        _check_config(stored.description.config, place)
     model = Model.restore(stored._replace(exported={}), Placement("cpu", "torch"), place=place)
     try:
         graphs, heads = _trace(model.network.eval(), sample_batch(model, SAMPLE))
@@ -89,7 +90,7 @@ def _trace(
     words = {"states": states, "lengths": batch.lengths}
     pairs = np.array([[0, 0, 1], [0, 1, 2], [1, 2, 1], [1, 1, 2], [1, 0, 2]], dtype=np.int64)
     for index, name in enumerate(network.heads):
-        layer = network.layer(name)
+        layer = network.output(name)
         graph = trace(network, partial(_predict, layer), words | {"pairs": pairs})
         has_labels = any(output.name == "labels" for output in graph.graph.output)
         parts = split(graph, early=set(words), late="pairs") if has_labels else [graph]

@@ -1,9 +1,10 @@
-"""One output of a model: its vocabulary, targets, loss and decoding."""
+"""One output of a model: the layer that it predicts, with its vocabulary, loss and dev score."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from sdp_gnn.models.config import ModelConfig
 if TYPE_CHECKING:
     from sdp_gnn.models.layers.output import OutputLayer
 
+MIN_KNOWN_SHARE = 0.5  # of a corpus's labels, for a head to suit it
+Figures = dict[str, float]
+
 
 class EdgeScores(NamedTuple):
     logits: Array  # [sentences, head, dependent]: the log-odds of an edge
@@ -23,24 +27,60 @@ class EdgeScores(NamedTuple):
 
 @dataclass(frozen=True)
 class Head(ABC):
-    """Its fields are saved with the model. All but `layer` is numpy, which both runtimes share."""
+    """Its fields are saved with the model. All but `module` is numpy, which both runtimes share."""
+
+    kind: ClassVar[str]  # the name that it is registered under, and that of its layer
+    is_shared: ClassVar[bool] = True  # between corpora; otherwise it belongs to one formalism
+
+    @property
+    def layer(self) -> str:
+        """The name of the layer that it writes."""
+        return self.kind
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The layers that decoding reads, which are predicted first."""
+        return ()
+
+    def beside(self, task: str) -> Self | None:
+        """This head of `task`, for a parse whose `edges` are another task's graph."""
+        return self if self.is_shared else None
+
+    # The corpus
 
     @classmethod
-    @abstractmethod
+    def read(cls, sentence: Sentence) -> Sequence[Any] | None:
+        """The gold layer, or None if the sentence lacks it."""
+        return sentence.layer(cls.kind)
+
+    @classmethod
     def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
         """Whether a model with these settings should learn this output from this corpus."""
+        return any(map(cls.read, sentences))
+
+    def is_in(self, sentences: Sequence[Sentence]) -> bool:
+        """Whether these sentences can train and score it."""
+        return any(map(self.read, sentences))
+
+    @classmethod
+    def digest(cls, sentences: Sequence[Sentence]) -> str | None:
+        """Of the corpus's gold layer, if it has one."""
+        layers = [list(cls.read(sentence) or ()) for sentence in sentences]
+        return hashlib.sha256(ascii(layers).encode()).hexdigest() if any(layers) else None
 
     @classmethod
     @abstractmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
         """Gather the vocabulary. The classes of `start` keep their numbers."""
 
-    @abstractmethod
     def known_share(self, sentences: Sequence[Sentence]) -> float:
-        """How many of a corpus's targets are in the vocabulary, which tells if it can go on."""
+        """How many of a corpus's labels are in the vocabulary, which tells if it suits them."""
+        return 1.0
+
+    # Training
 
     @abstractmethod
-    def layer(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
         """The torch module that scores word states and takes the loss. Import torch in here."""
 
     @abstractmethod
@@ -48,11 +88,25 @@ class Head(ABC):
 
     @abstractmethod
     def gold(self, targets: Sequence[np.ndarray], counts: Counts) -> Any:
-        """A batch's targets, as the layer's `loss` takes them."""
+        """A batch's targets, as the module's `loss` takes them."""
+
+    @abstractmethod
+    def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
+        """By name. The first figure helps to choose the epoch: 1 is perfect."""
+
+    def variants(self, config: ModelConfig) -> list[Self]:
+        """The ways to decode that are tried on dev. The best is saved; of equals, the first."""
+        return [self]
+
+    def diagnose(self, gold: Sequence[Sentence], scores: Any) -> dict[str, tuple[int, int]]:
+        """Dev figures that need one batch's raw scores, each as a part and a whole to add up."""
+        return {}
+
+    # Parsing
 
     @abstractmethod
     def decode(self, sentences: Sequence[Sentence], scores: Any) -> list[Sentence]:
-        """The sentences with this output, from what the layer's `predict` gave."""
+        """The sentences with this layer, from what the module's `predict` gave."""
 
     @classmethod
     @abstractmethod
@@ -65,6 +119,15 @@ class Head(ABC):
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def loss_weight(config: ModelConfig) -> float:
+    """That of each head other than the graph's."""
+    from sdp_gnn.models.parsers import parser_class
+
+    outputs = config.outputs
+    scale = parser_class(config.parser).graph_weight if outputs.relative_weight else 1
+    return scale * outputs.weight
 
 
 def mean_by_name(

@@ -1,8 +1,8 @@
 """The labelled graph, scored by any of the parsers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,17 +11,22 @@ import numpy as np
 from sdp_gnn.data_utils.batching.batch import Counts, Gold, integers, join
 from sdp_gnn.data_utils.batching.vocabulary import LABEL_JOINER, frequent, pair_labels, union
 from sdp_gnn.data_utils.enhanced import LabelLexicon
-from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
+from sdp_gnn.data_utils.metrics.counts import Counts as Matches
+from sdp_gnn.data_utils.metrics.counts import labelled_edges
+from sdp_gnn.data_utils.sentence import GRAPH, ROOT, Edge, Sentence
+from sdp_gnn.data_utils.spans import find_spans, has_spans
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import choose_edges, sigmoid, softmax
 from sdp_gnn.models.decoding.rules import Rules
-from sdp_gnn.models.heads.base import EdgeScores, Head, mean_by_name
+from sdp_gnn.models.decoding.spans import choose_spans
+from sdp_gnn.models.heads.base import EdgeScores, Figures, Head, mean_by_name
 from sdp_gnn.models.heads.tree import TreeHead
 
 if TYPE_CHECKING:
     from sdp_gnn.models.layers.output import OutputLayer
 
 LABELLED_AT_ONCE = 4096
+THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3, 0.7, 0.2)
 
 
 @dataclass(frozen=True)
@@ -32,14 +37,34 @@ class GraphHead(Head):
     rules: Rules
     lexicon: LabelLexicon | None = None
     threshold: float = 0.5  # the probability above which a pair is an edge
+    spans: bool = False  # whether the edges are the ends of spans, as in data_utils/spans.py
+    into: str = GRAPH  # the layer that it writes in this parse; it is not saved
+
+    kind = GRAPH
+    is_shared = False
 
     @cached_property
     def ids(self) -> dict[str, int]:
         return {label: index for index, label in enumerate(self.labels)}
 
+    @property
+    def layer(self) -> str:
+        return self.into
+
+    def beside(self, task: str) -> Self:
+        return replace(self, into=task)
+
+    @classmethod
+    def read(cls, sentence: Sentence) -> list[tuple[int, int, str]]:
+        return sorted(edge[:3] for edge in sentence.edges)
+
     @classmethod
     def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
-        return True
+        return any(map(pair_labels, sentences))
+
+    def is_in(self, sentences: Sequence[Sentence]) -> bool:
+        graphs = [sentence.layer(self.layer) for sentence in sentences]
+        return None not in graphs and any(graphs)
 
     @classmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
@@ -51,47 +76,83 @@ class GraphHead(Head):
             rules = replace(rules, reachable=True)
         return cls(
             union(old.labels, frequent(label for _, label in labelled)),
-            union(old.top_labels, frequent(name for (head, _), name in labelled if head == ROOT)),
-            union(old.word_labels, frequent(name for (head, _), name in labelled if head != ROOT)),
+            union(old.top_labels, frequent(x for (source, _), x in labelled if source == ROOT)),
+            union(old.word_labels, frequent(x for (source, _), x in labelled if source != ROOT)),
             rules.overridden(config.decoding),
             lexicon,
             old.threshold,
+            has_spans(sentences),
         )
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:
+        """A converter's `orphan` edges are of no formalism."""
         labelled = (item for each in sentences for item in _classes(each, self.lexicon).items())
-        return fmean([label in self.ids for (head, _), label in labelled if head != ROOT] or [1])
+        labels = (x for (source, _), x in labelled if source != ROOT and x != "orphan")
+        return fmean([label in self.ids for label in labels] or [1])
 
-    def layer(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def agrees_with(self, other: "GraphHead") -> bool:
+        """Two heads are of one formalism if they share half of the fewer labels."""
+        ours, theirs = set(self.word_labels), set(other.word_labels)
+        return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+
+    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
         from sdp_gnn.models.parsers import parser_class
 
         parser = parser_class(config.parser)
         return parser(config, input_width=input_width, n_labels=len(self.labels))
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """[edges, 3]: head, dependent, label."""
-        classes = _classes(sentence, self.lexicon)
-        return integers([(*pair, self.ids[name]) for pair, name in classes.items()]).reshape(-1, 3)
+        """[edges, 3]: source, dependent, label. A teacher may know labels that we do not."""
+        if self.into != GRAPH:
+            sentence = sentence.with_graph(sentence.layer(self.into))
+        classes = _classes(sentence, self.lexicon).items()
+        rows = [(*pair, self.ids[name]) for pair, name in classes if name in self.ids]
+        return integers(rows).reshape(-1, 3)
 
     def gold(self, targets: Sequence[np.ndarray], counts: Counts) -> Gold:
         edges = join(targets)
         return Gold(edges[:, :3], edges[:, 3], counts)
 
+    def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
+        """Of the edges with the tops, or of the spans."""
+        expected, found = (
+            {(index, *item) for index, each in enumerate(side) for item in self._items(each)}
+            for side in (gold, parsed)
+        )
+        labelled = Matches.of(expected, found)
+        return {
+            "LF": labelled.f1,
+            "LP": labelled.precision,
+            "LR": labelled.recall,
+            "UF": Matches.of({x[:-1] for x in expected}, {x[:-1] for x in found}).f1,
+            "threshold": self.threshold,
+        }
+
+    def variants(self, config: ModelConfig) -> list[Self]:
+        tried = THRESHOLDS if config.decoding.fit_threshold else ()
+        return [replace(self, threshold=x) for x in dict.fromkeys([self.threshold, *tried])]
+
+    def diagnose(self, gold: Sequence[Sentence], scores: EdgeScores) -> dict[str, tuple[int, int]]:
+        """A pruned parser's candidates cap its recall."""
+        if scores.candidates is None:
+            return {}
+        pairs = {(i, e.head, e.dependent) for i, each in enumerate(gold) for e in each.edges}
+        kept = pairs.intersection(map(tuple, scores.candidates.tolist()))
+        return {"candidate_recall": (len(kept), len(pairs))}
+
     def decode(self, sentences: Sequence[Sentence], scores: EdgeScores) -> list[Sentence]:
         lengths = integers([len(sentence) + 1 for sentence in sentences])
-        pairs = choose_edges(scores.logits, lengths, self.rules, threshold=self.threshold)
-        labels: list[int] = []
-        for start in range(0, len(pairs), LABELLED_AT_ONCE):
-            some = pairs[start : start + LABELLED_AT_ONCE]
-            labels += self._allowed_scores(scores, some).argmax(-1).tolist()  # HOSDP's (15)
-        probabilities = sigmoid(scores.logits[tuple(pairs.T)]).tolist()
-        graphs: list[list[Edge]] = [[] for _ in sentences]
-        rows = zip(pairs.tolist(), labels, probabilities, strict=True)
-        for (index, head, dependent), label, probability in rows:
-            for name in self.labels[label].split(LABEL_JOINER):
-                graphs[index].append(Edge(head, dependent, name, probability))
-        parsed = map(Sentence.with_graph, sentences, graphs)
-        return list(map(self.lexicon.restore, parsed) if self.lexicon else parsed)
+        if self.spans:
+            labels = partial(self._allowed_scores, scores)
+            graphs = choose_spans(
+                scores.logits, lengths, labels, self.labels, threshold=self.threshold
+            )
+        else:
+            graphs = self._edges(scores, lengths)
+        if self.lexicon:
+            pairs = zip(sentences, graphs, strict=True)
+            graphs = [list(self.lexicon.restore(s.with_graph(own)).edges) for s, own in pairs]
+        return [s.with_layer(self.into, own) for s, own in zip(sentences, graphs, strict=True)]
 
     @classmethod
     def pool(cls, heads: Sequence[Self], scores: Sequence[EdgeScores]) -> tuple[Self, EdgeScores]:
@@ -102,6 +163,8 @@ class GraphHead(Head):
             Rules.loosest(*(head.rules for head in heads)),
             next((head.lexicon for head in heads if head.lexicon), None),
             fmean(head.threshold for head in heads),
+            heads[0].spans,
+            heads[0].into,
         )
 
         def labels(pairs: np.ndarray) -> np.ndarray:
@@ -124,7 +187,28 @@ class GraphHead(Head):
         return cls(**values | parts)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"lexicon": self.lexicon and self.lexicon.to_json()}
+        values = asdict(self) | {"lexicon": self.lexicon and self.lexicon.to_json()}
+        return {key: value for key, value in values.items() if key != "into"}
+
+    def _edges(self, scores: EdgeScores, lengths: np.ndarray) -> list[list[Edge]]:
+        pairs = choose_edges(scores.logits, lengths, self.rules, threshold=self.threshold)
+        labels: list[int] = []
+        for start in range(0, len(pairs), LABELLED_AT_ONCE):
+            some = pairs[start : start + LABELLED_AT_ONCE]
+            labels += self._allowed_scores(scores, some).argmax(-1).tolist()  # HOSDP's (15)
+        probabilities = sigmoid(scores.logits[tuple(pairs.T)]).tolist()
+        graphs: list[list[Edge]] = [[] for _ in lengths]
+        rows = zip(pairs.tolist(), labels, probabilities, strict=True)
+        for (index, source, dependent), label, probability in rows:
+            for name in self.labels[label].split(LABEL_JOINER):
+                graphs[index].append(Edge(source, dependent, name, probability))
+        return graphs
+
+    def _items(self, sentence: Sentence) -> Iterable[tuple[Any, ...]]:
+        """What is scored. Each ends with its label."""
+        if self.spans:
+            return (span[:4] for span in find_spans(sentence.edges))
+        return labelled_edges(sentence)
 
     def _allowed_scores(self, scores: EdgeScores, pairs: np.ndarray) -> np.ndarray:
         return scores.labels(pairs) + self._penalties[(pairs[:, 1] == ROOT).astype(int)]

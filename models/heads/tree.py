@@ -11,12 +11,11 @@ import numpy as np
 from sdp_gnn.data_utils.batching.batch import Counts, Gold, integers, join
 from sdp_gnn.data_utils.batching.vocabulary import frequent, union
 from sdp_gnn.data_utils.columns import UNSPECIFIED, tree_edges
-from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Sentence
+from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
 from sdp_gnn.models.decoding.spanning_tree import best_tree
-from sdp_gnn.models.heads.base import EdgeScores, Head, mean_by_name
-from sdp_gnn.models.heads.words import loss_weight
+from sdp_gnn.models.heads.base import EdgeScores, Figures, Head, loss_weight, mean_by_name
 
 if TYPE_CHECKING:
     from sdp_gnn.models.layers.output import OutputLayer
@@ -24,13 +23,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TreeHead(Head):
-    """Its scores are `EdgeScores`, whose logits are log P(head | dependent)."""
+    """Its scores are `EdgeScores`, whose logits are log P(source | dependent)."""
 
     labels: list[str]  # the first is the top's, and no other edge's
+
+    kind = "tree"
 
     @cached_property
     def ids(self) -> dict[str, int]:
         return {label: index for index, label in enumerate(self.labels)}
+
+    @classmethod
+    def read(cls, sentence: Sentence) -> list[Edge]:
+        return tree_edges(sentence)
 
     @classmethod
     def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
@@ -44,7 +49,7 @@ class TreeHead(Head):
     def known_share(self, sentences: Sequence[Sentence]) -> float:
         return fmean([label in self.ids for label in _word_labels(sentences)] or [1])
 
-    def layer(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
         from sdp_gnn.models.layers.tree import TreeScorer
 
         width = config.outputs.hidden_width
@@ -58,10 +63,10 @@ class TreeHead(Head):
         )
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """[edges, 3]: head, dependent, label. A word with no head teaches nothing."""
+        """[edges, 3]: source, dependent, label. A word with no HEAD teaches nothing."""
         rows = [
-            (head, word, 0 if head == ROOT else self.ids.get(label, self.ids[UNSPECIFIED]))
-            for head, word, label, _ in tree_edges(sentence)
+            (source, word, 0 if source == ROOT else self.ids.get(label, self.ids[UNSPECIFIED]))
+            for source, word, label, _ in tree_edges(sentence)
         ]
         return integers(rows).reshape(-1, 3)
 
@@ -69,8 +74,15 @@ class TreeHead(Head):
         edges = join(targets)
         return Gold(edges[:, :3], edges[:, 3], counts)
 
+    def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
+        right = []
+        for expected, found in zip(gold, parsed, strict=True):
+            edges = set(tree_edges(found))
+            right += [edge in edges for edge in tree_edges(expected)]
+        return {"LAS": fmean(right or [0])}
+
     def decode(self, sentences: Sequence[Sentence], scores: EdgeScores) -> list[Sentence]:
-        """The input's heads and labels stay, and the tree is built around them."""
+        """The input's HEAD and DEPREL stay, and the tree is built around them."""
         pairs = join(list(map(_tree, sentences, scores.logits)))
         best = np.where(pairs[:, 1] == ROOT, 0, 1 + scores.labels(pairs)[:, 1:].argmax(-1))
         edges = zip(pairs[:, 1].tolist(), best.tolist(), strict=True)
@@ -78,10 +90,10 @@ class TreeHead(Head):
         for sentence in sentences:
             tokens = tuple(
                 token._replace(
-                    tree_head=token.tree_head or str(head),
+                    tree_head=token.tree_head or str(source),
                     tree_label=token.tree_label or self.labels[label],
                 )
-                for token, (head, label) in zip(sentence.tokens, edges, strict=False)
+                for token, (source, label) in zip(sentence.tokens, edges, strict=False)
             )
             decoded.append(replace(sentence, tokens=tokens))
         return decoded
@@ -99,12 +111,12 @@ class TreeHead(Head):
 
 
 def _tree(sentence: Sentence, logits: np.ndarray) -> np.ndarray:
-    """[words, 2]: head, dependent."""
+    """[words, 2]: source, dependent."""
     size = len(sentence) + 1
     scores = np.nan_to_num(logits[:size, :size]).astype(float)
     bonus = size * np.ptp(scores) + 1
-    for head, word, *_ in tree_edges(sentence):
-        scores[head, word] += bonus
+    for source, word, *_ in tree_edges(sentence):
+        scores[source, word] += bonus
     return np.column_stack([best_tree(scores), np.arange(1, size)])
 
 

@@ -1,19 +1,19 @@
-"""What the heads that give each word one class have in common."""
+"""A head that gives each word one class."""
 
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
 from sdp_gnn.data_utils.batching.batch import IGNORED, Counts, integers, pad
 from sdp_gnn.data_utils.batching.vocabulary import NO_VALUE, frequent, union
-from sdp_gnn.data_utils.sentence import Sentence, Token
+from sdp_gnn.data_utils.sentence import Label, Sentence
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
-from sdp_gnn.models.heads.base import Head, mean_by_name
+from sdp_gnn.models.heads.base import Figures, Head, loss_weight, mean_by_name
 
 if TYPE_CHECKING:
     from sdp_gnn.models.layers.output import OutputLayer
@@ -25,31 +25,35 @@ class WordHead(Head):
 
     classes: list[str]
     min_count: ClassVar[int] = 1  # a word of a rarer class is not learned from
-
-    @staticmethod
-    @abstractmethod
-    def class_of(token: Token) -> str: ...
-
-    @abstractmethod
-    def annotate(self, token: Token, best: str, scores: np.ndarray) -> Token:
-        """The word with its best class. scores: [classes]."""
+    weight: ClassVar[float] = 1.0  # of its loss, beside the other word heads'
+    # Whether a word without a label has none, which is learned. Otherwise its label is unknown.
+    learns_blanks: ClassVar[bool] = False
 
     @cached_property
     def ids(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.classes)}
 
     @classmethod
+    def classes_of(cls, sentence: Sentence) -> list[str]:
+        """Each word's gold class."""
+        labels = cls.read(sentence) or [None] * len(sentence)
+        return [NO_VALUE if label is None else str(label) for label in labels]
+
+    def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
+        """Each word's label, from its best class and the scores, [words, classes]."""
+        return (name or None for name in best)
+
+    @classmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
-        names = [cls.class_of(token) for sentence in sentences for token in sentence.tokens]
+        names = [n for each in sentences for n in cls.classes_of(each) if n or cls.learns_blanks]
         found = frequent(names, cls.min_count) or frequent(names)
-        return cls(union(start.classes if start else (), found))
+        return replace(start, classes=union(start.classes, found)) if start else cls(found)
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:
-        names = (self.class_of(token) for sentence in sentences for token in sentence.tokens)
-        known = [name in self.ids for name in names if name != NO_VALUE]
-        return sum(known) / len(known) if known else 1.0
+        names = (name for sentence in sentences for name in self.classes_of(sentence))
+        return fmean([name in self.ids for name in names if name != NO_VALUE] or [1])
 
-    def layer(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
         from sdp_gnn.models.layers.output import WordClassifier
 
         return WordClassifier(
@@ -57,38 +61,43 @@ class WordHead(Head):
             width=config.outputs.hidden_width,
             n_classes=len(self.classes),
             dropout=config.scorer.dropout,
-            loss_weight=loss_weight(config),
+            loss_weight=self.weight * loss_weight(config),
         )
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """A sentence whose column is empty teaches nothing, so that corpora can be mixed."""
-        names = [self.class_of(token) for token in sentence.tokens]
+        """A sentence with no label at all teaches nothing, so that corpora can be mixed."""
+        names = self.classes_of(sentence)
         ids = self.ids if any(names) else {}
         return integers([IGNORED, *(ids.get(name, IGNORED) for name in names)])
 
     def gold(self, targets: Sequence[np.ndarray], counts: Counts) -> tuple[np.ndarray, int]:
         return pad(targets, IGNORED), counts.words
 
+    def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
+        pairs = label_pairs(self, gold, parsed)
+        right = [str(a) == str(b) for a, b in pairs if a is not None or self.learns_blanks]
+        return {"accuracy": fmean(right or [0])}
+
     def decode(self, sentences: Sequence[Sentence], scores: np.ndarray) -> list[Sentence]:
         decoded = []
         best = scores[:, 1:].argmax(-1).tolist()
         for sentence, ids, own in zip(sentences, best, scores[:, 1:], strict=True):
-            names = map(self.classes.__getitem__, ids)
-            tokens = tuple(map(self.annotate, sentence.tokens, names, own))
-            decoded.append(replace(sentence, tokens=tokens))
+            names = [self.classes[index] for index in ids[: len(sentence)]]
+            labels = self.choose(sentence, names, own[: len(sentence)])
+            decoded.append(sentence.with_layer(self.layer, labels))
         return decoded
 
     @classmethod
     def pool(cls, heads: Sequence[Self], scores: Sequence[np.ndarray]) -> tuple[Self, np.ndarray]:
         each = [head.classes for head in heads]
-        classes = union(*each)
-        return cls(classes), mean_by_name(classes, each, [softmax(own) for own in scores])
+        pooled = replace(heads[0], classes=union(*each))
+        return pooled, mean_by_name(pooled.classes, each, [softmax(own) for own in scores])
 
 
-def loss_weight(config: ModelConfig) -> float:
-    """That of each head other than the graph's."""
-    from sdp_gnn.models.parsers import parser_class
-
-    outputs = config.outputs
-    scale = parser_class(config.parser).graph_weight if outputs.relative_weight else 1
-    return scale * outputs.weight
+def label_pairs(
+    head: Head, gold: Sequence[Sentence], parsed: Sequence[Sentence]
+) -> Iterator[tuple[Label, Label]]:
+    """Each word's gold and predicted label, in the sentences that have the gold layer."""
+    for expected, found in zip(gold, parsed, strict=True):
+        if labels := head.read(expected):
+            yield from zip(labels, found.layer(head.layer) or [None] * len(found), strict=True)

@@ -70,3 +70,14 @@ class WordClassifier(OutputLayer):
 
     def cost(self, n_words: int) -> float:
         return n_words * (3 * self.output.in_features + 2 * self.output.out_features)
+
+
+class WordRegressor(WordClassifier):
+    """Its one output is the word's rating."""
+
+    def loss(self, words: Words, gold: tuple[Tensor, int]) -> Losses:
+        ratings, n_words = gold
+        errors = nn.functional.smooth_l1_loss(
+            self(words).squeeze(-1), ratings.nan_to_num(), reduction="none"
+        )
+        return {"": self.loss_weight * (errors * ~ratings.isnan()).sum() / n_words}

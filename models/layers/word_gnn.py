@@ -32,23 +32,23 @@ class GcnLayer(nn.Module):
 
 
 class GatLayer(GcnLayer):
-    """(6) r_i = ReLU(W Σ_j a_ij r_j + B r_i), where each head weights its own slice of W r_j.
+    """(6) r_i = ReLU(W Σ_j a_ij r_j + B r_i), where each attention weights its own slice of W r_j.
 
     a_ij = softmax_j LeakyReLU(u · W r_i + v · W r_j), as in Veličković et al.
     """
 
     def __init__(
-        self, input_width: int, *, width: int, relations: Sequence[str], n_heads: int
+        self, input_width: int, *, width: int, relations: Sequence[str], n_attentions: int
     ) -> None:
         super().__init__(input_width, width=width, relations=relations)
-        shape = (2, n_heads, width // n_heads)  # u and v
+        shape = (2, n_attentions, width // n_attentions)  # u and v
         self.attention = nn.ParameterDict(
             {name: torch.randn(shape) / shape[-1] ** 0.5 for name in relations}
         )
 
     def gather(self, relation: str, projected: Tensor, messenger: Messenger) -> Tensor:
         u, v = self.attention[relation]
-        values = full_precision(projected).unflatten(-1, u.shape)  # [nodes, heads, width]
+        values = full_precision(projected).unflatten(-1, u.shape)  # [nodes, attentions, width]
         own, other = ((values * vector).sum(-1, keepdim=True) for vector in (u, v))
         scores = nn.functional.leaky_relu(messenger.add(relation, other, own), GAT_SLOPE)
         return messenger.sum(relation, values, messenger.softmax(relation, scores)).flatten(1)

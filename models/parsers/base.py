@@ -26,6 +26,7 @@ class Parser(OutputLayer):
     # The weight of the final graph's log-likelihood in the loss. The other heads' weights are
     # relative to it, so that they pull on the encoder equally hard in all parsers.
     graph_weight: ClassVar[float] = 1.0
+    unread: ClassVar[tuple[str, ...]] = ()  # the starts of the settings that mean nothing to it
     settings_class: ClassVar[type | None] = None  # a plug-in's dataclass
 
     def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:

@@ -1,6 +1,7 @@
 """Dozat and Manning 2018: the vanilla parser, and the decoder of HOSDP."""
 
 from functools import partial
+from typing import ClassVar
 
 from torch import Tensor
 
@@ -12,6 +13,7 @@ from sdp_gnn.models.parsers.base import EdgeScores, Losses, Parser, Words, edge_
 
 class BiaffineParser(Parser):
     graph_weight = 0.5  # the mean of λ and 1 - λ
+    unread: ClassVar[tuple[str, ...]] = ("second_order.", "hosdp.", "egnn.", "decoding.window")
 
     def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:
         super().__init__(config, input_width=input_width, n_labels=n_labels)

@@ -1,6 +1,7 @@
 """Yang and Tu: a GNN whose nodes are all the word pairs."""
 
 from functools import partial
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -22,6 +23,10 @@ LayerAttention = dict[str, dict[Pair, float]]
 
 class EgnnParser(Parser):
     windowed = True
+    unread: ClassVar[tuple[str, ...]] = (
+        *("second_order.", "hosdp.", "egnn.candidates_per_word"),
+        *("scorer.edge_width", "scorer.label_width", "scorer.edge_weight"),
+    )
 
     def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:
         super().__init__(config, input_width=input_width, n_labels=n_labels)

@@ -20,6 +20,7 @@ PRUNED_CEILING = -4.0
 
 class PrunedEgnnParser(EgnnParser):
     windowed = False
+    unread = ("second_order.", "hosdp.", "egnn.matrix_products", "decoding.window")
     by_matrix_products = False
 
     def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:

@@ -90,20 +90,26 @@ class HosdpParser(Parser):
 
 
 class GcnParser(HosdpParser):
+    unread = ("second_order.", "egnn.", "decoding.window", "hosdp.n_heads")
+
     @staticmethod
     def build_layer(input_width: int, config: HosdpConfig) -> nn.Module:
         return GcnLayer(input_width, width=config.hidden_width, relations=config.relations)
 
 
 class GatParser(HosdpParser):
+    unread = ("second_order.", "egnn.", "decoding.window")
+
     @staticmethod
     def build_layer(input_width: int, config: HosdpConfig) -> nn.Module:
-        width, n_heads = config.hidden_width, config.n_heads
-        if width % n_heads:
+        width, n_attentions = config.hidden_width, config.n_heads
+        if width % n_attentions:
             raise SdpError(
-                f"Make hosdp.hidden_width={width} a multiple of hosdp.n_heads={n_heads}."
+                f"Make hosdp.hidden_width={width} a multiple of hosdp.n_heads={n_attentions}."
             )
-        return GatLayer(input_width, width=width, relations=config.relations, n_heads=n_heads)
+        return GatLayer(
+            input_width, width=width, relations=config.relations, n_attentions=n_attentions
+        )
 
 
 def rewire(pairs: Tensor, lengths: Tensor, *, rate: float) -> Tensor:

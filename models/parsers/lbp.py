@@ -48,6 +48,7 @@ def belief_propagation(
 
 class LbpParser(SecondOrderParser):
     windowed = True
+    unread = ("hosdp.", "egnn.")
 
     def infer(self, unary: Tensor, factors: Factors, mask: Tensor) -> Tensor:
         scores = factor_scores(factors, mask)

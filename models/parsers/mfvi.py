@@ -29,6 +29,8 @@ def mean_field(unary: Tensor, factors: Factors, mask: Tensor, *, n_iterations: i
 
 
 class MfviParser(SecondOrderParser):
+    unread = ("hosdp.", "egnn.", "decoding.window")
+
     def infer(self, unary: Tensor, factors: Factors, mask: Tensor) -> Tensor:
         return mean_field(unary, factors, mask, n_iterations=self.n_iterations)
 

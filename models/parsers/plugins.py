@@ -5,13 +5,10 @@ import json
 import linecache
 import re
 import sys
-import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from enum import Enum
 from importlib.metadata import entry_points
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
@@ -95,26 +92,6 @@ def plugin_settings(config: ModelConfig) -> dict[str, Any]:
     if chosen:
         raise SdpError(f"{config.parser} has no setting plugin.{min(chosen)}. Leave it out.")
     return {}
-
-
-def load_code(paths: Iterable[str | Path]) -> None:
-    """Run the user's own Python files, each version once."""
-    for path in map(Path, paths):
-        if not path.is_file() or path.suffix != ".py":
-            raise SdpError(f"{path}: no such Python file. Give --code a file that ends in .py.")
-        name = f"sdp_gnn_code_{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}"
-        if name in sys.modules:
-            continue
-        spec: Any = spec_from_file_location(name, path.resolve())
-        module = sys.modules[name] = module_from_spec(spec)
-        try:
-            exec(spec.loader.source_to_code(path.read_bytes(), spec.origin), vars(module))
-        except Exception as error:
-            del sys.modules[name]
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == spec.origin]
-            line = lines[-1] if lines else getattr(error, "lineno", 1)
-            raise SdpError(f"{path}:{line}: {type(error).__name__}: {error}") from error
 
 
 def _as_json(settings: Any) -> dict[str, Any]:

@@ -1,14 +1,22 @@
-"""What a model asks of its runtime."""
+"""What a model asks of its runtime, and choosing ONNX or torch with neither imported."""
 
+import ctypes
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from sdp_gnn.data_utils.batching.batch import Batch
+from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.models.storage.description import Description
 from sdp_gnn.models.storage.files import Stored
 
+BACKENDS = ("auto", "onnx", "dgl", "torch")
+
 
 class Placement(NamedTuple):
-    """As the user asked."""
+    """As the user asked. A back end names a runtime, and for torch also its message kernel."""
 
     device: str = "auto"
     backend: str = "auto"
@@ -22,8 +30,12 @@ class Runtime(Protocol):
     def reads_first_pass(self) -> bool:
         """Whether the parser refines graphs, its own vanilla parser's or given ones."""
 
-    def predict(self, batch: Batch, task: str) -> dict[str, Any]:
-        """The scores of each of the task's heads, by TASK/KIND."""
+    @property
+    def n_threads(self) -> int:
+        """How many batches to run at once."""
+
+    def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
+        """The scores of these heads, from one pass of the encoder. No other head runs."""
 
     def share(self, n_words: int, n_subwords: int) -> float:
         """How much of a batch one sentence of this size takes up."""
@@ -31,3 +43,32 @@ class Runtime(Protocol):
     def needs_windows(self, n_words: int) -> bool: ...
 
     def stored(self, description: Description) -> Stored: ...
+
+
+def takes_onnx(placement: Placement, *, is_exported: bool, place: str) -> bool:
+    device, backend, precision = placement
+    if backend not in BACKENDS:
+        raise unknown_name("back end", backend, BACKENDS)
+    suits = device in ("auto", "cpu") and precision in ("auto", "fp32")
+    if backend != "onnx":
+        return backend == "auto" and is_exported and suits and (device == "cpu" or not has_gpu())
+    if not is_exported:
+        raise SdpError(f"{place} has no ONNX runtime. Run `sdp export`, or use --backend auto.")
+    if not suits:
+        raise SdpError(
+            f"The ONNX back end does not run with the device {device} and the precision "
+            f"{precision}. Leave those out, or use --backend auto."
+        )
+    return True
+
+
+def has_gpu() -> bool:
+    """Whether torch was built with CUDA, and the driver shows a GPU."""
+    spec = find_spec("torch")
+    if not (spec and spec.origin and any(Path(spec.origin).parent.glob("lib/*torch_cuda*"))):
+        return False
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return driver.cuInit(0) == 0  # it fails where no GPU is visible

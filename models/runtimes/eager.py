@@ -1,7 +1,7 @@
 """Running the network in torch, which also trains it."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -32,6 +32,8 @@ BUILDING = threading.Lock()
 
 
 class TorchRuntime:
+    n_threads = 1  # torch shares each product between the threads
+
     def __init__(self, network: Network, description: Description, placement: Placement) -> None:
         keep_freed_memory()
         self.placement = placement
@@ -41,8 +43,10 @@ class TorchRuntime:
             choose_kernel(placement.backend, self.device)
         self.network = network.to(self.device)
         for name in network.heads:
-            network.layer(name).kernel = placement.backend
-        self.reads_first_pass = network.parser().reads_first_pass(description.config)
+            network.output(name).kernel = placement.backend
+        self._parsers = list(network.parsers.values())
+        self.reads_first_pass = any(p.reads_first_pass(description.config) for p in self._parsers)
+        self._source: Stored | None = None  # the export that it was loaded from
         self._megabytes = batch_megabytes(self.device)
 
     @classmethod
@@ -64,20 +68,27 @@ class TorchRuntime:
                     "version of its code that trained this model."
                 ) from error
             raise damaged(place, f"its weights do not fit its description: {error}") from error
-        return cls(network, description, placement)
+        runtime = cls(network, description, placement)
+        runtime._source = stored if stored.exported else None
+        return runtime
 
-    def predict(self, batch: Batch, task: str) -> dict[str, Any]:
-        return self._on_arrays(self.network.eval().predict)(batch, task)
+    def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
+        return self._on_arrays(self.network.eval().predict)(batch, names)
 
     def share(self, n_words: int, n_subwords: int) -> float:
         return self.network.cost(n_words, n_subwords) / self._megabytes
 
     def needs_windows(self, n_words: int) -> bool:
-        return self.network.parser().needs_windows(n_words)
+        return any(parser.needs_windows(n_words) for parser in self._parsers)
 
     def stored(self, description: Description) -> Stored:
-        weights = self.network.state_dict()
-        return Stored(description, {name: to_array(w) for name, w in weights.items()}, {})
+        """It keeps an export for as long as the weights are the exported ones."""
+        weights = {name: to_array(weight) for name, weight in self.network.state_dict().items()}
+        if self._source is not None:
+            old = expand(self._source.weights)
+            if all(np.array_equal(old.get(name, ()), weight) for name, weight in weights.items()):
+                return self._source._replace(description=description)
+        return Stored(description, weights, {})
 
     @contextmanager
     def inferring(self) -> Iterator[None]:

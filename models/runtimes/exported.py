@@ -1,5 +1,6 @@
 """Running an exported model in ONNX Runtime, without torch."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -44,13 +45,12 @@ class OnnxRuntime:
     def n_threads(self) -> int:
         return count_threads()
 
-    def predict(self, batch: Batch, task: str) -> dict[str, Any]:
+    def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
         inputs = encoder_inputs(batch)
         if self._transformer and batch.subwords:
             inputs["subword_states"] = _subword_states(self._transformer, batch.subwords)
         words = self._encoder(inputs) | {"lengths": batch.lengths}
-        own = (name for name in self._heads if name.startswith(f"{task}/"))
-        return {name: head_scores(words, *self._heads[name]) for name in own}
+        return {name: head_scores(words, *self._heads[name]) for name in names}
 
     def share(self, n_words: int, n_subwords: int) -> float:
         return max(n_subwords / BATCH_SUBWORDS, n_words**2 / BATCH_PAIRS)

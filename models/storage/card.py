@@ -6,7 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from sdp_gnn.data_utils.atomic import write_text
-from sdp_gnn.models.config import ModelConfig
+from sdp_gnn.models.config import PARSER_NAMES, ModelConfig
+from sdp_gnn.models.heads import HEADS
 from sdp_gnn.models.settings import flatten
 from sdp_gnn.models.storage.description import Description
 
@@ -36,14 +37,20 @@ def _lines(description: Description) -> Iterator[str]:
     yield 'model = sdp_gnn.load("FOLDER")  # or "hf://OWNER/NAME"'
     source = 'sdp_gnn.read("FILE")' if reads[1:] else '"Some text."'
     yield from (f"sentences = model.parse({source})", "```", "")
-    yield "| head | predicts | trained on | sentences | dev LP | dev LR | dev LF |"
-    yield "|---|---|---|--:|--:|--:|--:|"
+    if plugins := _plugins(description):
+        yield f"It needs the code of {' and '.join(map(_code, plugins))}, which is not here."
+        yield from ("Install or import that first, or give its file with `--code FILE.py`.", "")
+    yield "| corpus | predicts | trained on | sentences | dev scores |"
+    yield "|---|---|---|--:|---|"
     for task in description.tasks:
         data, dev = origin.get("data", {}).get(task, {}), origin.get("dev", {}).get(task, {})
-        cells = [_code(task), ", ".join(description.heads_of(task))]
+        shown = {key: dev[key] for key in dev if key in ("LP", "LR", "LF") or "_" in key}
+        cells = [_code(task), ", ".join(head.kind for head in description.heads_of(task).values())]
         cells += [", ".join(map(_code, data.get("files", ()))), str(data.get("sentences", ""))]
-        cells += [f"{100 * dev[key]:.2f}" if key in dev else "" for key in ("LP", "LR", "LF")]
+        cells += [", ".join(f"{_code(key)} {value:.4f}" for key, value in shown.items())]
         yield f"| {' | '.join(cells)} |"
+    if description.licences:
+        yield from ("", "The terms in `licences/` apply to this model, and must stay with it.")
     for key, verb in (("init", "was fine-tuned from"), ("teacher", "also learned from")):
         if origin.get(key):
             yield from ("", f"It {verb} {_code(origin[key])}.")
@@ -53,11 +60,16 @@ def _lines(description: Description) -> Iterator[str]:
     }
     yield from (
         "",
-        "Dev scores are with tops, and chose the epoch. Settings beyond the defaults:",
+        "The dev scores chose the epoch. Settings beyond the defaults:",
         "",
     )
     for key, value in (own | origin.get("settings", {})).items():
         yield f"    {key}={json.dumps(value)}"
+
+
+def _plugins(description: Description) -> list[str]:
+    kinds = {head.kind for head in description.heads.values()} - HEADS.keys()
+    return [*{description.config.parser} - set(PARSER_NAMES), *sorted(kinds)]
 
 
 def _code(text: object) -> str:

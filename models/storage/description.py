@@ -1,51 +1,90 @@
 """All that a model knows apart from its weights."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, cast
 
 from sdp_gnn.data_utils.batching.vocabulary import Vocabularies
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.encoder.outline import Outline
-from sdp_gnn.models.heads import HEADS, Head
+from sdp_gnn.models.heads import HEADS, GraphHead, Head
+from sdp_gnn.models.plugins import head_class
 from sdp_gnn.models.settings import restore
 
 DEFAULT_TASK = "main"
+Heads = dict[str, Head]  # by name, in the order in which they annotate a sentence
 
 
 @dataclass(frozen=True)
 class Description:
+    """A task is a training corpus, by its name. A head is named TASK/KIND, after the first task
+    that trains it."""
+
     config: ModelConfig
     vocabularies: Vocabularies
-    heads: Mapping[str, Head]  # by TASK/KIND, where a task is the name of a training corpus
+    heads: Mapping[str, Head]
+    tasks: Mapping[str, list[str]]  # the names of each one's heads
     outline: Outline | None = None
     segmenter: bytes | None = None
     origin: Mapping[str, Any] | None = None  # the run's data, settings and scores, for the card
+    licences: Mapping[str, bytes] = field(default_factory=dict)  # by file name
 
     @property
-    def tasks(self) -> list[str]:
-        return list(dict.fromkeys(name.partition("/")[0] for name in self.heads))
+    def graphs(self) -> dict[str, GraphHead]:
+        """By task, for those that have one."""
+        heads = {task: self.heads.get(f"{task}/{GRAPH}") for task in self.tasks}
+        return {task: cast(GraphHead, head) for task, head in heads.items() if head}
 
-    def heads_of(self, task: str) -> dict[str, Head]:
-        """By kind."""
-        names = (name.split("/") for name in self.heads)
-        return {kind: self.heads[f"{own}/{kind}"] for own, kind in names if own == task}
+    @property
+    def default_task(self) -> str:
+        return next(iter(self.graphs or self.tasks))
 
-    def heads_for(self, task: str) -> dict[str, Head]:
-        """As `heads_of`, but a model with one task gives it whatever its name."""
-        return self.heads_of(task if self.tasks[1:] else self.tasks[0])
+    def task_for(self, name: str) -> str:
+        """In an ensemble, a model with one graph gives it whatever its name."""
+        return name if len(self.graphs) > 1 or name in self.graphs else self.default_task
+
+    def heads_of(self, task: str) -> Heads:
+        return {name: self.heads[name] for name in self.tasks[task]}
+
+    def select(self, task: str, layers: Collection[str] | None = None) -> Heads:
+        """The heads of these layers, or of all, when the task's graph is `Sentence.edges`."""
+        found = {head.layer: (name, head) for name, head in self.heads_of(task).items()}
+        for other in (each for each in self.tasks if each != task):
+            for name, stored in self.heads_of(other).items():
+                if (head := stored.beside(other)) is not None:
+                    found.setdefault(head.layer, (name, head))
+        wanted = set(found if layers is None else layers) & found.keys()
+        while (
+            needed := {x for layer in wanted for x in found[layer][1].needs if x in found} - wanted
+        ):
+            wanted |= needed
+        chosen = (item for layer, item in found.items() if layer in wanted)
+        return dict(sorted(chosen, key=lambda item: rank(item[1])))
+
+    def trained_by(self, task: str, sentences: Sequence[Sentence]) -> Heads:
+        """The task's own heads, and those of any other layers that its sentences have."""
+        own, heads = self.tasks[task], self.select(task)
+        others = [x for x in heads if x not in own and heads[x].is_in(sentences)]
+        # Without sharing, another corpus's tags are not this one's.
+        others = [x for x in others if self.config.outputs.share or not heads[x].is_shared]
+        return {name: heads[name] for name in (*own, *others)}
+
+    def closest_task(self, sentences: Sequence[Sentence], preferred: str) -> tuple[str, float]:
+        """The task whose graph head knows the most of a corpus's labels, and that share."""
+        shares = {task: head.known_share(sentences) for task, head in self.graphs.items()}
+        none = self.default_task, 0.0
+        return max(shares.items(), key=lambda item: (item[1], item[0] == preferred), default=none)
 
     @classmethod
-    def from_json(
-        cls, values: dict[str, Any], *, outline: Outline | None, segmenter: bytes | None
-    ) -> "Description":
+    def from_json(cls, values: dict[str, Any], **files: Any) -> "Description":
         return cls(
             restore(ModelConfig, values["config"]),
             Vocabularies.from_json(values["vocabularies"]),
-            {name: HEADS[name.split("/")[1]].from_json(v) for name, v in values["heads"]},
-            outline,
-            segmenter,
-            values["origin"],
+            {name: head_class(name.split("/")[1]).from_json(own) for name, own in values["heads"]},
+            dict(values["tasks"]),
+            origin=values["origin"],
+            **files,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -53,5 +92,11 @@ class Description:
             "config": asdict(self.config),
             "origin": self.origin,
             "vocabularies": self.vocabularies.to_json(),
+            "tasks": list(self.tasks.items()),
             "heads": [[name, head.to_json()] for name, head in self.heads.items()],
         }
+
+
+def rank(head: Head) -> int:
+    """Its turn in annotating a sentence."""
+    return list(HEADS).index(head.kind) if head.kind in HEADS else len(HEADS)

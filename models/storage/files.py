@@ -2,25 +2,32 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.encoder.outline import Outline
+from sdp_gnn.models.plugins import MissingCodeError
 from sdp_gnn.models.storage.description import Description
-from sdp_gnn.models.storage.format_1 import migrate_description, migrate_weight_name
-from sdp_gnn.models.storage.tensor_files import DamagedFileError, decode_tensors, encode_tensors
+from sdp_gnn.models.storage.migrations import migrate_description, migrate_weight_name
 
-FORMAT = 2
+FORMAT = 3
 DESCRIPTION = "model.json"
 WEIGHTS = "model.safetensors"
 SEGMENTER = "segmenter.safetensors"
 TRANSFORMER = "transformer"
 EXPORTED = "onnx"
+LICENCES = "licences"  # they travel with the model, and have no checksum, so users may add to them
 
 Files = dict[str, bytes]  # by their paths in the model's folder
+
+
+class DamagedFileError(Exception):
+    """The message says what is wrong; the caller knows the remedy."""
 
 
 class Stored(NamedTuple):
@@ -41,10 +48,19 @@ def encode(stored: Stored) -> Files:
         files |= {f"{folder}/{name}": own[name] for name in sorted(own)}
     checksums = {name: checksum(content) for name, content in files.items()}
     values = {"format": FORMAT, "files": checksums, **description.to_json()}
+    files |= {f"{LICENCES}/{name}": content for name, content in description.licences.items()}
     return files | {DESCRIPTION: json.dumps(values | {"checksum": _seal(values)}).encode()}
 
 
-def decode(place: str, names: Iterable[str], versions: Callable[[str], Iterable[bytes]]) -> Stored:
+def encode_tensors(
+    tensors: Mapping[str, np.ndarray], metadata: dict[str, str] | None = None
+) -> bytes:
+    return save({name: np.asarray(array, order="C") for name, array in tensors.items()}, metadata)
+
+
+def decode(
+    place: str, names: Collection[str], versions: Callable[[str], Iterable[bytes]]
+) -> Stored:
     """`versions` gives a file's content, if it is there; then any that a crash left beside it."""
 
     def read(name: str, expected: str | None = None) -> bytes:
@@ -59,18 +75,21 @@ def decode(place: str, names: Iterable[str], versions: Callable[[str], Iterable[
         values = json.loads(read(DESCRIPTION))
         if values["format"] > FORMAT:
             raise _NewerFormatError(values["format"])
-        if values["format"] == 1:
-            own = [name for name in names if name.startswith(f"{TRANSFORMER}/")]
-            values = migrate_description(values) | {"files": dict.fromkeys([WEIGHTS, *own])}
-        elif values.pop("checksum") != _seal(values):
+        if values["format"] > 1 and values.pop("checksum") != _seal(values):
             raise DamagedFileError(f"{DESCRIPTION} has been edited")
-        files = {name: read(name, expected) for name, expected in values["files"].items()}
+        values = migrate_description(values, names)
+        listed = values["files"] | {name: None for name in names if name.startswith(f"{LICENCES}/")}
+        files = {name: read(name, expected) for name, expected in listed.items()}
         return _assemble(values, files)
     except _NewerFormatError as error:
         raise SdpError(
             f"{place}: the model has format {error}, and this release reads formats up to "
             f"{FORMAT}. Upgrade sdp-gnn."
         ) from None
+    except MissingCodeError as error:
+        raise SdpError(f"{place}: {error}") from None
+    except SafetensorError as error:
+        raise damaged(place, f"{WEIGHTS} cannot be read: {error}") from error
     except DamagedFileError as error:
         raise damaged(place, str(error)) from error
     except (OSError, ValueError, LookupError, TypeError, AttributeError, SdpError) as error:
@@ -110,7 +129,8 @@ def _assemble(values: dict[str, Any], files: Files) -> Stored:
             outline.splitter(inputs["transformer_window"])
         except Exception as error:  # the tokenizers library raises nothing narrower
             raise DamagedFileError(f"{TRANSFORMER}/ cannot be read: {error}") from error
-    description = Description.from_json(values, outline=outline, segmenter=files.get(SEGMENTER))
-    weights, _ = decode_tensors(files[WEIGHTS], name=WEIGHTS)
-    renamed = {migrate_weight_name(name): array for name, array in weights.items()}
+    description = Description.from_json(
+        values, outline=outline, segmenter=files.get(SEGMENTER), licences=folder(LICENCES)
+    )
+    renamed = {migrate_weight_name(name): array for name, array in load(files[WEIGHTS]).items()}
     return Stored(description, renamed, folder(EXPORTED))

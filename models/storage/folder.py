@@ -10,6 +10,7 @@ from sdp_gnn.models.storage.card import write_card
 from sdp_gnn.models.storage.files import (
     DESCRIPTION,
     EXPORTED,
+    LICENCES,
     SEGMENTER,
     TRANSFORMER,
     WEIGHTS,
@@ -29,6 +30,8 @@ def write_model(folder: Path, stored: Stored) -> None:
     """Each file waits under another name until the description, which lists its checksum, is in."""
     files = encode(stored)
     description = files.pop(DESCRIPTION)
+    for name in [name for name in files if name.startswith(f"{LICENCES}/")]:
+        write_bytes(folder / name, files.pop(name))
     listed = (folder / DESCRIPTION).read_bytes() if (folder / DESCRIPTION).exists() else b""
     _settle(folder, listed)
     # Such as the export of other weights. What the old model did not list is the user's.
@@ -61,7 +64,7 @@ def read_model(folder: Path) -> Stored:
 
 
 def _files(folder: Path) -> Iterator[tuple[str, Path]]:
-    for part in PARTS:
+    for part in (*PARTS, LICENCES):
         for path in [folder / part, folder / f"{part}{NEXT}", *(folder / part).glob("*")]:
             if path.is_file():
                 yield path.relative_to(folder).as_posix(), path

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.models.storage.files import LICENCES
 from sdp_gnn.models.storage.folder import DESCRIPTION, PARTS
 
 ENGLISH = "english"
@@ -33,7 +34,7 @@ def _snapshot(name: str, *, repository: str, revision: str | None) -> Path:
     """Only a model's own files are fetched."""
     from huggingface_hub import constants, snapshot_download
 
-    patterns = [pattern for part in PARTS for pattern in (part, f"{part}/*")]
+    patterns = [pattern for part in (*PARTS, LICENCES) for pattern in (part, f"{part}/*")]
     try:
         return Path(snapshot_download(repository, revision=revision, allow_patterns=patterns))
     except (OSError, ValueError) as error:

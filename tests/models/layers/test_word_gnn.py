@@ -18,8 +18,8 @@ from tests.models.layers.checking import (
 
 LAYERS = {
     "gcn": (GcnLayer, plain.gcn),
-    "gat": (partial(GatLayer, n_heads=2), plain.gat),
-    "gat-of-one-head": (partial(GatLayer, n_heads=1), plain.gat),
+    "gat": (partial(GatLayer, n_attentions=2), plain.gat),
+    "gat-of-one-head": (partial(GatLayer, n_attentions=1), plain.gat),
 }
 # Word 2 has three heads and is on a cycle; word 4 is unattached.
 EDGES = [(0, 1), (1, 2), (3, 2), (2, 3), (0, 2), (1, 3)]

@@ -1,0 +1,80 @@
+"""The likeliest well-formed spans of each predicate, from the scores of their ends."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from sdp_gnn.data_utils.sentence import ROOT, Edge
+from sdp_gnn.data_utils.spans import BEGIN, END, SINGLE, Span, span_edges
+from sdp_gnn.models.decoding.edges import possible_logits, sigmoid, softmax
+
+# A pair whose log-odds are this far under the threshold's ends no span, however sure the other end.
+REACH = 6.0
+MAX_ENDS = 32  # of one predicate's spans; the likeliest are considered
+
+
+def choose_spans(
+    logits: np.ndarray,
+    lengths: np.ndarray,
+    label_scores: Callable[[np.ndarray], np.ndarray],
+    labels: Sequence[str],
+    *,
+    threshold: float,
+) -> list[list[Edge]]:
+    """Each sentence's graph. An end gains the log-odds of its edge and label over no edge, less
+    the threshold's, and the spans with the largest sum are kept."""
+    logits = possible_logits(logits, lengths)
+    margins = logits - math.log(threshold / (1 - threshold))
+    is_predicate = margins[:, ROOT] > 0
+    near = (margins > -REACH) & is_predicate[:, :, None]
+    for row in map(tuple, np.argwhere(near.sum(-1) > MAX_ENDS)):
+        near[row][np.argsort(-margins[row], kind="stable")[MAX_ENDS:]] = False
+    pairs = np.argwhere(near).astype(np.int64)
+    roles = list(dict.fromkeys(x[2:] for x in labels if x.startswith((BEGIN, END, SINGLE))))
+    spans: list[list[Span]] = [[] for _ in lengths]
+    if len(pairs):
+        # [pairs, mark, role]. The last column stands for the labels that training never had.
+        chances = np.pad(softmax(label_scores(pairs)), ((0, 0), (0, 1)))
+        ids = {label: index for index, label in enumerate(labels)}
+        columns = [[ids.get(mark + role, -1) for role in roles] for mark in (BEGIN, END, SINGLE)]
+        gains = np.log(chances[:, columns] + 1e-30) + margins[tuple(pairs.T)][:, None, None]
+        words, sureness = pairs[:, 2].tolist(), sigmoid(logits[tuple(pairs.T)]).tolist()
+        keys = pairs[:, :2].tolist()
+        for (index, predicate), group in groupby(range(len(pairs)), keys.__getitem__):
+            rows = list(group)
+            own = slice(rows[0], rows[-1] + 1)
+            for first, last, role in best_spans(words[own], predicate, gains[own]):
+                first, last = rows[first], rows[last]
+                probability = min(sureness[first], sureness[last])
+                spans[index].append(
+                    Span(predicate, words[first], words[last], roles[role], probability)
+                )
+    graphs = []
+    for own_spans, tops, chances in zip(spans, is_predicate, sigmoid(logits[:, ROOT]), strict=True):
+        edges = span_edges(np.flatnonzero(tops).tolist(), own_spans)
+        graphs.append(
+            [e if e.head else e._replace(probability=float(chances[e.dependent])) for e in edges]
+        )
+    return graphs
+
+
+def best_spans(words: list[int], predicate: int, gains: np.ndarray) -> list[tuple[int, int, int]]:
+    """Spans that neither overlap nor hold the predicate, as indices of two words and a role.
+
+    gains: [words, 3, roles], for a word that begins a span, ends one or is one.
+    """
+    both = gains[:, None, 0] + gains[None, :, 1]  # [first, last, roles]
+    np.einsum("iir->ir", both)[:] = gains[:, 2]
+    values, roles = both.max(-1).tolist(), both.argmax(-1).tolist()
+    n_left = bisect_left(words, predicate)
+    best: list[tuple[float, list[tuple[int, int, int]]]] = [(0.0, [])]  # over the first k words
+    for last in range(len(words)):
+        total, chosen = best[-1]
+        for first in range(0 if last < n_left else n_left, last + 1):
+            if (value := best[first][0] + values[first][last]) > total:
+                total, chosen = value, [*best[first][1], (first, last, roles[first][last])]
+        best.append((total, chosen))
+    return best[-1][1]

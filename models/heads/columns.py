@@ -1,0 +1,66 @@
+"""The heads of three columns: frames, tags and universal parts of speech."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from sdp_gnn.data_utils.columns import has_column
+from sdp_gnn.data_utils.sentence import Label, Sentence
+from sdp_gnn.models.config import ModelConfig
+from sdp_gnn.models.heads.words import WordHead
+
+
+class FrameHead(WordHead):
+    """In DM a word's class and the types of its arguments, in PSD its sense.
+
+    Frames are part of the graph, so the input's are replaced.
+    """
+
+    kind = "frames"
+    is_shared = False
+    learns_blanks = True
+
+    @classmethod
+    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
+        return config.outputs.frames and has_column(sentences, "frame")
+
+
+class TagHead(WordHead):
+    """Each word's part of speech. A tag in the input stays."""
+
+    kind = "tags"
+    learns_blanks = True
+
+    @classmethod
+    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
+        return config.outputs.tags and not config.inputs.tags and has_column(sentences, "tag")
+
+    def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
+        return (
+            token.tag or name or None for token, name in zip(sentence.tokens, best, strict=True)
+        )
+
+
+class UposHead(WordHead):
+    """UD wants one on every word. It stands in for a missing tag, as it does in a file."""
+
+    kind = "upos"
+    learns_blanks = True
+
+    @classmethod
+    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
+        return config.outputs.universal and has_column(sentences, "upos")
+
+    def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
+        for token, name, own in zip(sentence.tokens, best, scores, strict=True):
+            yield (
+                token.upos
+                or name
+                or next(filter(None, (self.classes[index] for index in np.argsort(-own))))
+            )
+
+    def decode(self, sentences: Sequence[Sentence], scores: np.ndarray) -> list[Sentence]:
+        return [
+            each.with_layer(TagHead.kind, (token.tag or token.upos for token in each.tokens))
+            for each in super().decode(sentences, scores)
+        ]

@@ -1,0 +1,93 @@
+"""A predicate's PropBank roleset, such as buy.01, chosen among those of its lemma."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from statistics import fmean
+from typing import Any, Self
+
+import numpy as np
+
+from sdp_gnn.data_utils.batching.vocabulary import union
+from sdp_gnn.data_utils.rolesets import read_rolesets
+from sdp_gnn.data_utils.sentence import GRAPH, ROOT, Label, Sentence, Token
+from sdp_gnn.data_utils.spans import SENSES
+from sdp_gnn.models.config import ModelConfig
+from sdp_gnn.models.heads.base import Figures
+from sdp_gnn.models.heads.lemmas import LemmaHead
+from sdp_gnn.models.heads.words import WordHead, label_pairs
+
+
+@dataclass(frozen=True)
+class SenseHead(WordHead):
+    """It labels the tops of its graph. Its classes are the senses of the ambiguous lemmas."""
+
+    senses: dict[str, list[str]] = field(default_factory=dict)  # by lemma, the commonest first
+    meanings: dict[str, dict[str, str]] = field(default_factory=dict)  # by sense, then role
+    graph: str = GRAPH  # the layer that has the predicates
+
+    kind = SENSES
+    is_shared = False
+    weight = 2.0  # few words have a choice of senses
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return self.graph, LemmaHead.kind
+
+    def beside(self, task: str) -> Self:
+        return replace(self, graph=task)
+
+    @classmethod
+    def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
+        old = start or cls([])
+        seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for token, sense in cls._labelled(sentences):
+            seen[_lemma(token)][sense] += 1
+        senses, meanings = dict(old.senses), dict(old.meanings)
+        for lemma, counts in seen.items():
+            senses[lemma] = union(
+                (sense for sense, _ in counts.most_common()), senses.get(lemma, ())
+            )
+        classes = union(old.classes, *(senses[lemma] for lemma in seen if senses[lemma][1:]))
+        if config.outputs.rolesets:
+            rolesets = read_rolesets(config.outputs.rolesets)
+            meanings |= {roleset.name: roleset.meanings for roleset in rolesets}
+            # A lemma that the corpus lacks takes its own first sense, or else another word's.
+            listed = [(word, each.name) for each in rolesets for word, _ in each.words]
+            for word, name in sorted(listed, key=lambda x: (x[1].rpartition(".")[0] != x[0], x[1])):
+                senses.setdefault(word.lower(), [name])
+        return cls(classes or next(iter(senses.values()))[:1], senses, meanings)
+
+    def known_share(self, sentences: Sequence[Sentence]) -> float:
+        return fmean(
+            [_lemma(token) in self.senses for token, _ in self._labelled(sentences)] or [1]
+        )
+
+    def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
+        labels: list[Label] = [None] * len(sentence)
+        for word in (e.dependent - 1 for e in sentence.layer(self.graph) or () if e.head == ROOT):
+            token = sentence.tokens[word]
+            own = self.senses.get(_lemma(token)) or self.senses.get(token.form.lower())
+            if scored := [sense for sense in own or () if sense in self.ids]:
+                labels[word] = scored[scores[word, [self.ids[x] for x in scored]].argmax()]
+            else:
+                labels[word] = own[0] if own else f"{_lemma(token)}.01"
+        return labels
+
+    def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
+        """Over the predicates that were found."""
+        right = [a == b for a, b in label_pairs(self, gold, parsed) if a and b]
+        return {"accuracy": fmean(right or [0])}
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key != "graph"}
+
+    @classmethod
+    def _labelled(cls, sentences: Sequence[Sentence]) -> Iterator[tuple[Token, str]]:
+        for sentence in sentences:
+            pairs = zip(sentence.tokens, cls.classes_of(sentence), strict=True)
+            yield from ((token, sense) for token, sense in pairs if sense)
+
+
+def _lemma(token: Token) -> str:
+    return (token.lemma or token.form).lower()

@@ -1,0 +1,83 @@
+"""What the models of earlier formats meant, in today's terms. Nothing else knows those formats."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sdp_gnn.models.storage.description import DEFAULT_TASK
+
+# The settings that each format lacks, with the values that say what its models did.
+_ABSENT: dict[int, dict[str, dict[str, Any]]] = {
+    1: {
+        "inputs": {"frozen_layers": None},
+        "egnn": {"messages": True},
+        "outputs": {"lemmas": False, "universal": False, "relative_weight": False},
+        "decoding": {"fit_threshold": False},
+    },
+    2: {"outputs": {"rolesets": None, "share": False}},
+}
+_WORD_HEADS = {"frames": "frames", "tags": "output_tags"}  # each one's vocabulary
+_RENAMED = {
+    r"parser\.": rf"heads.{DEFAULT_TASK}/graph.",
+    r"classifiers\.(\w+)\.0\.": rf"heads.{DEFAULT_TASK}/\2.hidden.",
+    r"classifiers\.(\w+)\.1\.": rf"heads.{DEFAULT_TASK}/\2.output.",
+}
+
+
+def migrate_description(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """model.json. `names` are the model's files."""
+    format = values["format"]
+    if format == 1:
+        own = [name for name in names if name.startswith("transformer/")]
+        values = _from_format_1(values) | {"files": dict.fromkeys(["model.safetensors", *own])}
+    if format <= 2:  # each task had heads of its own
+        tasks: dict[str, list[str]] = {}
+        for name, _ in values["heads"]:
+            tasks.setdefault(name.partition("/")[0], []).append(name)
+        values = values | {"tasks": list(tasks.items())}
+    return values | {"config": migrate_config(values["config"], format)}
+
+
+def migrate_config(config: Mapping[str, Any], format: int) -> dict[str, Any]:
+    """Nested settings, with every key of today's model."""
+    migrated = dict(config)
+    for old in range(format, len(_ABSENT) + 1):
+        for section, absent in _ABSENT[old].items():
+            migrated[section] = absent | migrated[section]
+    if format <= 2 and migrated["outputs"]["universal"] and not migrated["inputs"]["lemmas"]:
+        migrated["outputs"] |= {"lemmas": True}  # `universal` stood for lemmas too
+    return migrated
+
+
+def _from_format_1(values: dict[str, Any]) -> dict[str, Any]:
+    """It had one graph head, frames and tags as special cases, and no list of its files."""
+    known = values["vocabularies"]
+    _check_vocabularies(known)
+    graph = {key: known[key] for key in ("labels", "top_labels", "word_labels")}
+    heads = {"graph": graph | {"rules": values["rules"], "lexicon": values["lexicon"]}}
+    for kind, key in _WORD_HEADS.items():
+        if values["config"]["outputs"][kind]:
+            heads[kind] = {"classes": known[key]}
+    named = [[f"{DEFAULT_TASK}/{kind}", head] for kind, head in heads.items()]
+    return {"config": values["config"], "origin": None, "vocabularies": known, "heads": named}
+
+
+def migrate_weight_name(name: str) -> str:
+    """A name of a later format than 1 stays as it is."""
+    for old, new in _RENAMED.items():
+        name = re.sub(rf"^(vanilla\.)?{old}", rf"\1{new}", name)
+    return name
+
+
+def _check_vocabularies(known: dict[str, list[str]]) -> None:
+    """The three lists of labels are each in order of frequency, so an edit to one shows."""
+    for name, items in known.items():
+        if len(set(items)) < len(items):
+            raise ValueError(f"its {name} have a repeat")
+    labels, tops, others = known["labels"], known["top_labels"], known["word_labels"]
+    agree = set(labels) == {*tops, *others} and all(
+        [x for x in labels if x not in rest] == [x for x in own if x not in rest]
+        for own, rest in ((tops, others), (others, tops))
+    )
+    if not agree:
+        raise ValueError("its lists of labels disagree, so one has been edited")
