@@ -11,7 +11,7 @@ SENTENCE := The committee wants to hire and train new staff.
 
 install: .venv/installed
 
-.venv/installed: requirements.txt pyproject.toml setup.py
+.venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sdp_gnn import models
 from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
 from sdp_gnn.data_utils.formats.raw_text.words import Segment
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM
@@ -75,6 +74,7 @@ class ModelChoice:
         """With several jobs, only the workers build the network."""
         if self.jobs == 1:
             return self._load()
+        from sdp_gnn.models.loading import load
         from sdp_gnn.models.parallel import Workers
         from sdp_gnn.models.storage.folder import read_model
 
@@ -91,7 +91,7 @@ class ModelChoice:
 
     def _load(self) -> "Annotator":
         self._run_code()
-        model = models.load(
+        model = load(
             self._folders(),
             device=self.device,
             backend=self.backend,

@@ -18,7 +18,7 @@ from spacy.tokens import Doc
 from spacy.tokens import Token as SpacyToken
 from spacy.util import minibatch
 
-from sdp_gnn import models
+import sdp_gnn
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Component:
 
         spaCy reads any attribute named `model` while it builds a pipeline, which is too early.
         """
-        return models.load(self.names, **self.options)
+        return sdp_gnn.load(self.names, **self.options)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -78,7 +78,7 @@ class Component:
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         self.names = list(map(str, self._folders(path)))
-        self.annotator = models.load(self.names, **self.options)
+        self.annotator = sdp_gnn.load(self.names, **self.options)
         return self
 
     def _folders(self, path: str | Path) -> list[Path]:

@@ -9,11 +9,12 @@ if TYPE_CHECKING:
     from sdp_gnn.data_utils.formats import read_all
     from sdp_gnn.data_utils.graphs.heterographs import edge_graph, word_graph
     from sdp_gnn.data_utils.metrics import score
-    from sdp_gnn.experiments import train
     from sdp_gnn.experiments.runner import Study
-    from sdp_gnn.models import Model, load
+    from sdp_gnn.experiments.training.run import train
     from sdp_gnn.models.heads.ratings import RatingHead
     from sdp_gnn.models.heads.words import WordHead
+    from sdp_gnn.models.loading import load
+    from sdp_gnn.models.model import Model
     from sdp_gnn.models.parsers.base import EdgeScores, Parser, Words
     from sdp_gnn.models.parsers.egnn_pruned import PrunedEgnnParser
     from sdp_gnn.models.parsers.plugins import register_parser
@@ -53,7 +54,7 @@ _PACKAGES = ("data_utils", "models", "viz", "experiments")
 _HOMES = {
     "Edge": "data_utils",
     "EdgeScores": "models.parsers.base",
-    "Model": "models",
+    "Model": "models.model",
     "Parser": "models.parsers.base",
     "PrunedEgnnParser": "models.parsers.egnn_pruned",
     "RatingHead": "models.heads.ratings",
@@ -66,13 +67,13 @@ _HOMES = {
     "draw": "viz",
     "edge_graph": "data_utils.graphs.heterographs",
     "explain": "models.predicates",
-    "load": "models",
+    "load": "models.loading",
     "read": "data_utils",
     "read_all": "data_utils.formats",
     "register_head": "models.plugins",
     "register_parser": "models.parsers.plugins",
     "score": "data_utils.metrics",
-    "train": "experiments",
+    "train": "experiments.training.run",
     "word_graph": "data_utils.graphs.heterographs",
     "write": "data_utils",
 }

@@ -34,7 +34,7 @@ def blocks(page, language):
 def clone(tmp_path, monkeypatch):
     """What the commands need of a clone, with this Python as its installed .venv."""
     shutil.copytree(ROOT / "data_utils" / "demo", tmp_path / "data_utils" / "demo")
-    for name in ("Makefile", "requirements.txt", "pyproject.toml", "setup.py"):
+    for name in ("Makefile", "requirements.txt", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
     programs = tmp_path / ".venv" / "bin"
     programs.mkdir(parents=True)

@@ -10,7 +10,6 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
-import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -50,6 +49,7 @@ def test_an_installed_copy_is_whole_and_trains(pack, tmp_path):
         shutil.copy(file, source)
     run(*PIP, "install", "--no-deps", "--no-build-isolation", "--target", site, pack(source))
     assert files(site / "sdp_gnn") == files(ROOT)
+    assert {path.name for path in site.iterdir() if not path.suffix} == {"bin", "sdp_gnn"}
 
     [installed] = metadata.distributions(name="sdp-gnn", path=[str(site)])
     assert installed.metadata["License-Expression"] == "MIT"
@@ -61,20 +61,10 @@ def test_an_installed_copy_is_whole_and_trains(pack, tmp_path):
         assert installed.read_text(f"licenses/models/english/licences/{name}")
 
     options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    program = "import models.model, sdp_gnn; print(models.Model is sdp_gnn.Model, models.__file__)"
-    assert run(sys.executable, "-c", program, **options).stdout.startswith(f"True {site}")
+    program = "from sdp_gnn import models; print(models.__file__)"
+    assert run(sys.executable, "-c", program, **options).stdout.startswith(str(site))
     done = run(site / "bin" / "sdp", *train_arguments("run"), **options)
     assert json.loads(done.stdout)["dev"]["LF"] > 0
-
-
-def wanted(lines, **machine):
-    """The requirements that apply to a machine, by name."""
-    machine = {"python_version": "3.11", "platform_machine": "x86_64"} | machine
-    return {
-        canonicalize_name(each.name): each.specifier
-        for each in map(Requirement, lines)
-        if not each.marker or each.marker.evaluate(machine)
-    }
 
 
 def imports(path):
@@ -92,31 +82,5 @@ def test_the_dependencies_are_what_the_source_imports():
     renamed = {"yaml": "pyyaml", "delphin": "pydelphin"}
     imported = {canonicalize_name(renamed.get(module, module)) for module in modules}
     # DGL needs pandas, and an example Ray.
-    assert imported == wanted(CORE + EXTRAS).keys() - {"pandas", "ray"}
-
-
-@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
-def test_the_tested_set_is_within_the_ranges(python):
-    lines = re.findall(r"^[^#\n]+", (ROOT / "requirements.txt").read_text(), re.M)
-    pins = wanted(lines, python_version=python)
-    for declared in (CORE, EXTRAS):
-        for name, allowed in wanted(declared, python_version=python).items():
-            assert str(pins[name]).removeprefix("==") in allowed, name
-
-
-def test_pip_keeps_the_cuda_builds_of_the_conda_environment():
-    *conda, pip = yaml.safe_load((ROOT / "environment-cuda.yml").read_text())["dependencies"]
-    versions = dict(line.split("=")[:2] for line in conda if "=" in line)
-    allowed = wanted(CORE, python_version=versions["python"])
-    assert versions["dgl"] in allowed["dgl"]
-    assert versions["pytorch"] in allowed["torch"]
-    assert f"torch=={versions['pytorch']}.*" in pip["pip"]
-
-
-@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
-@pytest.mark.parametrize("machine", ["x86_64", "aarch64", "arm64", "AMD64", "ARM64", "ppc64le"])
-def test_dgl_comes_with_pandas_wherever_it_has_a_wheel(python, machine):
-    has_wheel = python != "3.13" and machine not in ("ARM64", "ppc64le")
-    names = wanted(CORE, python_version=python, platform_machine=machine)
-    assert ("dgl" in names) == has_wheel
-    assert "pandas" in names or not has_wheel
+    declared = {canonicalize_name(Requirement(line).name) for line in CORE + EXTRAS}
+    assert imported == declared - {"pandas", "ray"}

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from functools import cache
 
-from sdp_gnn import experiments
+import sdp_gnn
 from sdp_gnn.data_utils import Edge, read
 from sdp_gnn.data_utils.demo import DEV, TRAIN
 
@@ -22,7 +22,7 @@ def dev_sentences():
 def quick_train(out, parser="biaffine", settings=None, **options):
     options = {"train": TRAIN, "dev": dev_sentences()[:12], "device": "cpu"} | options
     settings = QUICK | (settings or {})
-    return experiments.train(out=out, parser=parser, preset="tiny", settings=settings, **options)
+    return sdp_gnn.train(out=out, parser=parser, preset="tiny", settings=settings, **options)
 
 
 def train_arguments(out, *more):

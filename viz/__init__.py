@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sdp_gnn._aliasing import alias
 from sdp_gnn.data_utils.atomic import write_text
 from sdp_gnn.data_utils.sentence import Sentence
 
@@ -11,8 +10,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = ["draw", "save"]
-
-alias(__name__)
 
 
 def draw(sentence: Sentence, path: str | Path, gold: Sentence | None = None) -> None:

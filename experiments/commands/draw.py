@@ -16,7 +16,7 @@ from sdp_gnn.viz import limits, tikz
 from sdp_gnn.viz.selection import counterpart, with_id
 
 if TYPE_CHECKING:
-    from sdp_gnn.models import Model
+    from sdp_gnn.models.model import Model
 
 
 def register(app: typer.Typer) -> None:

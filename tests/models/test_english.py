@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import read
 from sdp_gnn.data_utils.metrics import labelled_f1
 from sdp_gnn.models.storage.places import BUNDLED
@@ -15,7 +15,7 @@ TEXT = "The committee wants to hire and train new staff."
 
 @pytest.fixture(scope="module")
 def english():
-    return models.load(device="cpu")
+    return load(device="cpu")
 
 
 def test_it_is_small():

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import Sentence
 from sdp_gnn.data_utils.metrics import labelled_f1
 from tests.training import PARSERS, dev_sentences, run, triples
@@ -36,7 +36,7 @@ def test_every_parser_answers_for_1024_words_within_4_gb():
 
 @pytest.mark.parametrize("parser", ["egnn", "lbp"])
 def test_windows_are_announced_and_leave_short_sentences_alone(trained, parser, caplog):
-    model, short = models.load(trained(parser)), dev_sentences()[:4]
+    model, short = load(trained(parser)), dev_sentences()[:4]
     long = Sentence(tuple(token for sentence in short for token in sentence.tokens))
     whole = model.parse([long, *short])
     model.config.decoding.window = len(long) - 4

@@ -10,7 +10,7 @@ import networkx
 import pytest
 import torch
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import Edge, SdpError, Sentence, Token
 from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
 from sdp_gnn.data_utils.metrics import labelled_f1
@@ -29,7 +29,7 @@ def folder(request, trained):
 
 @pytest.fixture(scope="module")
 def model(folder):
-    return models.load(folder, device="cpu")
+    return load(folder, device="cpu")
 
 
 def assert_same_graphs(first, second, tolerance=1e-4):
@@ -95,7 +95,7 @@ def test_odd_words_are_parsed(model):
 def test_both_back_ends_give_the_same_graphs(folder):
     if obstacle := why_not_dgl(torch.device("cpu")):
         pytest.skip(obstacle)
-    both = [models.load(folder, device="cpu", backend=name) for name in ("dgl", "torch")]
+    both = [load(folder, device="cpu", backend=name) for name in ("dgl", "torch")]
     assert_same_graphs(*(model.parse(GOLD) for model in both))
 
 
@@ -103,13 +103,13 @@ def test_bf16_gives_nearly_the_same_graphs(folder, model, monkeypatch):
     # Without oneDNN any CPU computes in bf16, if slowly.
     monkeypatch.setattr("sdp_gnn.models.devices._cpu_runs_bf16", lambda: True)
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
-    rough = models.load(folder, device="cpu", precision="bf16")
+    rough = load(folder, device="cpu", precision="bf16")
     assert labelled_f1(model.parse(GOLD[:15]), rough.parse(GOLD[:15])) > 0.95
 
 
 @needs_cuda
 def test_cuda_gives_nearly_the_graphs_of_the_cpu(folder, model):
-    assert labelled_f1(model.parse(GOLD), models.load(folder, device="cuda").parse(GOLD)) > 0.99
+    assert labelled_f1(model.parse(GOLD), load(folder, device="cuda").parse(GOLD)) > 0.99
 
 
 @needs_cuda
@@ -120,7 +120,7 @@ def test_it_learns_on_cuda(parser, tmp_path):
 
 
 def test_networkx_has_the_edges_and_their_probabilities(trained):
-    [sentence] = models.load(trained()).parse([[(t.form, t.tag) for t in GOLD[0].tokens]])
+    [sentence] = load(trained()).parse([[(t.form, t.tag) for t in GOLD[0].tokens]])
     graph = sentence.to_networkx()
     assert [graph.nodes[n]["form"] for n in range(1, len(graph))] == GOLD[0].forms
     found = [Edge(h, d, e["label"], e["probability"]) for h, d, e in graph.edges(data=True)]
@@ -129,7 +129,7 @@ def test_networkx_has_the_edges_and_their_probabilities(trained):
 
 
 def test_frames_are_predicted(trained):
-    parsed = models.load(trained()).parse([s.with_graph((), frames=[None] * len(s)) for s in GOLD])
+    parsed = load(trained()).parse([s.with_graph((), frames=[None] * len(s)) for s in GOLD])
     pairs = [
         (a.frame, b.frame)
         for gold, system in zip(GOLD, parsed, strict=True)
@@ -151,7 +151,7 @@ def test_frames_are_predicted(trained):
 )
 def test_unusable_input_is_explained(trained, sentences, message):
     with pytest.raises(SdpError, match=message):
-        models.load(trained()).parse(sentences)
+        load(trained()).parse(sentences)
 
 
 def test_nothing_prompts_or_reaches_the_network(tmp_path, monkeypatch):
@@ -160,14 +160,14 @@ def test_nothing_prompts_or_reaches_the_network(tmp_path, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, *_, **__: attempts.append(host))
     monkeypatch.setattr("builtins.input", attempts.append)
     quick_train(tmp_path, "hosdp-gcn")
-    assert len(models.load(tmp_path).parse(GOLD)) == len(GOLD)
+    assert len(load(tmp_path).parse(GOLD)) == len(GOLD)
     assert attempts == []
 
 
 def test_foreign_tags_and_copied_frames_get_one_warning_each(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(inputs, "CHUNK_WORDS", 50)
     quick_train(tmp_path, settings={"outputs.frames": False, "train.max_sentences": 200})
-    models.load(tmp_path).parse([s.with_graph((), tags=["NOUN"] * len(s)) for s in GOLD])
+    load(tmp_path).parse([s.with_graph((), tags=["NOUN"] * len(s)) for s in GOLD])
     assert caplog.text.count("unknown to the model") == caplog.text.count("frames are copied") == 1
 
 
@@ -177,7 +177,7 @@ def test_another_spelling_of_a_word_gets_the_same_graph(tmp_path):
         return [replace(s, tokens=(name, *s.tokens[1:])) for s in GOLD]
 
     quick_train(tmp_path, train=spelt("’"))
-    model = models.load(tmp_path)
+    model = load(tmp_path)
     plain = model.parse(spelt("'"))
     assert [s.edges for s in plain] == [s.edges for s in model.parse(spelt("’"))]
     assert plain[0].forms[0] == "O'Neil"
@@ -186,7 +186,7 @@ def test_another_spelling_of_a_word_gets_the_same_graph(tmp_path):
 def test_many_texts_are_parsed_lazily_in_shared_batches(tmp_path, monkeypatch):
     monkeypatch.setattr(inputs, "CHUNK_WORDS", 30)
     quick_train(tmp_path, settings={"inputs.tags": False})
-    model = models.load(tmp_path)
+    model = load(tmp_path)
     texts = ["", "A baker slept. She woke.", " \n", "Go.", "The nurse left.\n\nWhy?", ""] * 3
     parsed = list(model.parse_texts(iter(texts)))
     assert list(map(len, parsed)) == [0, 2, 0, 1, 2, 0] * 3

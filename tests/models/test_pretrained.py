@@ -9,7 +9,7 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import SdpError, Sentence, Token
 from sdp_gnn.models.devices import to_device
 from tests.training import dev_sentences, quick_train, triples
@@ -55,7 +55,7 @@ def source(request, tmp_path_factory):
 def frozen(source, tmp_path_factory):
     out = tmp_path_factory.mktemp("frozen")
     quick_train(out, settings={"inputs.transformer": str(source), "inputs.fine_tune": False})
-    return models.load(out, device="cpu")
+    return load(out, device="cpu")
 
 
 def word_vectors(model, *sentences):
@@ -97,7 +97,7 @@ def test_budgets_count_subwords(frozen):
 def test_fine_tuning_has_its_own_rate(source, frozen, tmp_path, rate):
     settings = {"inputs.transformer": str(source), "train.transformer_learning_rate": rate}
     quick_train(tmp_path, settings=settings)
-    vectors = [word_vectors(m, WORDS[:3]) for m in (frozen, models.load(tmp_path, device="cpu"))]
+    vectors = [word_vectors(m, WORDS[:3]) for m in (frozen, load(tmp_path, device="cpu"))]
     assert torch.equal(*vectors) == (rate == 0)
 
 
@@ -107,13 +107,13 @@ def test_a_saved_model_needs_neither_its_source_nor_a_network(source, tmp_path, 
     quick_train(tmp_path / "run", "hosdp-gcn", settings | {"hosdp.first_pass": "vanilla"})
     shutil.rmtree(copy)
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a connection was tried"))
-    model = models.load(tmp_path / "run")
+    model = load(tmp_path / "run")
     model.save(tmp_path / "again")
     assert model.network.encoder.transformer.network.config.num_hidden_layers == 1
-    assert models.load(tmp_path / "again").parse(dev_sentences()) == model.parse(dev_sentences())
+    assert load(tmp_path / "again").parse(dev_sentences()) == model.parse(dev_sentences())
     (tmp_path / "again" / "transformer" / "tokenizer.json").write_text("{")
     with pytest.raises(SdpError, match="the model is damaged"):
-        models.load(tmp_path / "again")
+        load(tmp_path / "again")
 
 
 def test_a_folder_without_a_transformer_is_explained(tmp_path):
@@ -128,7 +128,7 @@ def test_word_vectors_are_kept_in_the_model_for_unseen_words_too(tmp_path):
     settings = {"inputs.vectors": str(path), "inputs.lemmas": True, "inputs.chars": "lstm"}
     quick_train(tmp_path / "run", settings=settings)
     path.unlink()
-    model = models.load(tmp_path / "run", device="cpu")
+    model = load(tmp_path / "run", device="cpu")
     batch = model.featurizer.batch(model.examples([Sentence((Token("Zebra"), Token("gnu")))]))
     zebra, gnu = model.network.encoder.lookups["vectors"].table[batch.vectors[0, 1:]].tolist()
     assert zebra[0] == 0 < zebra[1]
@@ -144,7 +144,7 @@ def test_a_real_transformer_by_name(tmp_path):
         pytest.skip("Hugging Face cannot be reached")
     settings = {"inputs.transformer": name, "inputs.fine_tune": False, "train.epochs": 1}
     quick_train(tmp_path, settings=settings)
-    model, forms = models.load(tmp_path, device="cpu"), ["Naïve", "parsers", "overfit", "."]
+    model, forms = load(tmp_path, device="cpu"), ["Naïve", "parsers", "overfit", "."]
     torch.testing.assert_close(
         word_vectors(model, forms)[0], plain_vectors(name, forms), atol=1e-4, rtol=1e-4
     )

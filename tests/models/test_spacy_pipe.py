@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sdp_gnn import load
-from sdp_gnn.models import Model
+from sdp_gnn import Model, load
 from sdp_gnn.models.predicates import find_predicates
 
 spacy = pytest.importorskip("spacy")

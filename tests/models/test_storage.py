@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
-from sdp_gnn import experiments, models
+from sdp_gnn import load, train
 from sdp_gnn.data_utils import SdpError, read
 from sdp_gnn.data_utils.demo import TRAIN
 from sdp_gnn.data_utils.metrics import labelled_f1
@@ -29,7 +29,7 @@ def folder(trained, tmp_path):
 @pytest.mark.parametrize("name", ["egnn", "egnn-pruned", "hosdp-gat", "mfvi"])
 def test_models_of_format_1_still_give_their_graphs(name):
     expected = list(read(FORMAT_1 / name / "parsed.sdp"))
-    parsed = models.load(FORMAT_1 / name, device="cpu").parse(expected)
+    parsed = load(FORMAT_1 / name, device="cpu").parse(expected)
     assert all(len(sentence.edges) > 1 for sentence in expected)
     assert list(map(triples, parsed)) == list(map(triples, expected))
     assert [s.tokens for s in parsed] == [s.tokens for s in expected]
@@ -46,17 +46,17 @@ def test_an_interrupted_run_of_format_1_still_resumes(tmp_path):
 
 
 def test_a_moved_model_is_json_and_safetensors_and_unpickles_nothing(folder, trained, monkeypatch):
-    expected = models.load(trained()).parse(dev_sentences())
+    expected = load(trained()).parse(dev_sentences())
     for module, name in [(pickle, "load"), (pickle, "loads"), (torch, "load")]:
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("something was unpickled"))
-    assert models.load(folder).parse(dev_sentences()) == expected
+    assert load(folder).parse(dev_sentences()) == expected
     assert json.loads((folder / "model.json").read_text())["format"] == 2
     assert str(trained()) not in (folder / "model.json").read_text()
     assert "encoder.lookups.words.weight" in load_file(folder / "model.safetensors")
 
 
 def test_saving_again_gives_the_same_bytes_and_never_overwrites_unasked(folder, tmp_path):
-    model = models.load(folder)
+    model = load(folder)
     model.save(tmp_path / "copy")
     for name in ("model.json", "model.safetensors"):
         assert (tmp_path / "copy" / name).read_bytes() == (folder / name).read_bytes()
@@ -68,12 +68,12 @@ def test_saving_again_gives_the_same_bytes_and_never_overwrites_unasked(folder, 
 def test_a_newer_format_asks_for_an_upgrade(folder):
     (folder / "model.json").write_text('{"format": 3, "all else": "differs"}')
     with pytest.raises(SdpError, match=r"has format 3.*Upgrade"):
-        models.load(folder)
+        load(folder)
 
 
 def test_a_folder_without_a_model_is_explained(tmp_path):
     with pytest.raises(SdpError, match="there is no model here"):
-        models.load(tmp_path / "nothing")
+        load(tmp_path / "nothing")
 
 
 @pytest.mark.parametrize(
@@ -95,15 +95,15 @@ def test_a_folder_without_a_model_is_explained(tmp_path):
 def test_damage_is_reported(folder, name, damage):
     (folder / name).write_bytes(damage((folder / name).read_bytes()))
     with pytest.raises(SdpError, match="the model is damaged"):
-        models.load(folder)
+        load(folder)
 
 
 def test_a_compact_model_is_smaller_and_parses_alike(folder, tmp_path):
-    model = models.load(folder)
+    model = load(folder)
     model.save(tmp_path / "compact", compact=True)
     sizes = [(f / "model.safetensors").stat().st_size for f in (tmp_path / "compact", folder)]
     assert sizes[0] < sizes[1] / 2
-    parsed = models.load(tmp_path / "compact").parse(dev_sentences())
+    parsed = load(tmp_path / "compact").parse(dev_sentences())
     assert labelled_f1(model.parse(dev_sentences()), parsed) > 0.98
 
 
@@ -132,17 +132,17 @@ def edit_description(folder, change):
 
 def test_any_edit_of_the_description_is_noticed_but_its_layout_is_free(folder):
     edit_description(folder, lambda values: None)
-    models.load(folder)
+    load(folder)
     edit_description(folder, lambda values: values["heads"][0][1]["labels"].reverse())
     with pytest.raises(SdpError, match=r"model\.json has been edited"):
-        models.load(folder)
+        load(folder)
 
 
 def test_another_models_weights_are_noticed(folder, tmp_path):
-    models.load(folder).save(tmp_path / "other", compact=True)
+    load(folder).save(tmp_path / "other", compact=True)
     shutil.copy(tmp_path / "other/model.safetensors", folder)
     with pytest.raises(SdpError, match=r"model\.safetensors does not match its checksum"):
-        models.load(folder)
+        load(folder)
 
 
 @pytest.mark.parametrize(
@@ -155,13 +155,13 @@ def test_another_models_weights_are_noticed(folder, tmp_path):
 def test_format_1_gets_the_checks_that_it_allows(tmp_path, damage, reason):
     damage(folder := shutil.copytree(FORMAT_1 / "egnn-pruned", tmp_path / "old"))
     with pytest.raises(SdpError, match=f"the model is damaged.*{reason}"):
-        models.load(folder)
+        load(folder)
 
 
 def test_a_crash_while_saving_leaves_the_old_model_or_the_new(
     folder, trained, tmp_path, monkeypatch
 ):
-    old, new = models.load(folder), models.load(trained("biaffine"))
+    old, new = load(folder), load(trained("biaffine"))
     snapshots, replace = [], Path.replace
 
     def snapshot_and_replace(scratch, target):
@@ -171,16 +171,16 @@ def test_a_crash_while_saving_leaves_the_old_model_or_the_new(
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", snapshot_and_replace)
         new.save(folder, force=True)
-    found = [models.load(snapshot).config.parser for snapshot in snapshots]
+    found = [load(snapshot).config.parser for snapshot in snapshots]
     assert found == ["egnn-pruned"] * 2 + ["biaffine"] * 2
     for snapshot in snapshots:
         old.save(snapshot, force=True)
         assert not list(snapshot.glob("*.next"))
-        assert models.load(snapshot).config.parser == "egnn-pruned"
+        assert load(snapshot).config.parser == "egnn-pruned"
 
 
 def test_the_card_tells_of_the_run_and_spares_the_users_own(folder, tmp_path):
-    model, dev = models.load(folder), json.loads((folder / "result.json").read_text())["dev"]
+    model, dev = load(folder), json.loads((folder / "result.json").read_text())["dev"]
     model.save(tmp_path / "copy")
     card = (tmp_path / "copy/README.md").read_text()
     for fact in (
@@ -198,7 +198,7 @@ def test_the_card_tells_of_the_run_and_spares_the_users_own(folder, tmp_path):
 def test_a_run_of_format_1_resumes_by_its_first_command_under_its_own_defaults(tmp_path):
     folder = shutil.copytree(FORMAT_1 / "egnn", tmp_path / "run")
     settings = read_settings(folder / "settings.yaml")
-    result = experiments.train(TRAIN, dev_sentences()[:12], folder, settings=settings, resume=True)
+    result = train(TRAIN, dev_sentences()[:12], folder, settings=settings, resume=True)
     released = json.loads((folder / "unbroken.json").read_text())
     assert (result["epochs"], metrics(folder)[-1]["dev/threshold"]) == (8, 0.5)
     assert metrics(folder)[-1]["train/loss"] == pytest.approx(released["train/loss"], rel=1e-3)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import Sentence, Token, read, write
 from sdp_gnn.data_utils.batching.batch import Counts
 from sdp_gnn.data_utils.columns import tree_edges
@@ -74,12 +74,12 @@ def test_the_output_from_raw_text_is_valid_ud(folder, sdp, tmp_path):
 
 
 def test_trees_tags_and_lemmas_are_learned(folder):
-    parsed = models.load(folder).parse(map(bare, DEV))
+    parsed = load(folder).parse(map(bare, DEV))
     assert list(map(columns, parsed)) == list(map(columns, DEV))
 
 
 def test_even_random_weights_and_their_ensemble_give_valid_ud(folder, tmp_path):
-    sentences = models.load(folder).split(TEXT)
+    sentences = load(folder).split(TEXT)
     members = [untrained(TRAIN), untrained(TRAIN[:1], seed=1)]
     for model in (members[0], models.ensemble.Ensemble(members)):
         write(model.parse(sentences), tmp_path / "out.conllu")
@@ -100,7 +100,7 @@ def test_the_dependents_of_an_empty_node_are_learned_as_in_the_tree():
 
 
 def test_filled_columns_stay_and_the_tree_is_built_around_them(folder):
-    model = models.load(folder)
+    model = load(folder)
     odd = Token("dogs", "x", "Y", upos="SYM", xpos="Y", tree_head="7", tree_label="z")
     given = Sentence((odd, odd))
     assert model.parse([given])[0].tokens == given.tokens
@@ -155,7 +155,7 @@ def test_an_edit_gives_a_lemma_that_ud_allows(form, lemma, other, expected):
 def test_only_ud_gets_these_heads_and_a_model_that_reads_tags_says_so(tmp_path, caplog):
     corpora = {"dm": dev_sentences()[:5], "ud": DEV}
     quick_train(tmp_path, settings=QUICKEST, train=corpora, dev=corpora)
-    description = models.load(tmp_path).description
+    description = load(tmp_path).description
     assert list(description.heads_of("dm")) == ["graph", "frames"]
     assert list(description.heads_of("ud")) == ["graph", "lemmas", "upos", "tree"]
     assert "cannot parse raw text. For that, train with inputs.tags=false." in caplog.text
@@ -170,11 +170,11 @@ def test_a_run_of_format_1_on_ud_goes_on_without_them(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps(run | {"format": 1}))
     (tmp_path / "result.json").unlink()
     quick_train(tmp_path, settings=QUICKEST, resume=True, **options)
-    assert list(models.load(tmp_path).description.heads) == ["main/graph"]
+    assert list(load(tmp_path).description.heads) == ["main/graph"]
 
 
 def test_fine_tuning_goes_on_from_the_tree(folder, tmp_path):
     settings = QUICKEST | {"train.learning_rate": 0}
     quick_train(tmp_path, settings=settings, train=DEV, dev=DEV, init=folder)
-    parsed = models.load(tmp_path).parse(map(bare, DEV))
+    parsed = load(tmp_path).parse(map(bare, DEV))
     assert list(map(columns, parsed)) == list(map(columns, DEV))

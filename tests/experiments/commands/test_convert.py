@@ -54,7 +54,7 @@ def test_a_fault_leaves_no_output_unless_skipped(sdp, tmp_path):
 
 def test_a_pipe_in_an_ascii_locale_without_torch():
     program = (
-        "import atexit, sys; from experiments.cli import main; "
+        "import atexit, sys; from sdp_gnn.experiments.cli import main; "
         "atexit.register(lambda: print('torch' in sys.modules)); main(['convert', '-', '-'])"
     )
     result = subprocess.run(

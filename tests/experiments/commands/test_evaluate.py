@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from sdp_gnn import Model
 from sdp_gnn.data_utils import write
 from sdp_gnn.data_utils.demo import DEV
-from sdp_gnn.models import Model
 from tests.training import dev_sentences
 
 

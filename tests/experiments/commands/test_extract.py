@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import Edge, Sentence, Token, write
 from sdp_gnn.models.predicates import find_predicates
 from sdp_gnn.models.storage import places
@@ -36,7 +36,7 @@ def rows(result):
 
 
 def test_text_is_parsed(sdp, plain):
-    expected = [p for sentence in models.load(plain).parse(TEXT) for p in find_predicates(sentence)]
+    expected = [p for sentence in load(plain).parse(TEXT) for p in find_predicates(sentence)]
     assert sdp("extract", "notes.txt", "-o", "out.csv").status == 0
     with Path("out.csv").open(encoding="utf-8-sig") as file:
         found = [(row["file"], row["word"], row["ARG1"]) for row in csv.DictReader(file)]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import Sentence, Token, read, write
 from sdp_gnn.data_utils.demo import DEV
 from sdp_gnn.data_utils.formats.raw_text.rules import RuleSegmenter
@@ -28,7 +28,7 @@ def parse(sdp, trained):
 @pytest.mark.parametrize("name", ["out.sdp", "out.conllu.gz", "out.mrp"])
 def test_the_output_holds_the_models_graphs(parse, trained, name):
     assert parse(DEV, "-o", name) == (0, "", "")
-    expected = models.load(trained()).parse(dev_sentences())
+    expected = load(trained()).parse(dev_sentences())
     assert [(s.id, triples(s)) for s in read(name)] == [(s.id, triples(s)) for s in expected]
 
 
@@ -99,7 +99,7 @@ def test_processes_keep_the_order_and_the_options_and_pass_on_warnings(sdp, plai
 def test_input_is_read_as_it_is_needed(trained, monkeypatch):
     monkeypatch.setattr(inputs, "CHUNK_WORDS", 50)
     source = iter(dev_sentences())
-    next(models.load(trained()).stream(source))
+    next(load(trained()).stream(source))
     assert len(list(source)) > 30
 
 
@@ -155,7 +155,7 @@ def test_several_models_are_an_ensemble(parse, trained, plain):
     assert parse(DEV, "--model", plain, "-o", "out.sdp").status == 0
     found = list(map(triples, read("out.sdp")))
     for names in ([trained(), plain], [trained()], [plain]):
-        expected = list(map(triples, models.load(names).parse(dev_sentences())))
+        expected = list(map(triples, load(names).parse(dev_sentences())))
         assert (found == expected) == (len(names) == 2)
 
 

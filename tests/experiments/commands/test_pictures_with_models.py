@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils.demo import DEV, HOSDP_EXAMPLES, TRAIN
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.experiments.cli import main
@@ -37,7 +37,7 @@ def test_text_is_parsed_and_drawn(sdp, model, tmp_path, monkeypatch, source):
     (tmp_path / "notes.txt").write_text(TEXT)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
     assert sdp("draw", *source, "--id", 2, "--model", model, "-o", "a.svg").status == 0
-    parsed = models.load(model).parse(TEXT)[1]
+    parsed = load(model).parse(TEXT)[1]
     labels = [edge_label(edge.head, edge.label) for edge in parsed.edges]
     assert labels
     assert parsed.forms[:3] == ["The", "baker", "did"]
@@ -53,7 +53,7 @@ def test_text_goes_to_the_bundled_model_by_default(sdp, model, monkeypatch):
 
 
 def test_the_edge_graph_shows_the_models_attention(sdp, model):
-    parser = models.load(model)
+    parser = load(model)
     [parsed] = parser.parse([next(read(DEV))])
     head, dependent = next(edge[:2] for edge in parsed.edges if edge.head)
     assert sdp("draw", DEV, "--model", model, "--edge", head, dependent, "-o", "a.svg").status == 0
@@ -66,7 +66,7 @@ def test_the_edge_graph_shows_the_models_attention(sdp, model):
 
 
 def test_a_model_folder_stands_for_its_output_in_a_case_study(sdp, model):
-    write(models.load(model).parse(list(read(HOSDP_EXAMPLES))), "parsed.sdp")
+    write(load(model).parse(list(read(HOSDP_EXAMPLES))), "parsed.sdp")
     result = sdp("case-study", "hosdp-examples", model, "parsed.sdp", "-o", "a.svg")
     rows = [line.split() for line in result.out.splitlines()[1:]]
     assert [row[:2] for row in rows] == [["figure-4", "0"], ["figure-1", "0"]]

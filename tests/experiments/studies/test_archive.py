@@ -74,7 +74,7 @@ def test_views_of_parses_say_when_there_are_none(sdp, root):
     assert re.search(r"\| biaffine \|.*no parses", result.out)
     assert tables(root)["orphans"][1]["LF"]["mean"] > 0
     (root / "mine.py").write_text(
-        "from experiments.runner import Study\n"
+        "from sdp_gnn.experiments.runner import Study\n"
         "def view(results):\n"
         "    yield results.predictions('biaffine', *next(results.splits()))[1]\n"
         "STUDY = Study('mine', 'Why?', {'biaffine': {'parser': 'biaffine'}}, views=[view])\n"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils.formats import read
 from tests.experiments.studies.small import records, tables
 
@@ -50,7 +50,7 @@ def test_the_write_up_is_as_it_was(sdp, released):
     for record in old_records:
         folder = released / "store" / record["run"]
         [stored] = (folder / "predictions").glob("test.id-*")
-        parses = (models.load(folder).parse(list(read("demo/test.id.sdp"))), read(stored))
+        parses = (load(folder).parse(list(read("demo/test.id.sdp"))), read(stored))
         now, then = ([{edge[:3] for edge in s.edges} for s in each] for each in parses)
         assert now == then
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import read, write
 from sdp_gnn.data_utils.corpora.raw_text import wrapped_text
 from sdp_gnn.data_utils.metrics import score
@@ -34,7 +34,7 @@ def root(tmp_path):
 def test_raw_text_is_scored_and_its_figures_outlive_the_store(sdp, root, no_pictures):
     assert sdp(*arguments("iwpt", root, *OWN)).status == 0
     [parses] = root.glob("store/*/predictions/test*-from-text.conllu.gz")
-    split = models.load(parses.parents[1]).split(wrapped_text(TEST))
+    split = load(parses.parents[1]).split(wrapped_text(TEST))
     assert [s.forms for s in read(parses)] == [s.forms for s in split]
     expected = score(TEST, read(parses), by_span=True)
     assert records(root)[0]["splits"]["test.id"]["from_text"] == expected
@@ -64,6 +64,6 @@ def test_a_transformer_also_helps_to_split_the_text(sdp, root, no_pictures):
     own = (f"inputs.transformer={root}", "train.segmenter=transformer")
     assert sdp(*arguments("iwpt", root, *OWN, *own)).status == 0
     [parses] = root.glob("store/*/predictions/test*-from-text.conllu.gz")
-    model = pickle.loads(pickle.dumps(models.load(parses.parents[1])))
+    model = pickle.loads(pickle.dumps(load(parses.parents[1])))
     assert isinstance(model.segmenter, TransformerSegmenter)
     assert [s.forms for s in read(parses)] == [s.forms for s in model.split(wrapped_text(TEST))]

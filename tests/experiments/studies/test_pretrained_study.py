@@ -1,6 +1,6 @@
 import transformers
 
-from sdp_gnn import models
+from sdp_gnn import load
 from tests.experiments.studies.small import arguments, make_corpus, records
 from tests.models.test_pretrained import make_roberta
 
@@ -15,7 +15,7 @@ def test_the_top_eight_layers_of_twelve_learn(sdp, tmp_path, no_pictures):
     assert sdp(*arguments("pretrained", tmp_path, *own, "train.epochs=1")).status == 0
 
     [record] = records(tmp_path)
-    model = models.load(tmp_path / "store" / record["run"], device="cpu")
+    model = load(tmp_path / "store" / record["run"], device="cpu")
     layers = model.network.encoder.transformer.network.encoder.layer
     unchanged = [
         after.output.dense.weight.equal(before.output.dense.weight)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.metrics import paired_bootstrap
 from sdp_gnn.experiments.runner.output.exhibits import Table, over_seeds
@@ -22,7 +22,7 @@ FINISHED = ("--only", "biaffine,hosdp-gcn", "--seeds", 2, "--report-only")
 def parse_afresh(root, variant):
     gold = list(read(root / "first/test.id.sdp"))
     runs = [record["run"] for record in records(root) if record["variant"] == variant]
-    return gold, [models.load(root / "store" / run).parse(gold) for run in runs]
+    return gold, [load(root / "store" / run).parse(gold) for run in runs]
 
 
 def f1(gold, system, edges=lambda sentence: {edge[:3] for edge in sentence.edges}):
@@ -79,7 +79,7 @@ def test_the_report_names_its_case_study(root):
     [named] = re.findall(r"Sentence (\S+) of first dev", "".join(Page(root).texts))
     runs = [root / "store" / record["run"] for record in records(root) if record["seed"] == 1]
     gold = list(read(root / "first/dev.sdp.gz"))
-    first, second = (models.load(run).parse(gold) for run in runs)
+    first, second = (load(run).parse(gold) for run in runs)
     differing = {
         sentence.id: len({e[:2] for e in {e[:3] for e in a.edges} ^ {e[:3] for e in b.edges}})
         for sentence, a, b in zip(gold, first, second, strict=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import SdpError
 from sdp_gnn.experiments.training.updates import Updater
 from tests.training import SDP, dev_sentences, quick_train, train_arguments, weights
@@ -118,7 +118,7 @@ def test_a_non_finite_loss_keeps_the_last_good_model(tmp_path, monkeypatch):
     with pytest.raises(SdpError, match=r"not finite at step.*epoch 1 is kept"):
         quick_train(tmp_path)
     assert [weights(tmp_path)] == kept
-    assert all(p.isfinite().all() for p in models.load(tmp_path).network.parameters())
+    assert all(p.isfinite().all() for p in load(tmp_path).network.parameters())
 
 
 def test_a_run_is_replaced_only_when_asked(tmp_path):

@@ -4,7 +4,7 @@ from itertools import islice
 import networkx
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import Edge, SdpError, Sentence, Token, read, write
 from sdp_gnn.data_utils.demo import DEV, TRAIN
 from sdp_gnn.data_utils.metrics import labelled_f1, score
@@ -21,7 +21,7 @@ def records(folder):
 def test_the_saved_model_is_the_best_epochs(trained):
     result = json.loads((trained() / "result.json").read_text())
     gold = dev_sentences()[:12]
-    official = score(gold, models.load(trained()).parse(gold))["with_tops"]
+    official = score(gold, load(trained()).parse(gold))["with_tops"]
     assert result["dev"]["LF"] == max(record["dev/LF"] for record in records(trained()))
     assert [result["dev"][key] for key in ("LF", "UF")] == pytest.approx(
         [official["LF"], official["UF"]]
@@ -43,7 +43,7 @@ def test_dev_is_scored_unfiltered(tmp_path):
     gold[1] = gold[1].with_graph(edge._replace(label="unseen") for edge in gold[1].edges)
     assert max(map(len, gold)) > 8
     result = quick_train(tmp_path, settings={"train.max_length": 8, "train.epochs": 6}, dev=gold)
-    parsed = models.load(tmp_path).parse(gold)
+    parsed = load(tmp_path).parse(gold)
     wanted, found = ({(s.id, *e[:3]) for s in side for e in s.edges} for side in (gold, parsed))
     assert result["dev"]["LF"] == pytest.approx(
         2 * len(wanted & found) / (len(wanted) + len(found))
@@ -68,7 +68,7 @@ def test_hosdp_trains_its_stages_into_one_model(tmp_path, source, expected):
     for name in ("model.json", "model.safetensors"):
         (tmp_path / "run" / name).rename(tmp_path / "alone" / name)
     gold = dev_sentences()[:12]
-    assert labelled_f1(gold, models.load(tmp_path / "alone").parse(gold)) == result["dev"]["LF"]
+    assert labelled_f1(gold, load(tmp_path / "alone").parse(gold)) == result["dev"]["LF"]
 
 
 def test_a_jackknifed_graph_comes_from_a_parser_that_never_saw_it(tmp_path, monkeypatch):
@@ -95,7 +95,7 @@ def test_first_pass_graphs_from_a_file(tmp_path):
     gold = dev_sentences()
     settings = {"train.epochs": 6, "train.max_sentences": 100}
     quick_train(tmp_path, "hosdp-gat", settings, dev=DEV, first_pass=(TRAIN, DEV))
-    model, empty = models.load(tmp_path), [sentence.with_graph(()) for sentence in gold]
+    model, empty = load(tmp_path), [sentence.with_graph(()) for sentence in gold]
     with_gold, without = (labelled_f1(gold, model.parse(gold, first_pass=g)) for g in (gold, empty))
     assert with_gold > without + 0.02
     for graphs, message in [
@@ -112,7 +112,7 @@ def test_a_words_only_model_predicts_tags(tmp_path):
     settings = {"inputs.tags": False, "outputs.tags": True, "train.epochs": 8}
     quick_train(tmp_path, settings=settings | {"train.max_sentences": 100})
     gold = dev_sentences()
-    parsed = models.load(tmp_path).parse([sentence.forms for sentence in gold])
+    parsed = load(tmp_path).parse([sentence.forms for sentence in gold])
     tags = [
         [token.tag for sentence in side for token in sentence.tokens] for side in (gold, parsed)
     ]
@@ -138,7 +138,7 @@ def test_enhanced_ud_trains_and_every_word_is_reachable(shared, tmp_path, name):
     gold = list(islice(read(path), 40))
     settings = {"train.max_sentences": 150, "train.batch_tokens": 200}
     result = quick_train(tmp_path, "egnn-pruned", settings, train=path, dev=gold)
-    write(models.load(tmp_path).parse(gold), tmp_path / "parsed.conllu")
+    write(load(tmp_path).parse(gold), tmp_path / "parsed.conllu")
     parsed = list(read(tmp_path / "parsed.conllu"))
     assert score(gold, parsed)["ELAS"] == pytest.approx(result["dev"]["LF"])
     assert [s.extra_rows for s in parsed] == [s.extra_rows for s in gold]
@@ -156,9 +156,9 @@ def test_the_tags_of_mrp_nodes_are_not_read(tmp_path, trained):
     official.write_text("\n".join(json.dumps(r) for r in records if r.pop("tokens")))
     assert "probability" not in official.read_text()
     quick_train(tmp_path / "run", train=official, dev=official)
-    assert not models.load(tmp_path / "run").config.inputs.tags
+    assert not load(tmp_path / "run").config.inputs.tags
     with pytest.raises(SdpError, match="reads tags"):
-        models.load(trained()).parse(read(official))
+        load(trained()).parse(read(official))
 
 
 def test_a_faulty_dev_sentence_still_counts(tmp_path):

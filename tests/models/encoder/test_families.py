@@ -8,7 +8,7 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import SdpError
 from sdp_gnn.experiments.training.materials import ON_CPU, Materials
 from sdp_gnn.experiments.training.presets import build_config
@@ -58,7 +58,7 @@ def test_its_lowest_layers_train_and_parse_the_same_once_saved(family, fetched, 
     assert network.get_input_embeddings().weight.grad.any()
     model.save(tmp_path)
     parsed = model.parse(sentences, threshold=0.01)
-    assert models.load(tmp_path, device="cpu").parse(sentences, threshold=0.01) == parsed
+    assert load(tmp_path, device="cpu").parse(sentences, threshold=0.01) == parsed
 
 
 @pytest.mark.parametrize("family", FAMILIES)

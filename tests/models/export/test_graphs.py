@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from sdp_gnn import models
+from sdp_gnn import Model, load
 from sdp_gnn.data_utils import SdpError, Sentence
 from sdp_gnn.data_utils.batching.vocabulary import Vocabularies
 from sdp_gnn.models.config import ModelConfig
@@ -51,7 +51,7 @@ def untrained(settings, heads=None, transformer=None, outline=None):
 def both(stored):
     exported = export(stored, place="it")
     return [
-        models.Model.restore(exported, Placement("cpu", backend), place="it")
+        Model.restore(exported, Placement("cpu", backend), place="it")
         for backend in ("onnx", "torch")
     ]
 
@@ -168,9 +168,7 @@ def test_the_longest_sentence_parses(exported):
     ours, theirs = (
         {
             edge[:3]
-            for edge in models.load(exported, backend=name)
-            .parse([Sentence(tuple(tokens))])[0]
-            .edges
+            for edge in load(exported, backend=name).parse([Sentence(tuple(tokens))])[0].edges
         }
         for name in ("onnx", "torch")
     )

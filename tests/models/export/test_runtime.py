@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import onnx
 import pytest
 
-from sdp_gnn import models
+from sdp_gnn import load
 from sdp_gnn.data_utils import SdpError
 from sdp_gnn.data_utils.demo import DEV
 from sdp_gnn.models.runtimes import choice
@@ -30,9 +30,9 @@ def test_export_in_place_adds_graphs_and_keeps_the_weights(sdp, trained, exporte
     assert "weights are unchanged" in sdp("export", folder).out
     assert weights(folder) == weights(trained())
     assert set(trained().iterdir()) <= {trained() / path.name for path in folder.iterdir()}
-    model = models.load(folder, device="cpu")
+    model = load(folder, device="cpu")
     assert isinstance(model.runtime, OnnxRuntime)
-    assert parses(model) == parses(models.load(exported, backend="torch"))
+    assert parses(model) == parses(load(exported, backend="torch"))
 
 
 def test_a_copy_is_rounded_and_its_graphs_hold_no_weights(sdp, trained, tmp_path):
@@ -86,27 +86,27 @@ def test_the_choice_of_runtime(placement, gpu, expected, monkeypatch):
 
 def test_onnx_is_refused_where_it_cannot_run(trained, exported):
     with pytest.raises(SdpError, match="sdp export"):
-        models.load(trained(), backend="onnx")
+        load(trained(), backend="onnx")
     with pytest.raises(SdpError, match="precision bf16"):
-        models.load(exported, backend="onnx", precision="bf16")
+        load(exported, backend="onnx", precision="bf16")
 
 
 @pytest.mark.parametrize("backend", ["onnx", "torch"])
 def test_saving_and_pickling_keep_the_export(exported, backend, tmp_path):
-    model = pickle.loads(pickle.dumps(models.load(exported, backend=backend)))
+    model = pickle.loads(pickle.dumps(load(exported, backend=backend)))
     model.save(tmp_path, compact=True)
     assert weights(tmp_path) == weights(exported)
-    assert parses(models.load(tmp_path, backend="onnx")) == parses(model)
+    assert parses(load(tmp_path, backend="onnx")) == parses(model)
 
 
 def test_changed_weights_drop_the_export(exported):
-    model = models.load(exported, backend="torch")
+    model = load(exported, backend="torch")
     next(model.network.parameters()).data += 1
     assert not model.stored().exported
 
 
 def test_attention_comes_from_torch(exported):
-    ours, theirs = (models.load(exported, backend=name) for name in ("onnx", "torch"))
+    ours, theirs = (load(exported, backend=name) for name in ("onnx", "torch"))
     [sentence] = ours.parse(dev_sentences()[:1])
     pair = sentence.edges[0][:2]
     found, expected = (model.attention(sentence, *pair)[0]["sib"] for model in (ours, theirs))
@@ -119,7 +119,7 @@ def test_an_exported_model_trains_on(exported, tmp_path):
 
 
 def test_threads_and_forked_children_parse_alike(exported, monkeypatch):
-    model = models.load(exported, backend="onnx")
+    model = load(exported, backend="onnx")
     expected = parses(model)
     monkeypatch.setattr("sdp_gnn.models.runtimes.exported.BATCH_SUBWORDS", 40)
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
@@ -150,4 +150,4 @@ def test_a_graph_cannot_read_a_file(exported, location, tmp_path, monkeypatch):
     }
     write_model(tmp_path / "model", stored._replace(exported={**stored.exported, **changed}))
     with pytest.raises(SdpError, match="ONNX runtime does not load"):
-        models.load(tmp_path / "model", backend="onnx")
+        load(tmp_path / "model", backend="onnx")
