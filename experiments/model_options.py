@@ -74,7 +74,6 @@ class ModelChoice:
         """With several jobs, only the workers build the network."""
         if self.jobs == 1:
             return self._load()
-        from sdp_gnn.models.loading import load
         from sdp_gnn.models.parallel import Workers
         from sdp_gnn.models.storage.folder import read_model
 
@@ -90,6 +89,8 @@ class ModelChoice:
         return _LateSegmenter(self)
 
     def _load(self) -> "Annotator":
+        from sdp_gnn.models.loading import load
+
         self._run_code()
         model = load(
             self._folders(),

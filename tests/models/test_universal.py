@@ -17,6 +17,7 @@ from sdp_gnn.data_utils.metrics.pairing.empty_nodes import collapsed
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.presets import build_config
 from sdp_gnn.models.devices import to_device
+from sdp_gnn.models.ensemble import Ensemble
 from sdp_gnn.models.heads import TreeHead
 from sdp_gnn.models.heads.base import EdgeScores
 from sdp_gnn.models.heads.lemmas import apply_edit, find_edit
@@ -81,7 +82,7 @@ def test_trees_tags_and_lemmas_are_learned(folder):
 def test_even_random_weights_and_their_ensemble_give_valid_ud(folder, tmp_path):
     sentences = load(folder).split(TEXT)
     members = [untrained(TRAIN), untrained(TRAIN[:1], seed=1)]
-    for model in (members[0], models.ensemble.Ensemble(members)):
+    for model in (members[0], Ensemble(members)):
         write(model.parse(sentences), tmp_path / "out.conllu")
         assert validator_errors(tmp_path / "out.conllu") == []
 
