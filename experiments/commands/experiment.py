@@ -78,7 +78,6 @@ def experiment(
 
     from sdp_gnn.experiments.runner.archive import Archive
     from sdp_gnn.experiments.runner.corpora import open_corpora
-    from sdp_gnn.experiments.runner.defaults import choose_defaults
     from sdp_gnn.experiments.runner.job import Job
     from sdp_gnn.experiments.runner.output.files import REPORT, write_up
     from sdp_gnn.experiments.runner.plan import Choices, by_priority, plan_runs
@@ -99,9 +98,6 @@ def experiment(
     )
     corpora = open_corpora(corpus, dev_only=dev_only)
     archive = Archive(out or Path("results", study.name + "-dev" * dev_only))
-    choices, notes = choose_defaults(study, corpora, choices, archive)
-    for note in notes:
-        logger.info("%s", note)
     runs = plan_runs(study, corpora, choices)
     state = Job.state if retrain else archive.state
     waiting = unfinished(by_priority(study, runs), state)
@@ -116,7 +112,7 @@ def experiment(
     except KeyboardInterrupt:
         logger.info("Interrupted. The same command goes on from the last checkpoints.")
         raise Exit(130) from None
-    results = Results(study, corpora, choices, runs, archive, samples, notes)
+    results = Results(study, corpora, choices, runs, archive, samples)
     print(write_up(results, archive.out, pdf=pdf, to_wandb=not report_only), end="")
     logger.info("Wrote %s, with the tables and figures beside it.", archive.out / REPORT)
     if failures:

@@ -14,12 +14,12 @@ from sdp_gnn.experiments.runner.corpora import Corpus
 from sdp_gnn.experiments.runner.job import Job
 from sdp_gnn.experiments.runner.study import Settings, Study
 from sdp_gnn.experiments.training.config import RunConfig
-from sdp_gnn.experiments.training.presets import build_config
+from sdp_gnn.experiments.training.presets import build_config, unread_settings
 from sdp_gnn.experiments.training.run_folder import FREE
 from sdp_gnn.models.network import vanilla_config
 from sdp_gnn.models.parsers import parser_class
 from sdp_gnn.models.parsers.plugins import source_digest
-from sdp_gnn.models.settings import absent_values, flatten
+from sdp_gnn.models.settings import flatten
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,6 @@ class Choices:
     code: Sequence[Path] = ()  # the files that may register parsers
     device: str = "auto"
     backend: str = "auto"
-    format: int = 2  # whose defaults apply
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,6 @@ def _seeds(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iter
             preset=choices.preset,
             inputs=choices.inputs,
             representation=corpus.representation,
-            format=choices.format,
         )
 
     def seeded(config: RunConfig, name: str, seed: int) -> RunConfig:
@@ -103,18 +101,14 @@ def _seeds(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iter
 
 
 def _job(config: RunConfig, corpus: Corpus, choices: Choices, vanilla: Job | None) -> Job:
-    settings = flatten(asdict(config))
+    unread = unread_settings(config)
+    settings = {key: value for key, value in flatten(asdict(config)).items() if key not in unread}
     data = {name: corpus.splits[name].digest for name in ("train", "dev")}
     if config.inputs.vectors:
         data["vectors"] = _file_digest(vectors_file(config.inputs.vectors))
     if source := source_digest(config.parser):
         data["code"] = source
-    absent = absent_values(RunConfig)
-    decisive = {
-        key: value
-        for key, value in settings.items()
-        if not key.startswith(FREE) and (key not in absent or value != absent[key])
-    }
+    decisive = {key: value for key, value in settings.items() if not key.startswith(FREE)}
     digest = _digest(decisive, data)
     return Job(
         folder=str(choices.store.resolve() / f"{config.parser}-{digest[:12]}"),
