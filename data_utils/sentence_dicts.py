@@ -28,15 +28,15 @@ def to_dict(sentence: Sentence) -> dict[str, Any]:
 
 
 def from_dict(values: Mapping[str, Any]) -> Sentence:
-    given = dict(_typed(values, dict, "a sentence"))
+    given = dict(typed(values, dict, "a sentence"))
     if (metadata := given.get("metadata")) is not None:
-        metadata = _typed(metadata, dict, '"metadata"')
-        for node in _typed(metadata.get("node_properties", {}), dict, '"node_properties"').values():
-            _typed(node, dict, 'an item of "node_properties"')
+        metadata = typed(metadata, dict, '"metadata"')
+        for node in typed(metadata.get("node_properties", {}), dict, '"node_properties"').values():
+            typed(node, dict, 'an item of "node_properties"')
         given["metadata"] = json.dumps(metadata)
     if isinstance(given.get("id"), int):
         given["id"] = str(given["id"])
-    layers = _typed(given.pop("layers", None) or {}, dict, '"layers"')
+    layers = typed(given.pop("layers", None) or {}, dict, '"layers"')
     sentence: Sentence = _built(Sentence, given)
     for name, items in layers.items():
         sentence = sentence.with_layer(name, _layer(name, items))
@@ -49,7 +49,7 @@ def _layer(name: str, items: Any) -> Layer:
         isinstance(x, str | int | float | None) for x in items
     ):
         return tuple(items)
-    return _typed(items, tuple[Edge, ...], f'the layer "{name}"')
+    return typed(items, tuple[Edge, ...], f'the layer "{name}"')
 
 
 def _plain(value: Any) -> Any:
@@ -69,7 +69,7 @@ def _hints(kind: type) -> dict[str, Any]:
 
 def _built(kind: Any, values: Mapping[str, Any]) -> Any:
     given = {
-        name: _typed(values[name], hint, f'"{name}"')
+        name: typed(values[name], hint, f'"{name}"')
         for name, hint in _hints(kind).items()
         if values.get(name) is not None
     }
@@ -80,21 +80,24 @@ def _built(kind: Any, values: Mapping[str, Any]) -> Any:
         raise SdpError(f'"{missing}" is missing. Add it.') from None
 
 
-def _typed(value: Any, hint: Any, name: str) -> Any:
+def typed(value: Any, hint: Any, name: str) -> Any:
+    """A JSON value as the type that `hint` gives. `name` is what a message calls it."""
     if type(value) is hint or (hint is float and type(value) is int):
         return value
     if hint is int and type(value) is float and value.is_integer():  # as data frames give them
         return int(value)
     origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin is types.UnionType:
-        return _typed(value, arguments[0], name)
+        return typed(value, arguments[0], name)
     if origin is tuple:
         is_open = arguments[-1] is ...
         expected = "a list" if is_open else f"a list of {len(arguments)}"
         if isinstance(value, list | tuple) and (is_open or len(value) == len(arguments)):
             hints = arguments[:1] * len(value) if is_open else arguments
+            if tuple(map(type, value)) == hints:
+                return tuple(value)
             return tuple(
-                _typed(x, h, f"an item of {name}") for x, h in zip(value, hints, strict=True)
+                typed(x, h, f"an item of {name}") for x, h in zip(value, hints, strict=True)
             )
     else:
         expected = _KINDS.get(hint, "an object")

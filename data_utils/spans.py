@@ -6,14 +6,17 @@ first word and an edge `E-ROLE` to its last, and an argument of one word is an e
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence
 
 ROLES = "roles"  # the layer of this graph, where another graph is `Sentence.edges`
 SENSES = "senses"  # the layer of the predicates' rolesets, such as buy.01
 BEGIN, END, SINGLE = "B-", "E-", "S-"
 _SPAN_LABEL = re.compile(r"[BES]-\S+")
+_FUNCTION_WORDS = ("case", "mark", "cc", "det", "aux", "cop", "goeswith")  # by UD's relation
 
 
 class Span(NamedTuple):
@@ -23,6 +26,15 @@ class Span(NamedTuple):
     start: int
     end: int
     label: str
+    probability: float | None = None
+
+
+class Proposition(NamedTuple):
+    """A predicate, with its sense and its arguments from left to right."""
+
+    predicate: int
+    sense: str | None
+    spans: list[Span]
     probability: float | None = None
 
 
@@ -58,3 +70,86 @@ def find_spans(edges: Iterable[Edge]) -> list[Span]:
                 Span(edge.head, first.dependent, edge.dependent, role, min(known, default=None))
             )
     return spans
+
+
+def propositions(sentence: Sentence) -> list[Proposition]:
+    """Those of the layer `roles`, or else of `edges`, which must then be spans."""
+    edges = sentence.layers.get(ROLES, sentence.edges)
+    for edge in edges:
+        if edge.head != ROOT and not _SPAN_LABEL.fullmatch(edge.label):
+            raise SdpError(
+                f"{sentence.place}: the edge labelled {edge.label!r} is no end of a PropBank span. "
+                "Parse with a head that predicts roles, or write .conllu."
+            )
+    senses = sentence.layer(SENSES) or [None] * len(sentence)
+    tops = {edge.dependent: edge.probability for edge in edges if edge.head == ROOT}
+    spans = find_spans(edges)
+    return [
+        Proposition(
+            word, senses[word - 1], [span for span in spans if span[0] == word], tops.get(word)
+        )
+        for word in sorted({*tops, *(span.predicate for span in spans)})
+    ]
+
+
+def with_propositions(sentence: Sentence, found: Iterable[Proposition]) -> Sentence:
+    """A copy with these as its edges and senses. The messages leave the place to the caller."""
+    senses: dict[int, str | None] = {}
+    edges = []
+    for predicate, sense, spans, probability in found:
+        _check(predicate, spans, len(sentence))
+        if predicate in senses:
+            raise SdpError(f"word {predicate} is a predicate twice. Join its arguments.")
+        senses[predicate] = sense
+        edges += [Edge(ROOT, predicate, TOP_LABEL, probability), *span_edges((), spans)]
+    sentence = sentence.with_graph(sorted(edges, key=lambda edge: (edge.dependent, edge.head)))
+    if senses and not any(senses.values()):
+        return sentence
+    return sentence.with_layer(SENSES, map(senses.get, range(1, len(sentence) + 1)))
+
+
+def _check(predicate: int, spans: list[Span], n_words: int) -> None:
+    remedy = f"Count the {n_words} words from 1, and let a span include its end."
+    if not 1 <= predicate <= n_words:
+        raise SdpError(f"a predicate is at word {predicate}. {remedy}")
+    for span in spans:
+        if not 1 <= span.start <= span.end <= n_words:
+            raise SdpError(f"an argument runs from word {span.start} to {span.end}. {remedy}")
+        if span.label.split() != [span.label]:
+            raise SdpError(f"a role is {span.label!r}. Give a name without spaces, such as ARG0.")
+    for first, second in pairwise(sorted(spans, key=lambda span: span.start)):
+        if second.start <= first.end:
+            raise SdpError(
+                f"{first.label} and {second.label} of the predicate at word {predicate} both hold "
+                f"word {second.start}. One predicate's arguments cannot overlap: shorten one."
+            )
+
+
+def tree_heads(sentence: Sentence) -> list[int] | None:
+    """Each word's HEAD, if every word has one."""
+    positions = {str(position): position for position in range(len(sentence) + 1)}
+    heads = [positions.get(token.tree_head or "", -1) for token in sentence.tokens]
+    return None if -1 in heads else heads
+
+
+def span_roots(sentence: Sentence, span: Span) -> list[int]:
+    """The words, punctuation aside, that the sentence's tree governs from outside the span."""
+    words = _governed_from_outside(sentence, span)
+    return [word for word in words if sentence.tokens[word - 1].tree_label != "punct"]
+
+
+def span_head(sentence: Sentence, span: Span) -> int:
+    """Of the span's roots in the sentence's tree: a content word, then the highest, the first."""
+
+    def rank(word: int) -> tuple[bool, bool, int]:
+        relation, depth = (sentence.tokens[word - 1].tree_label or "").partition(":")[0], 0
+        while word != ROOT and depth <= len(sentence):  # a damaged tree may have a cycle
+            word, depth = int(sentence.tokens[word - 1].tree_head or ROOT), depth + 1
+        return relation == "punct", relation in _FUNCTION_WORDS, depth
+
+    return min(_governed_from_outside(sentence, span), key=rank, default=span.start)
+
+
+def _governed_from_outside(sentence: Sentence, span: Span) -> list[int]:
+    words = range(span.start, span.end + 1)
+    return [w for w in words if int(sentence.tokens[w - 1].tree_head or ROOT) not in words]

@@ -7,6 +7,7 @@ from pathlib import Path
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 
+SPLITS = ("train", "dev", "test")
 Written = dict[Path, int]  # the files of a corpus, each with its number of sentences
 
 

@@ -22,7 +22,12 @@ _EXTENSIONS = {
     ".conllup": "conllup",
     ".jsonl": "jsonl",
 }
-_SHARED_EXTENSION = {"sdp2014": ".sdp", "conll2016": ".conll", "mrp": ".jsonl"}
+_SHARED_EXTENSION = {
+    "sdp2014": ".sdp",
+    "conll2016": ".conll",
+    "mrp": ".jsonl",
+    "propbank": ".jsonl",
+}
 
 # Rows are known even when spaces, commas or semicolons have replaced their tabs.
 _ROW = re.compile(r"\d+([-.]\d+)?\t[^\t]*\t|.*\t_\t")
@@ -128,6 +133,8 @@ def _json_format(sample: list[str], path: str | Path) -> str:
             continue
         if _MRP_KEYS & record.keys():
             return "mrp"
+        if {"words", "predicates"} <= record.keys():
+            return "propbank"
         if _OWN_TOKENS.search(line):
             return "jsonl"
         fields = fields or [key for key, value in record.items() if isinstance(value, str)]

@@ -132,7 +132,7 @@ def scan(
             _announce(file.name, format, set() if announced is None else announced)
     if format in TEXT_FORMATS:
         return Scan(format, parse_file(file, format, segmenter))
-    is_json = format in ("mrp", "jsonl")
+    is_json = format in ("mrp", "jsonl", "propbank")
     remedy = "Put each sentence on a line, as `jq -c '.[]'` does." if is_json else LONG_LINE_REMEDY
     return Scan(format, PARSERS[format](file.lines(remedy), file.name))
 

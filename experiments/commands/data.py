@@ -28,7 +28,7 @@ _CONVERTED = {
 
 def register(app: typer.Typer) -> None:
     data = typer.Typer(no_args_is_help=True, help="Download corpora and cut their standard splits.")
-    for command in (dm, ldc, ud, iwpt21):
+    for command in (dm, ldc, ud, iwpt21, factuality):
         data.command()(command)
     for name, summary in _CONVERTED.items():
         data.command(name, help=summary)(_converter(name))
@@ -83,6 +83,19 @@ def iwpt21(out: Out = None, url: Url = None, force: Force = False) -> None:
     from sdp_gnn.data_utils.corpora.universal import fetch_iwpt21
 
     _show(fetch_iwpt21(out or Path("data/iwpt21-english-ewt"), url=url, force=force))
+
+
+def factuality(
+    source: Annotated[
+        Path, typer.Argument(help="A clone of njjiang/factuality_bert, or a folder of ratings.")
+    ],
+    out: Out = None,
+    force: Force = False,
+) -> None:
+    """People's ratings of whether events happened: It Happened, and MegaVeridicality."""
+    from sdp_gnn.data_utils.corpora.factuality import build_factuality
+
+    _show(build_factuality(source, out or Path("data/factuality"), force=force))
 
 
 def _converter(name: str) -> Callable[..., None]:

@@ -8,6 +8,9 @@ from sdp_gnn.data_utils.formats.streams import encoding_fault
 
 Record = dict[str, Any]
 
+# Python's `splitlines` would cut a line at these.
+_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
 
 class InvalidError(Exception):
     """A fault in one line, and its remedy."""
@@ -35,3 +38,8 @@ def load_object(line: str) -> Record:
     if not isinstance(record, dict):
         raise InvalidError("not a JSON object. Put one on each line, as `jq -c '.[]'` does.")
     return record
+
+
+def dump_object(record: Record) -> str:
+    line = json.dumps(record, ensure_ascii=False, default=str)
+    return (line if line.isascii() else line.translate(_ESCAPES)) + "\n"

@@ -1,6 +1,5 @@
 """Our own JSON Lines: `Sentence.to_dict` on each line."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -9,13 +8,11 @@ from sdp_gnn.data_utils.formats.codecs.blocks import Fault, Parsed
 from sdp_gnn.data_utils.formats.codecs.json_objects import (
     InvalidError,
     Record,
+    dump_object,
     load_object,
     numbered_lines,
 )
 from sdp_gnn.data_utils.sentence import Sentence
-
-# Python's `splitlines` would cut a line at these.
-_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def parse(lines: Iterable[str], path: str) -> Iterator[Parsed]:
@@ -40,5 +37,4 @@ def _salvage(values: Record) -> Sentence:
 
 
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
-    line = json.dumps(sentence.to_dict(), ensure_ascii=False, default=str)
-    return (line if line.isascii() else line.translate(_ESCAPES)) + "\n"
+    return dump_object(sentence.to_dict())

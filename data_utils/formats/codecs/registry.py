@@ -10,6 +10,7 @@ from sdp_gnn.data_utils.formats.codecs import (
     conllu_rendering,
     jsonl,
     mrp,
+    propbank,
     sdp,
 )
 from sdp_gnn.data_utils.formats.codecs.blocks import Parsed
@@ -24,6 +25,7 @@ PARSERS: dict[str, Callable[[Iterable[str], str], Iterator[Parsed]]] = {
     "conll2016": conll2016.parse,
     "mrp": mrp.parse,
     "jsonl": jsonl.parse,
+    "propbank": propbank.parse,
 }
 
 # (sentence, its number in the file, whether to add probabilities) -> text
@@ -34,4 +36,5 @@ RENDERERS: dict[str, Callable[[Sentence, int, bool], str]] = {
     "conll2016": conll2016.render,
     "mrp": mrp.render,
     "jsonl": jsonl.render,
+    "propbank": propbank.render,
 }

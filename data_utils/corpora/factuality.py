@@ -1,0 +1,116 @@
+"""People's ratings of whether events happened, as sentences with the word layer `factuality`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from sdp_gnn.data_utils.atomic import write_text
+from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formats import write
+from sdp_gnn.data_utils.formats.codecs.json_objects import InvalidError, load_object
+from sdp_gnn.data_utils.formats.sources.text_file import TextFile
+from sdp_gnn.data_utils.sentence import Sentence, Token
+
+LAYER = "factuality"
+_UPSTREAM_FOLDERS = {"it-happened": "UDS_IH2", "megaveridicality": "MV2/mv2"}
+_COLUMNS = ["id", "tokens", "index", "score"]
+_TERMS = """\
+Whether events happened, as crowd workers rated them: from -3 (surely not) to 3 (surely).
+
+it-happened/       Universal Decompositional Semantics, It Happened v2 (White et al. 2016; Rudinger,
+                   White and Van Durme 2018), from decomp.io. CC BY-SA 4.0.
+megaveridicality/  MegaVeridicality v2 (White and Rawlins 2018; White et al. 2018), from
+                   megaattitude.io, whose archive is reported to carry CC BY-SA 4.0.
+
+The licence: https://creativecommons.org/licenses/by-sa/4.0/
+The splits are those of Jiang and de Marneffe (TACL 2021), github.com/njjiang/factuality_bert.
+`sdp data factuality` changed the layout alone.
+"""
+
+
+class _Rating(NamedTuple):
+    id: str
+    text: str  # with spaces between its words
+    word: int
+    score: float
+
+
+def build_factuality(source: Path, folder: Path, *, force: bool = False) -> Written:
+    """Write each corpus that `source` has. Nothing is written until all has been read."""
+    files = {
+        f"{corpus}/{split}.jsonl": path
+        for corpus in _UPSTREAM_FOLDERS
+        for split in SPLITS
+        if (path := _find(source, corpus, split))
+    }
+    if not files:
+        raise SdpError(
+            f"{source}: there are no ratings here. Give a clone of njjiang/factuality_bert, or a "
+            "folder that holds it-happened/train.tsv and the like."
+        )
+    if not force:
+        refuse_to_overwrite(folder, ["SOURCE.txt", *files])
+    splits = {folder / name: _sentences(_ratings(path)) for name, path in files.items()}
+    for path, sentences in splits.items():
+        write(sentences, path)
+    write_text(folder / "SOURCE.txt", _TERMS)
+    return {path: len(sentences) for path, sentences in splits.items()}
+
+
+def _find(source: Path, corpus: str, split: str) -> Path | None:
+    upstream = f"{_UPSTREAM_FOLDERS[corpus]}/{split}.jsonl"
+    names = (f"{corpus}/{split}.tsv", f"{corpus}/{split}.tsv.gz", f"glue_data/{upstream}", upstream)
+    return next((source / name for name in names if (source / name).is_file()), None)
+
+
+def _sentences(ratings: Iterable[_Rating]) -> list[Sentence]:
+    """A word that is rated twice gets the mean."""
+    scores: dict[tuple[str, str], dict[int, list[float]]] = {}
+    for name, text, word, score in ratings:
+        scores.setdefault((name, text), {}).setdefault(word, []).append(score)
+    sentences = []
+    for (name, text), rated in scores.items():
+        sentence = Sentence(tuple(map(Token, text.split())), id=name)
+        labels = [fmean(rated[n]) if n in rated else None for n in range(1, len(sentence) + 1)]
+        sentences.append(sentence.with_layer(LAYER, labels))
+    return sentences
+
+
+def _ratings(path: Path) -> Iterator[_Rating]:
+    for number, line in enumerate(TextFile(path).lines("Put one rating on each line."), start=1):
+        if not line.strip():
+            continue
+        try:
+            found = _from_json(line, path.stem) if path.suffix == ".jsonl" else _from_row(line)
+        except (InvalidError, LookupError, TypeError, ValueError) as error:
+            layout = "as factuality_bert has it" if path.suffix == ".jsonl" else "with tabs between"
+            raise SdpError(
+                f"{path}:{number}: this is no rating. Give an id, the words, the position of the "
+                f"rated word and its score, {layout}."
+            ) from error
+        for rating in found:
+            if not (1 <= rating.word <= len(rating.text.split()) and -3 <= rating.score <= 3):
+                raise SdpError(
+                    f"{path}:{number}: word {rating.word} has the score {rating.score}. Name a "
+                    "word of the sentence, counting from 1, and give a score from -3 to 3."
+                )
+            yield rating
+
+
+def _from_row(line: str) -> list[_Rating]:
+    cells = [cell.strip() for cell in line.strip().split("\t")]
+    if [cell.lower() for cell in cells] == _COLUMNS:
+        return []
+    name, text, word, score = cells
+    return [_Rating(name, text, int(word), float(score))]
+
+
+def _from_json(line: str, split: str) -> list[_Rating]:
+    record: dict[str, Any] = load_object(line)
+    name = record.get("uID") or f"ewt-{split}-{record['file_idx'] + 1}"
+    return [
+        _Rating(name, str(record["text"]), int(target["span1"][0]) + 1, float(target["label"]))
+        for target in record["targets"]
+    ]
