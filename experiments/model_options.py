@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
-from sdp_gnn.data_utils.formats.raw_text.words import Segment
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM
 from sdp_gnn.data_utils.sentence import Sentence
 
 if TYPE_CHECKING:
     from sdp_gnn.models.annotator import Annotator
+    from sdp_gnn.models.segmenter import Segment, Segmenter
 
 MAX_JOBS = 256
 ALL_LAYERS = "all"
@@ -84,7 +83,7 @@ class ModelChoice:
         return self._narrowed(workers.using(self.head, self.threshold))
 
     @property
-    def segmenter(self) -> Segmenter:
+    def segmenter(self) -> "Segmenter":
         """The model's, which loads the model only once there is text to split."""
         return _LateSegmenter(self)
 
@@ -122,7 +121,7 @@ class ModelChoice:
 class _LateSegmenter:
     choice: ModelChoice
 
-    def split(self, paragraph: str) -> list[Segment]:
+    def split(self, paragraph: str) -> "list[Segment]":
         return self.choice.parser.segmenter.split(paragraph)
 
     def to_bytes(self) -> bytes:

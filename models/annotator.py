@@ -12,12 +12,11 @@ from typing import Any, NamedTuple, Self, cast
 from sdp_gnn.data_utils.batching.vocabulary import union
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats import sentences_from_text
-from sdp_gnn.data_utils.formats.raw_text.segmenter import RULES, Segmenter, build_segmenter
-from sdp_gnn.data_utils.formats.raw_text.storage import unpack
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.models import inputs
 from sdp_gnn.models.heads import GraphHead, Head
 from sdp_gnn.models.inputs import MAX_WORDS, Input
+from sdp_gnn.models.segmenter import RULES, Segmenter, load_segmenter
 from sdp_gnn.models.storage.description import Description
 
 logger = logging.getLogger(__name__)
@@ -64,14 +63,8 @@ class Annotator(ABC):
 
     @cached_property
     def segmenter(self) -> Segmenter:
-        if not (content := self.descriptions[0].segmenter):
-            return RULES
-        header, arrays = unpack(content)
-        if header["kind"] != "transformer":
-            return build_segmenter(header, arrays)
-        from sdp_gnn.models.segmenting import TransformerSegmenter  # it imports torch
-
-        return TransformerSegmenter.restore(arrays)
+        content = self.descriptions[0].segmenter
+        return load_segmenter(content) if content else RULES
 
     def parse(
         self,
@@ -155,7 +148,7 @@ class Annotator(ABC):
         chunks = inputs.chunks(
             inputs.as_sentences(sentences, self.split),
             skip_invalid=skip_invalid,
-            would_wait=getattr(sentences, "would_wait", bool),
+            singly=getattr(sentences, "by_line", False),
         )
         graphs = None if first_pass is None else inputs.as_sentences(first_pass, self.split)
         return inputs.aligned(inputs.checked(chunks, self.descriptions, self.task), graphs)

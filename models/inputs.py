@@ -56,9 +56,9 @@ def _as_token(word: Word) -> Token:
 
 
 def chunks(
-    sentences: Iterable[Sentence], *, skip_invalid: bool, would_wait: Callable[[], bool] = bool
+    sentences: Iterable[Sentence], *, skip_invalid: bool, singly: bool = False
 ) -> Iterator[list[Sentence]]:
-    """Runs of about `CHUNK_WORDS` words, or of what has arrived, refusing over-long sentences."""
+    """Runs of about `CHUNK_WORDS` words, or of one sentence, refusing over-long sentences."""
     chunk: list[Sentence] = []
     n_words = 0
     for sentence in sentences:
@@ -69,7 +69,7 @@ def chunks(
             )
         chunk.append(sentence)
         n_words += len(sentence) + 1
-        if n_words >= CHUNK_WORDS or would_wait():
+        if n_words >= CHUNK_WORDS or singly:
             yield chunk
             chunk, n_words = [], 0
     if chunk:

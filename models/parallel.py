@@ -37,7 +37,7 @@ class Workers(Annotator):
         self, sentences: Input, *, first_pass: Input | None = None, skip_invalid: bool = False
     ) -> Iterator[Sentence]:
         """A process starts when a chunk finds the others busy, and holds one chunk at a time."""
-        would_wait = getattr(sentences, "would_wait", bool)
+        by_line = getattr(sentences, "by_line", False)
         started: list[_Worker] = []
         busy: deque[_Worker] = deque()
         said: set[str] = set()
@@ -50,7 +50,7 @@ class Workers(Annotator):
                 busy.append(next(worker for worker in started if worker not in busy))
                 busy[-1].send(chunk)
                 yield from parsed
-                while busy and would_wait():
+                while busy and by_line:
                     yield from busy.popleft().receive(said)
             while busy:
                 yield from busy.popleft().receive(said)

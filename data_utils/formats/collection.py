@@ -8,15 +8,18 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.blocks import Parsed, readable
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
 from sdp_gnn.data_utils.formats.reading import Reader, Scan, scan
 from sdp_gnn.data_utils.formats.sources.records import parse_records
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, display_name
+
+if TYPE_CHECKING:
+    from sdp_gnn.models.segmenter import Segmenter
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +33,7 @@ def read_all(
     field: str | None = None,
     skip_invalid: bool = False,
     salvage: bool = False,
-    segmenter: Segmenter | None = None,
+    segmenter: "Segmenter | None" = None,
 ) -> Reader:
     """As `read`, for files and folders in turn. The reader's `format` is the first file's.
 
@@ -65,7 +68,7 @@ def scan_all(
     files: list[str],
     format: str | None,
     field: str | None,
-    segmenter: Segmenter | None = None,
+    segmenter: "Segmenter | None" = None,
     *,
     skip_invalid: bool = False,
     stalled: Event | None = None,

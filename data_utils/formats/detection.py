@@ -9,7 +9,7 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs import conll2016, conllu, conllu_plus, sdp
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, is_header, read_blocks
 from sdp_gnn.data_utils.formats.codecs.json_objects import InvalidError, load_object
-from sdp_gnn.data_utils.formats.raw_text.reading_choice import choose_reading
+from sdp_gnn.data_utils.formats.reading_choice import choose_reading
 from sdp_gnn.data_utils.formats.sources.text_file import PIECE_CHARACTERS
 from sdp_gnn.data_utils.formats.streams import display_name
 

@@ -1,23 +1,25 @@
 """Reading any format as a stream of sentences."""
 
 import logging
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Parsed
 from sdp_gnn.data_utils.formats.codecs.registry import PARSERS
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS, detect
 from sdp_gnn.data_utils.formats.orphans import has_converter_orphans
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
-from sdp_gnn.data_utils.formats.sources.pipes import Lookahead, may_block
 from sdp_gnn.data_utils.formats.sources.plain_text import LONG_LINE_REMEDY, parse_file
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
-from sdp_gnn.data_utils.formats.streams import display_name
+from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, display_name
 from sdp_gnn.data_utils.sentence import Sentence, Token
+
+if TYPE_CHECKING:
+    from sdp_gnn.models.segmenter import Segmenter
 
 logger = logging.getLogger(__name__)
 
@@ -51,19 +53,15 @@ class Reader:
     ) -> None:
         self.format = found.format
         self.n_skipped = 0
-        self._may_block = any(map(may_block, paths))
+        self.by_line = STANDARD_STREAM in paths and sys.stdin.isatty()
         name = display_name(paths[0]) if len(paths) == 1 else f"{len(paths):,} files"
-        self._sentences = Lookahead(self._read(found.parsed, name, skip_invalid, salvage), stalled)
+        self._sentences = self._read(found.parsed, name, skip_invalid, salvage)
 
     def __iter__(self) -> Iterator[Sentence]:
         return self
 
     def __next__(self) -> Sentence:
         return next(self._sentences)
-
-    def would_wait(self) -> bool:
-        """Whether the next sentence needs input that a pipe or a terminal has not sent yet."""
-        return self._may_block and self._sentences.would_wait()
 
     def _read(
         self, parsed: Iterator[Parsed], name: str, skip_invalid: bool, salvage: bool
@@ -99,7 +97,7 @@ def read(
     format: str | None = None,
     skip_invalid: bool = False,
     salvage: bool = False,
-    segmenter: Segmenter | None = None,
+    segmenter: "Segmenter | None" = None,
 ) -> Reader:
     """Stream the sentences of a file, or of standard input for "-". The content tells the format.
 
@@ -115,7 +113,7 @@ def read(
 def scan(
     path: str | Path,
     format: str | None,
-    segmenter: Segmenter | None = None,
+    segmenter: "Segmenter | None" = None,
     *,
     stalled: Event | None = None,
     announced: set[str] | None = None,

@@ -1,7 +1,7 @@
 """`sdp extract`: who did what to whom."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Annotated
@@ -78,10 +78,10 @@ def extract(
 
 @dataclass
 class _Run:
-    """Some of a reader's sentences, which can still tell when its pipe has gone quiet."""
+    """Some of a reader's sentences, which still say whether each wants its answer at once."""
 
     sentences: Iterator[Sentence]
-    would_wait: Callable[[], bool]
+    by_line: bool
 
     def __iter__(self) -> Iterator[Sentence]:
         return self.sentences
@@ -105,4 +105,4 @@ def _parsed_where_bare(
         if is_annotated:
             yield from run
         else:
-            yield from choice.parser.stream(_Run(run, reader.would_wait), skip_invalid=skip_invalid)
+            yield from choice.parser.stream(_Run(run, reader.by_line), skip_invalid=skip_invalid)

@@ -36,11 +36,11 @@ from sdp_gnn.experiments.training.run_folder import (
     start_run,
 )
 from sdp_gnn.experiments.training.schedule import fit_schedule
-from sdp_gnn.experiments.training.segmenter import can_train
 from sdp_gnn.experiments.training.stages import Stages, finish
 from sdp_gnn.models.devices import choose_device
 from sdp_gnn.models.parsers import parser_class
 from sdp_gnn.models.runtimes.base import Placement
+from sdp_gnn.models.segmenter.training import can_train
 from sdp_gnn.models.settings import flatten
 from sdp_gnn.models.storage.description import DEFAULT_TASK, Description
 from sdp_gnn.models.storage.places import locate

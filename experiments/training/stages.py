@@ -10,7 +10,6 @@ from typing import Any, cast
 
 from sdp_gnn.data_utils.atomic import write_bytes
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter, english_segmenter
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, Tracker
 from sdp_gnn.experiments.training.augmentation import augment
@@ -23,7 +22,6 @@ from sdp_gnn.experiments.training.loop import Loop
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.run_folder import RESULT, STAGES, read_json, write_json
-from sdp_gnn.experiments.training.segmenter import add_transformer, can_train, train_segmenter
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.rules import Rules
 from sdp_gnn.models.devices import choose_device
@@ -32,6 +30,8 @@ from sdp_gnn.models.loading import load
 from sdp_gnn.models.model import Model
 from sdp_gnn.models.network import vanilla_config
 from sdp_gnn.models.runtimes.base import Placement
+from sdp_gnn.models.segmenter import Segmenter, english_segmenter
+from sdp_gnn.models.segmenter.training import add_transformer, can_train, train_segmenter
 from sdp_gnn.models.storage.files import SEGMENTER
 
 logger = logging.getLogger(__name__)
@@ -96,7 +96,16 @@ class Stages:
         logger.info("segmenter: fine-tuning a copy of the transformer on where sentences end.")
         materials, device = self.materials, choose_device(self.placement.device)
         encoder = materials.transformer, cast(Outline, materials.description.outline)
-        return add_transformer(small, *encoder, sentences, config=self.config.train, device=device)
+        settings = self.config.train
+        return add_transformer(
+            small,
+            *encoder,
+            sentences,
+            seed=settings.seed,
+            learning_rate=settings.transformer_learning_rate,
+            precision=settings.precision,
+            device=device,
+        )
 
     def enlarged(self, gold: Splits, teacher: Teacher | None) -> Splits:
         """With the teacher's labels, then repeated, then augmented, so that the copies differ."""

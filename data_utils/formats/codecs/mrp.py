@@ -24,7 +24,7 @@ from sdp_gnn.data_utils.formats.codecs.json_objects import (
     numbered_lines,
 )
 from sdp_gnn.data_utils.formats.codecs.mrp_words import all_spans, anchored_text
-from sdp_gnn.data_utils.formats.raw_text.words import Span, forms, word_spans
+from sdp_gnn.data_utils.formats.codecs.words import Span, forms, word_spans
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence, Token
 
 _GRAPH_KEYS = {"id", "input", "offset", "tops", "top_probabilities", "nodes", "edges", "tokens"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from sdp_gnn.data_utils.formats.raw_text.words import Span, word_spans
+from sdp_gnn.data_utils.formats.codecs.words import Span, word_spans
 from sdp_gnn.data_utils.sentence import Sentence
 
 

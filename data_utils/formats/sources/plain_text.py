@@ -5,18 +5,21 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from sdp_gnn.data_utils.formats.codecs import text
 from sdp_gnn.data_utils.formats.codecs.blocks import Parsed
 from sdp_gnn.data_utils.formats.codecs.conllu_spans import joined_to_next, shifted_row
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
 from sdp_gnn.data_utils.formats.sources.text_file import PAUSE_SECONDS, TextFile
+
+if TYPE_CHECKING:
+    from sdp_gnn.models.segmenter import Segmenter
 
 LONG_LINE_REMEDY = "If it is running text, give --format text, which takes lines of any length."
 _MAY_END = re.compile(r"""(^|[.?!…。！？।؟]["'”’)\]]*)\s*\n""")
 
 
-def parse_file(file: TextFile, format: str, segmenter: Segmenter | None) -> Iterator[Parsed]:
+def parse_file(file: TextFile, format: str, segmenter: "Segmenter | None") -> Iterator[Parsed]:
     if format != "text":
         return parse_plain(file.lines(LONG_LINE_REMEDY), file.name, format, segmenter)
     if file.is_live:
@@ -25,17 +28,17 @@ def parse_file(file: TextFile, format: str, segmenter: Segmenter | None) -> Iter
 
 
 def parse_plain(
-    pieces: Iterable[str], path: str, format: str, segmenter: Segmenter | None
+    pieces: Iterable[str], path: str, format: str, segmenter: "Segmenter | None"
 ) -> Iterator[Parsed]:
     if format == "tokens":
-        return text.parse_tokens(pieces, path)
+        return text.splitting().parse_tokens(pieces, path)
     if format == "lines":
-        return text.parse_lines(pieces, path, segmenter)
+        return text.splitting().parse_lines(pieces, path, segmenter)
     return _parse_running(pieces, path, segmenter)
 
 
 def _parse_running(
-    pieces: Iterable[str], path: str, segmenter: Segmenter | None
+    pieces: Iterable[str], path: str, segmenter: "Segmenter | None"
 ) -> Iterator[Parsed]:
     """Looks at the character after each sentence, which the segmenter has read by then."""
     recent: deque[tuple[int, str]] = deque()  # pieces with their offsets
@@ -48,7 +51,7 @@ def _parse_running(
             offset += len(piece)
             yield piece
 
-    for sentence, faults in text.parse_raw(remembered(), path, segmenter):
+    for sentence, faults in text.splitting().parse_raw(remembered(), path, segmenter):
         end = sentence.offset + len(sentence.text or "")
         while recent and recent[0][0] + len(recent[0][1]) <= end:
             recent.popleft()
@@ -57,7 +60,7 @@ def _parse_running(
         yield Parsed(joined_to_next(sentence) if is_joined else sentence, faults)
 
 
-def _parse_turns(file: TextFile, segmenter: Segmenter | None) -> Iterator[Parsed]:
+def _parse_turns(file: TextFile, segmenter: "Segmenter | None") -> Iterator[Parsed]:
     """A segmenter reads on to see whether a sentence continues, which on a pipe may be never.
     So a turn ends with each typed line, and with a pause after a paragraph or a full stop."""
     pieces = file.pieces()

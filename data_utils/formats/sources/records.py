@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.blocks import Fault, Parsed
@@ -15,11 +16,13 @@ from sdp_gnn.data_utils.formats.codecs.json_objects import (
     load_object,
     numbered_lines,
 )
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
 from sdp_gnn.data_utils.formats.sources.plain_text import parse_plain
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile, split_pieces
 from sdp_gnn.data_utils.formats.streams import encoding_fault
 from sdp_gnn.data_utils.sentence import Sentence
+
+if TYPE_CHECKING:
+    from sdp_gnn.models.segmenter import Segmenter
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +38,7 @@ Records = Iterator[tuple[int, Record | str]]
 
 
 def parse_records(
-    file: TextFile, field: str, format: str, segmenter: Segmenter | None
+    file: TextFile, field: str, format: str, segmenter: "Segmenter | None"
 ) -> Iterator[Parsed]:
     """Sentence 2 of record 7 has the id 7-2. A bad record has a fault, no words and no format."""
     first_empty = n_empty = 0

@@ -5,7 +5,7 @@ import pytest
 
 from sdp_gnn.data_utils import Edge, SdpError, Sentence, Token, read, write
 from sdp_gnn.data_utils.formats.codecs.conllu_spans import joined_to_next
-from sdp_gnn.data_utils.formats.raw_text.words import Segment
+from sdp_gnn.models.segmenter import Segment
 from tests.data_utils.formats.samples import CONLLU, save, table
 
 PLUS = table("""

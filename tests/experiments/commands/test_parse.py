@@ -9,8 +9,8 @@ import pytest
 from sdp_gnn import load
 from sdp_gnn.data_utils import Sentence, Token, read, write
 from sdp_gnn.data_utils.demo import DEV
-from sdp_gnn.data_utils.formats.raw_text.rules import RuleSegmenter
 from sdp_gnn.models import annotator, inputs
+from sdp_gnn.models.segmenter.rules import RuleSegmenter
 from sdp_gnn.models.storage.folder import read_model, write_model
 from tests.training import dev_sentences, quick_train, triples
 
@@ -212,7 +212,7 @@ def test_text_is_split_by_the_models_own_segmenter(sdp, plain, monkeypatch):
     stored = read_model(plain)
     own = replace(stored.description, segmenter=RuleSegmenter().to_bytes())
     write_model(Path("run"), stored._replace(description=own))
-    monkeypatch.setattr(annotator, "build_segmenter", lambda *_: Shouting())
+    monkeypatch.setattr(annotator, "load_segmenter", lambda *_: Shouting())
     Path("in.txt").write_text("Chen slept.")
     assert "\tSLEPT\t" in sdp("parse", "--model", "run", "in.txt").out
     assert "SLEPT" in sdp("extract", "--model", "run", "in.txt", "--to", "jsonl").out

@@ -9,16 +9,15 @@ import torch
 from torch.nn import functional
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats.raw_text.features import N_ATOM_FEATURES, N_FEATURES
-from sdp_gnn.data_utils.formats.raw_text.learned import LearnedSegmenter
-from sdp_gnn.data_utils.formats.raw_text.network import N_GAP_CLASSES
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.experiments.training.segmenter.examples import IGNORED, N_TARGETS, Inventory
-from sdp_gnn.experiments.training.segmenter.gold import Paragraph, can_train, paragraphs_of
-from sdp_gnn.experiments.training.segmenter.layout import vary
-from sdp_gnn.experiments.training.segmenter.network import DILATIONS, TrainingNetwork
-from sdp_gnn.experiments.training.segmenter.scores import score
+from sdp_gnn.models.segmenter import Segmenter
+from sdp_gnn.models.segmenter.features import N_ATOM_FEATURES, N_FEATURES
+from sdp_gnn.models.segmenter.learned import N_GAP_CLASSES, LearnedSegmenter
+from sdp_gnn.models.segmenter.training.examples import IGNORED, N_TARGETS, Inventory
+from sdp_gnn.models.segmenter.training.gold import Paragraph, can_train, paragraphs_of
+from sdp_gnn.models.segmenter.training.layout import vary
+from sdp_gnn.models.segmenter.training.network import DILATIONS, TrainingNetwork
+from sdp_gnn.models.segmenter.training.scores import score
 
 _ATOMS_SEEN, _MOST_EPOCHS = 7_000_000, 40
 _SMALLEST_BATCH, _LARGEST_BATCH = 256, 2048

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
-from sdp_gnn.data_utils.formats.raw_text.storage import pack
-from sdp_gnn.data_utils.formats.raw_text.words import Segment, forms, word_spans
+from sdp_gnn.data_utils.formats.codecs.words import forms, word_spans
+from sdp_gnn.models.segmenter.base import Segment, pack
 
 _LIST_ITEM = re.compile(r"\s*([-*•]|#{1,6}|\d{1,2}[.)])\s")
 # syntok's rules serve three languages at once. In English these marks never end a sentence,

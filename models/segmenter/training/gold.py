@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from sdp_gnn.data_utils.formats.raw_text.atoms import outline
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.models.segmenter.atoms import outline
 
 _NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b")
 _RANGE_ROW = re.compile(r"(\d+)-(\d+)\t([^\t]*)\t")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from sdp_gnn.data_utils.formats.raw_text.words import APOSTROPHES, Span
+from sdp_gnn.data_utils.formats.codecs.words import APOSTROPHES, Span
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 _MARK, _JOINER = "\u0300", "\u200d"

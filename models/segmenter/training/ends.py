@@ -11,18 +11,16 @@ import torch
 from torch.nn import functional
 
 from sdp_gnn.data_utils.batching.batch import IGNORED, integers, pad
-from sdp_gnn.data_utils.formats.raw_text.atoms import atom_spans, outline
-from sdp_gnn.data_utils.formats.raw_text.learned import LearnedSegmenter
-from sdp_gnn.data_utils.formats.raw_text.network import SENTENCE_END
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.experiments.training.config import TrainConfig
-from sdp_gnn.experiments.training.segmenter.examples import answers
-from sdp_gnn.experiments.training.segmenter.gold import Paragraph, paragraphs_of
-from sdp_gnn.experiments.training.segmenter.layout import retype, text_of
 from sdp_gnn.models.devices import autocast, to_device
 from sdp_gnn.models.encoder.outline import Outline
-from sdp_gnn.models.segmenting import EndScorer, TransformerSegmenter
+from sdp_gnn.models.segmenter import Segmenter
+from sdp_gnn.models.segmenter.atoms import atom_spans, outline
+from sdp_gnn.models.segmenter.learned import SENTENCE_END, LearnedSegmenter
+from sdp_gnn.models.segmenter.training.examples import answers
+from sdp_gnn.models.segmenter.training.gold import Paragraph, paragraphs_of
+from sdp_gnn.models.segmenter.training.layout import retype, text_of
+from sdp_gnn.models.segmenter.transformer import EndScorer, TransformerSegmenter
 
 _ATOMS_SEEN, _MOST_EPOCHS = 200_000, 10
 _BATCH_ATOMS, _WARM_UP = 600, 0.1
@@ -39,20 +37,17 @@ def add_transformer(
     files: Outline,
     train: Sequence[Sentence],
     *,
-    config: TrainConfig,
+    seed: int,
+    learning_rate: float,
+    precision: str,
     device: torch.device,
 ) -> Segmenter:
-    """The small segmenter, advised by a fine-tuned copy of the transformer."""
-    torch.manual_seed(config.seed % 2**64)
-    _fit(scorer := EndScorer(deepcopy(transformer), files), train, config, device)
-    return TransformerSegmenter(cast(LearnedSegmenter, small), scorer)
+    """The small segmenter, advised by a fine-tuned copy of the transformer.
 
-
-def _fit(
-    scorer: EndScorer, train: Sequence[Sentence], config: TrainConfig, device: torch.device
-) -> None:
-    """The transformer sees no line ends, so its text has no made-up headings or lists."""
-    random = Random(config.seed)
+    The transformer sees no line ends, so its text has no made-up headings or lists.
+    """
+    torch.manual_seed(seed % 2**64)
+    scorer, random = EndScorer(deepcopy(transformer), files), Random(seed)
     paragraphs = paragraphs_of(train, random)
     n_tokens = sum(len(line) for paragraph in paragraphs for line in paragraph)
     n_epochs = min(math.ceil(_ATOMS_SEEN / n_tokens), _MOST_EPOCHS)
@@ -62,15 +57,16 @@ def _fit(
     for step, batch in enumerate(batches):
         progress = (step + 0.5) / len(batches)
         factor = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
-        optimizer.param_groups[0]["lr"] = config.transformer_learning_rate * factor
+        optimizer.param_groups[0]["lr"] = learning_rate * factor
         optimizer.zero_grad()
-        with autocast(config.precision, device):
+        with autocast(precision, device):
             logits = scorer([example.atoms for example in batch])
         ends = to_device(pad([example.ends for example in batch], IGNORED), device)
         known = ends != IGNORED
         functional.binary_cross_entropy_with_logits(logits[known], ends[known].float()).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
+    return TransformerSegmenter(cast(LearnedSegmenter, small), scorer)
 
 
 def _epoch(paragraphs: list[Paragraph], random: Random) -> list[list[_Example]]:

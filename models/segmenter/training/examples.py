@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sdp_gnn.data_utils.formats.raw_text.atoms import atom_spans, outline
-from sdp_gnn.data_utils.formats.raw_text.expansions import Expansion
-from sdp_gnn.data_utils.formats.raw_text.features import atom_features, gap_features, shape
-from sdp_gnn.data_utils.formats.raw_text.learned import FeatureIndex
-from sdp_gnn.data_utils.formats.raw_text.network import JOIN, SENTENCE_END, WORD_END
-from sdp_gnn.data_utils.formats.raw_text.words import Span
-from sdp_gnn.experiments.training.segmenter.gold import Paragraph
+from sdp_gnn.data_utils.formats.codecs.words import Span
+from sdp_gnn.models.segmenter.atoms import atom_spans, outline
+from sdp_gnn.models.segmenter.expansions import Expansion
+from sdp_gnn.models.segmenter.features import atom_features, gap_features, shape
+from sdp_gnn.models.segmenter.learned import JOIN, SENTENCE_END, WORD_END, FeatureIndex
+from sdp_gnn.models.segmenter.training.gold import Paragraph
 
 IGNORED = -100
 N_TARGETS = 4  # the gap, the expansion, and two that only teach syntax: the tag and the relation

@@ -4,13 +4,12 @@ import torch
 
 import sdp_gnn
 from sdp_gnn.data_utils import SdpError
-from sdp_gnn.data_utils.formats.raw_text.segmenter import english_segmenter
-from sdp_gnn.data_utils.formats.raw_text.storage import unpack
-from sdp_gnn.experiments.training.config import TrainConfig
-from sdp_gnn.experiments.training.segmenter import add_transformer
 from sdp_gnn.models.encoder.pretrained import fetch
-from sdp_gnn.models.segmenting import TransformerSegmenter
-from tests.experiments.training.test_segmenter import treebank
+from sdp_gnn.models.segmenter import english_segmenter
+from sdp_gnn.models.segmenter.base import unpack
+from sdp_gnn.models.segmenter.training import add_transformer
+from sdp_gnn.models.segmenter.transformer import TransformerSegmenter
+from tests.models.segmenter.test_training import treebank
 from tests.models.test_pretrained import make_bert
 
 
@@ -38,9 +37,9 @@ def test_the_transformer_learns_ends_that_nothing_marks_and_its_file_keeps_them(
     transformer, files = fetch(str(tmp_path))
     before = [weight.clone() for weight in transformer.parameters()]
     train = treebank(*["¶ the cat sat", "the cat the cat sat", "¶ cat sat", "the cat"] * 150)
-    config = TrainConfig(transformer_learning_rate=0.05, precision="fp32")
+    settings = {"seed": 1, "learning_rate": 0.05, "precision": "fp32"}
     segmenter = add_transformer(
-        english_segmenter(), transformer, files, train, config=config, device=torch.device("cpu")
+        english_segmenter(), transformer, files, train, **settings, device=torch.device("cpu")
     )
     restored = TransformerSegmenter.restore(unpack(segmenter.to_bytes())[1])
     found = restored.split("the cat sat the cat the cat sat")

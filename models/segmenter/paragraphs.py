@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
-from sdp_gnn.data_utils.formats.raw_text.words import Segment
+from sdp_gnn.models.segmenter import Segmenter
+from sdp_gnn.models.segmenter.base import Segment
 
 WINDOW = 20_000  # characters that a segmenter sees at once, and so the longest sentence
 _LOOK_AHEAD = 500

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from sdp_gnn.data_utils.formats.raw_text.features import fold
-from sdp_gnn.data_utils.formats.raw_text.paragraphs import split_document
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
-from sdp_gnn.data_utils.formats.raw_text.words import Segment
-from sdp_gnn.experiments.training.segmenter.gold import Paragraph
-from sdp_gnn.experiments.training.segmenter.layout import text_of
+from sdp_gnn.models.segmenter import Segment, Segmenter
+from sdp_gnn.models.segmenter.features import fold
+from sdp_gnn.models.segmenter.paragraphs import split_document
+from sdp_gnn.models.segmenter.training.gold import Paragraph
+from sdp_gnn.models.segmenter.training.layout import text_of
 
 _LEVELS = ("sentences", "tokens", "words")
 

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sdp_gnn.data_utils.formats.raw_text.storage import Arrays
+from sdp_gnn.models.segmenter.base import Arrays
 
 DILATIONS = (1, 2, 4, 1)
 FEATURE_WIDTH = 64

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from sdp_gnn.data_utils.formats.raw_text.atoms import atom_spans, outline
-from sdp_gnn.data_utils.formats.raw_text.expansions import Expansion
-from sdp_gnn.data_utils.formats.raw_text.features import (
+from sdp_gnn.data_utils.formats.codecs.words import Span, forms
+from sdp_gnn.models.segmenter.atoms import atom_spans, outline
+from sdp_gnn.models.segmenter.base import Arrays, Segment, pack
+from sdp_gnn.models.segmenter.expansions import Expansion
+from sdp_gnn.models.segmenter.features import (
     N_FEATURES,
     SPACED,
     TOUCHING,
@@ -17,21 +19,44 @@ from sdp_gnn.data_utils.formats.raw_text.features import (
     is_full_line,
     shape,
 )
-from sdp_gnn.data_utils.formats.raw_text.network import (
-    JOIN,
-    N_GAP_CLASSES,
-    SENTENCE_END,
-    WORD_END,
-    Network,
-)
-from sdp_gnn.data_utils.formats.raw_text.storage import Arrays, pack
-from sdp_gnn.data_utils.formats.raw_text.words import Segment, Span, forms
 
+JOIN, WORD_END, SENTENCE_END = range(3)
+N_GAP_CLASSES = 3
 _CACHED_ATOMS, _LONGEST_CACHED = 1 << 15, 40
 _ADVICE_WEIGHT = 0.85  # the best on EWT's dev text
 
 # From atoms to the log-odds of a sentence's end after each but the last.
 Advice = Callable[[list[str]], np.ndarray]
+
+
+class Network:
+    """In numpy: summed feature vectors, then dilated convolutions."""
+
+    def __init__(self, arrays: Arrays, dilations: list[int]) -> None:
+        weights = {name: array.astype(np.float32) for name, array in arrays.items()}
+        # The input layer is linear, so it is applied to the table once.
+        self.table = (weights["table"] * weights["table.scale"]) @ weights["input.weight"]
+        self.bias = weights["input.bias"]
+        self.output = weights["output.weight"], weights["output.bias"]
+        self.layers = [
+            (dilation, weights[f"layers.{index}.weight"], weights[f"layers.{index}.bias"])
+            for index, dilation in enumerate(dilations)
+        ]
+        self.margin = max(dilations)
+
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """[atoms, features] -> [atoms, gap classes + expansions]"""
+        n, margin = len(features), self.margin
+        padded = np.zeros((n + 2 * margin, len(self.bias)), np.float32)
+        hidden = padded[margin : margin + n]
+        np.add(self.table.take(features.T, axis=0).sum(0), self.bias, out=hidden)
+        for dilation, weight, bias in self.layers:
+            # h_i += relu(W [h_(i-d); h_i; h_(i+d)] + b)
+            left, right = padded[margin - dilation :], padded[margin + dilation :]
+            update = np.concatenate((left[:n], hidden, right[:n]), axis=1) @ weight
+            update += bias
+            hidden += np.maximum(update, 0, out=update)
+        return hidden @ self.output[0] + self.output[1]
 
 
 class FeatureIndex:

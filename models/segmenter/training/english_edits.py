@@ -3,7 +3,7 @@
 import re
 from random import Random
 
-from sdp_gnn.experiments.training.segmenter.gold import Line, Written
+from sdp_gnn.models.segmenter.training.gold import Line, Written
 
 # In a pattern, a space parts tokens and ^ parts tokens that touch. <name> draws from _CHOICES.
 _LISTS = {

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 Span = tuple[int, int]
 APOSTROPHES = "'’‘`´ʼ′＇"
@@ -44,18 +43,6 @@ _SPELLINGS = {
 _QUOTES = {'"': "“”", "'": "‘’"}
 _LOOK_ALIKES = str.maketrans(dict.fromkeys("´ʼ′＇", "’"))
 _CURLY = str.maketrans(dict.fromkeys(APOSTROPHES, "’"))
-
-
-class Segment(NamedTuple):
-    """A sentence's words, and their characters in its paragraph.
-
-    `multiwords` holds the first and last index of the words of each multiword token. Words that
-    are not simply pieces of their token all have the token's span.
-    """
-
-    forms: list[str]
-    spans: list[Span]
-    multiwords: Sequence[tuple[int, int]] = ()
 
 
 def word_spans(text: str, cuts: Iterable[int] | None = None) -> list[Span]:

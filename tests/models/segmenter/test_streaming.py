@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sdp_gnn.data_utils.formats import sentences_from_text
-from sdp_gnn.data_utils.formats.codecs.text import parse_lines, parse_raw, parse_tokens
-from sdp_gnn.data_utils.formats.raw_text import paragraphs
-from sdp_gnn.data_utils.formats.raw_text.segmenter import RULES, english_segmenter
+from sdp_gnn.models.segmenter import RULES, english_segmenter, paragraphs
+from sdp_gnn.models.segmenter.sentences import parse_lines, parse_raw, parse_tokens
 
 PIECES = [
     "We left. ",

@@ -1,21 +1,19 @@
 """A segmenter that also asks a fine-tuned transformer where sentences end."""
 
 from collections.abc import Sequence
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sdp_gnn.data_utils.formats.raw_text.learned import LearnedSegmenter
-from sdp_gnn.data_utils.formats.raw_text.segmenter import load_segmenter
-from sdp_gnn.data_utils.formats.raw_text.storage import Arrays, pack
-from sdp_gnn.data_utils.formats.raw_text.words import Segment
 from sdp_gnn.models.devices import to_device
 from sdp_gnn.models.encoder.outline import Outline
 from sdp_gnn.models.encoder.pretrained import blank
 from sdp_gnn.models.encoder.transformer import TransformerWords
 from sdp_gnn.models.runtimes.eager import BUILDING, to_array
+from sdp_gnn.models.segmenter.base import Arrays, Segment, pack, unpack
+from sdp_gnn.models.segmenter.learned import LearnedSegmenter
 
 WINDOW = 256  # subwords
 
@@ -53,7 +51,7 @@ class TransformerSegmenter:
         with BUILDING, torch.random.fork_rng(devices=[]):
             scorer = EndScorer(blank(outline), outline)
         scorer.load_state_dict(to_device(part("weights"), torch.device("cpu")))
-        return cls(cast(LearnedSegmenter, load_segmenter(arrays["small"].tobytes())), scorer)
+        return cls(LearnedSegmenter(*unpack(arrays["small"].tobytes())), scorer)
 
     def to_bytes(self) -> bytes:
         files = {f"files/{name}": content for name, content in self.scorer.outline.files.items()}

@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 
 from sdp_gnn.data_utils import read
-from sdp_gnn.data_utils.formats.raw_text.reading_choice import choose_reading
+from sdp_gnn.data_utils.formats.reading_choice import choose_reading
 
 
 @pytest.mark.parametrize(

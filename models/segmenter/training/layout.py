@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from random import Random
 
-from sdp_gnn.data_utils.formats.raw_text.words import APOSTROPHES
-from sdp_gnn.experiments.training.segmenter.gold import Line, Paragraph, Written, is_finished
+from sdp_gnn.data_utils.formats.codecs.words import APOSTROPHES
+from sdp_gnn.models.segmenter.training.gold import Line, Paragraph, Written, is_finished
 
 _STOPS = ".!?。।"
 _QUOTE_STYLES = ("“”", '""', '""', ("``", "''"), "‘’", "''")

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from sdp_gnn.data_utils import SdpError, Sentence, Token, read, write
 from sdp_gnn.data_utils.formats import sentences_from_text
 from sdp_gnn.data_utils.formats.codecs import conllu
-from sdp_gnn.data_utils.formats.raw_text.expansions import Expansion
-from sdp_gnn.data_utils.formats.raw_text.network import Network
-from sdp_gnn.data_utils.formats.raw_text.segmenter import RULES
-from sdp_gnn.experiments.training.segmenter import can_train, train_segmenter
-from sdp_gnn.experiments.training.segmenter.english import as_dm
-from sdp_gnn.experiments.training.segmenter.english_edits import edit
-from sdp_gnn.experiments.training.segmenter.gold import detokenised, paragraphs_of, written
-from sdp_gnn.experiments.training.segmenter.layout import text_of, vary
-from sdp_gnn.experiments.training.segmenter.network import DILATIONS, TrainingNetwork
-from sdp_gnn.experiments.training.segmenter.scores import score
+from sdp_gnn.models.segmenter import RULES
+from sdp_gnn.models.segmenter.expansions import Expansion
+from sdp_gnn.models.segmenter.learned import Network
+from sdp_gnn.models.segmenter.training import can_train, train_segmenter
+from sdp_gnn.models.segmenter.training.english import as_dm
+from sdp_gnn.models.segmenter.training.english_edits import edit
+from sdp_gnn.models.segmenter.training.gold import detokenised, paragraphs_of, written
+from sdp_gnn.models.segmenter.training.layout import text_of, vary
+from sdp_gnn.models.segmenter.training.network import DILATIONS, TrainingNetwork
+from sdp_gnn.models.segmenter.training.scores import score
 
 
 def treebank(*sentences):

@@ -1,4 +1,4 @@
-"""Builds the packaged English segmenter: `python -m ...segmenter.english OUT TRAIN...`"""
+"""Builds the packaged English segmenter: `python -m ...segmenter.training.english OUT TRAIN...`"""
 
 import re
 import sys
@@ -7,17 +7,17 @@ from pathlib import Path
 from random import Random
 
 from sdp_gnn.data_utils import read
-from sdp_gnn.data_utils.formats.raw_text.segmenter import Segmenter
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.experiments.training.segmenter.english_edits import edit
-from sdp_gnn.experiments.training.segmenter.gold import (
+from sdp_gnn.models.segmenter import Segmenter
+from sdp_gnn.models.segmenter.training.english_edits import edit
+from sdp_gnn.models.segmenter.training.gold import (
     Line,
     Paragraph,
     Written,
     can_train,
     paragraphs_of,
 )
-from sdp_gnn.experiments.training.segmenter.training import fit
+from sdp_gnn.models.segmenter.training.loop import fit
 
 _EPOCHS, _PARAGRAPHS_PER_FILE, _EDITED_SHARE = 12, 2_500, 0.4
 _WIDTH = 64  # narrower than a treebank's own, to stay far ahead of the parser

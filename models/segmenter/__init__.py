@@ -1,0 +1,36 @@
+"""Cutting text into sentences and words, by a learned network or by rules."""
+
+from functools import cache
+from importlib.resources import files
+
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.models.segmenter.base import Segment, Segmenter, unpack
+from sdp_gnn.models.segmenter.learned import LearnedSegmenter
+from sdp_gnn.models.segmenter.rules import RuleSegmenter
+
+__all__ = ["RULES", "Segment", "Segmenter", "english_segmenter", "load_segmenter"]
+
+RULES: Segmenter = RuleSegmenter()
+
+
+def load_segmenter(content: bytes) -> Segmenter:
+    """Raises ValueError if the content is no segmenter's, or of a later format."""
+    header, arrays = unpack(content)
+    try:
+        if header["kind"] == "transformer":
+            from sdp_gnn.models.segmenter.transformer import TransformerSegmenter  # imports torch
+
+            return TransformerSegmenter.restore(arrays)
+        return RULES if header["kind"] == "rules" else LearnedSegmenter(header, arrays)
+    except (KeyError, TypeError, IndexError) as error:
+        raise ValueError(f"the segmenter is incomplete ({error!r})") from error
+
+
+@cache
+def english_segmenter() -> Segmenter:
+    """The packaged segmenter, whose words are those of the DM corpora."""
+    path = files("sdp_gnn") / "models" / "english" / "segmenter.safetensors"
+    try:
+        return load_segmenter(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise SdpError(f"{path}: {error}. Install sdp-gnn again.") from error
