@@ -1,29 +1,25 @@
-"""Writing a file so that a crash leaves either the old content or the new.
+"""Writing a file so that a crash leaves either the old content or the new."""
 
-A writer locks its scratch file. The system frees the lock however the process ends, so a scratch
-file that is not locked is a leftover, and the next write in its folder removes it.
-"""
-
+import glob
 import os
 import secrets
 import shutil
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from sdp_gnn.data_utils.errors import SdpError
 
-if sys.platform != "win32":
-    import fcntl
-
-_SCRATCH_NAMES = ".partial-[0-9]*-*"
+_SCRATCH = ".partial-{tag}-{name}"
+_NAME_LENGTH = 50  # of the part that a longer name takes over, to stay within a system's 255 bytes
 
 
 @contextmanager
-def atomic_path(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch path with the same extension, which replaces `path` if the block succeeds."""
+def atomic_path(path: str | Path, *, overwrite: bool = True) -> Iterator[Path]:
+    """Yield a scratch path with the same extension, which becomes `path` if the block succeeds.
+
+    Without `overwrite`, a file that is at `path` by then stays, and the error says where ours is.
+    """
     target = Path(path)
     try:
         if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
@@ -31,19 +27,26 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
             return
         target = target.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned(target.parent.glob(_SCRATCH_NAMES))
-        scratch, holder = _locked_scratch(target)
+        tag, name = secrets.token_hex(4), target.name[-_NAME_LENGTH:]
+        scratch = target.with_name(_SCRATCH.format(tag=tag, name=name))
         try:
+            scratch.touch(exist_ok=False)
             yield scratch
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
+            try:
+                if not overwrite:  # unlike a hard link, this claims the name on any file system
+                    target.touch(exist_ok=False)
+            except FileExistsError:
+                kept = scratch.replace(target.with_name(f"new-{tag}-{name}"))
+                raise SdpError(
+                    f"{path}: a file of this name appeared meanwhile, and was left as it is. "
+                    f"The result is in {kept}."
+                ) from None
             if target.exists():
                 shutil.copymode(target, scratch)
-            if sys.platform == "win32":  # which renames no open file
-                holder.close()
             scratch.replace(target)
         finally:
-            holder.close()
             scratch.unlink(missing_ok=True)
     except BrokenPipeError:
         raise
@@ -64,32 +67,7 @@ def write_text(path: str | Path, text: str) -> None:
 
 
 def remove_partial_files(path: Path) -> None:
-    """Delete what killed writers left beside a file, or in a folder."""
-    _remove_abandoned([*path.parent.glob(_SCRATCH_NAMES), *path.rglob(_SCRATCH_NAMES)])
-
-
-def _locked_scratch(target: Path) -> tuple[Path, IO[bytes]]:
-    while True:
-        name = f".partial-{os.getpid()}-{secrets.token_hex(4)}-{target.name[-50:]}"
-        scratch = target.with_name(name)
-        holder = scratch.open("xb")
-        with suppress(OSError):  # where a file system has no locks, nothing is removed either
-            _lock(holder, wait=True)
-        if scratch.exists():  # before the lock, another writer could take it for a leftover
-            return scratch, holder
-        holder.close()
-
-
-def _remove_abandoned(scratches: Iterable[Path]) -> None:
-    for scratch in scratches:
-        with suppress(OSError):
-            with scratch.open("rb+") as file:
-                _lock(file, wait=False)
-                if sys.platform != "win32":
-                    scratch.unlink()
-            scratch.unlink(missing_ok=True)  # Windows refuses this while a writer has it open
-
-
-def _lock(file: IO[bytes], *, wait: bool) -> None:
-    if sys.platform != "win32":
-        fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    """Delete what killed writers left of a file, or in a folder, that nobody is writing now."""
+    beside = _SCRATCH.format(tag="*", name=glob.escape(path.name[-_NAME_LENGTH:]))
+    for scratch in [*path.parent.glob(beside), *path.rglob(_SCRATCH.format(tag="*", name="*"))]:
+        scratch.unlink(missing_ok=True)
