@@ -14,11 +14,11 @@ from sdp_gnn.data_utils.batching.featurizer import Example, Featurizer
 from sdp_gnn.data_utils.batching.vocabulary import pair_labels
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
+from sdp_gnn.data_utils.workers import in_threads
 from sdp_gnn.models.annotator import Scored, Scorer
 from sdp_gnn.models.export.manifest import Manifest
 from sdp_gnn.models.inputs import MAX_WORDS
 from sdp_gnn.models.runtimes.base import Placement, Runtime, takes_onnx
-from sdp_gnn.models.runtimes.threads import in_threads
 from sdp_gnn.models.storage import files
 from sdp_gnn.models.storage import folder as storage
 from sdp_gnn.models.storage.description import Description, Heads

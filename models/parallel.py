@@ -1,27 +1,22 @@
 """Parsing in several processes, in order."""
 
 import logging
-import multiprocessing
-import os
-import signal
-import traceback
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import ExitStack
 from functools import cache
+from itertools import cycle
 from logging.handlers import QueueHandler
-from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.processes import end_with_parent
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.workers import count_threads, in_order, worker_process
 from sdp_gnn.models.annotator import Annotator, Chunk
 from sdp_gnn.models.inputs import Input
-from sdp_gnn.models.runtimes.threads import count_threads
 from sdp_gnn.models.storage.description import Description
 
-_THREAD_COUNTS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_loaded: list[Annotator] = []  # in a worker: its model, from the first chunk on
 
 
 class Workers(Annotator):
@@ -36,27 +31,28 @@ class Workers(Annotator):
     def stream(
         self, sentences: Input, *, first_pass: Input | None = None, skip_invalid: bool = False
     ) -> Iterator[Sentence]:
-        """A process starts when a chunk finds the others busy, and holds one chunk at a time."""
-        by_line = getattr(sentences, "by_line", False)
-        started: list[_Worker] = []
-        busy: deque[_Worker] = deque()
+        """The processes take the chunks in turn, and each starts with its first."""
+
+        @cache
+        def worker(rank: int) -> Executor:  # the rank picks a GPU
+            n_threads = count_threads() // self.n_processes
+            return stack.enter_context(worker_process(n_threads, LOCAL_RANK=str(rank)))
+
+        n_ahead = 0 if getattr(sentences, "by_line", False) else self.n_processes
+        chunks = self.chunks(sentences, first_pass, skip_invalid=skip_invalid)
+        turns = zip(cycle(range(self.n_processes)), chunks)
+        futures = (worker(rank).submit(_parse, self.load, chunk) for rank, chunk in turns)
         said: set[str] = set()
         try:
-            for chunk in self.chunks(sentences, first_pass, skip_invalid=skip_invalid):
-                is_full = len(busy) == self.n_processes
-                parsed = busy.popleft().receive(said) if is_full else []
-                if len(busy) == len(started):
-                    started.append(_Worker(self.load, len(started), self.n_processes))
-                busy.append(next(worker for worker in started if worker not in busy))
-                busy[-1].send(chunk)
-                yield from parsed
-                while busy and by_line:
-                    yield from busy.popleft().receive(said)
-            while busy:
-                yield from busy.popleft().receive(said)
-        finally:
-            for worker in started:
-                worker.stop()
+            with ExitStack() as stack:
+                for parsed, records in in_order(futures, n_ahead=n_ahead):
+                    for record in (record for record in records if record.msg not in said):
+                        said.add(record.msg)
+                        logging.getLogger(record.name).handle(record)
+                    yield from parsed
+        except BrokenExecutor as error:
+            message = "A parsing process died, perhaps short of memory. Lower --jobs."
+            raise SdpError(message) from error
 
     def parse_chunk(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None = None
@@ -64,69 +60,15 @@ class Workers(Annotator):
         return list(self.stream(sentences, first_pass=first_pass, skip_invalid=True))
 
 
-class _Worker:
-    """It has a pipe of its own: unlike a pool's shared queue, that survives a killed process."""
-
-    def __init__(self, load: Callable[[], Annotator], rank: int, n_processes: int) -> None:
-        context = multiprocessing.get_context("spawn")  # neither OpenMP nor CUDA survives a fork
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, load), daemon=True)
-        threads = dict.fromkeys(_THREAD_COUNTS, str(max(count_threads() // n_processes, 1)))
-        with theirs, _environment(threads | {"LOCAL_RANK": str(rank)}):  # the rank picks a GPU
-            self._process.start()
-
-    def send(self, chunk: Chunk) -> None:
-        with suppress(ConnectionError):  # `receive` reports the death
-            self._pipe.send(chunk)
-
-    def receive(self, said: set[str]) -> list[Sentence]:
-        """Logs here what the worker logged, unless another has `said` the same."""
-        try:
-            records, result = self._pipe.recv()
-        except (EOFError, OSError) as error:
-            message = "A parsing process died, perhaps short of memory. Lower --jobs."
-            raise SdpError(message) from error
-        for record in records:
-            if record.msg not in said:
-                said.add(record.msg)
-                logging.getLogger(record.name).handle(record)
-        if isinstance(result, Exception):
-            raise result
-        return result
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self._pipe.close()
-
-
-def _serve(pipe: Connection, load: Callable[[], Annotator]) -> None:
-    end_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+def _parse(
+    load: Callable[[], Annotator], chunk: Chunk
+) -> tuple[list[Sentence], list[logging.LogRecord]]:
+    """Runs in a worker. The parent shows what was logged, once for all workers."""
     records: SimpleQueue[logging.LogRecord] = SimpleQueue()
     logger = logging.getLogger("sdp_gnn")
     logger.handlers, logger.propagate = [QueueHandler(records)], False
     logger.setLevel(logging.INFO)
-    model = cache(load)
-    with suppress(EOFError, OSError):  # the parent has gone
-        while chunk := pipe.recv():
-            result: list[Sentence] | Exception
-            try:
-                result = model().parse_chunk(*chunk)
-            except Exception as error:
-                error.add_note(traceback.format_exc())
-                result = error
-            pipe.send(([records.get() for _ in range(records.qsize())], result))
-
-
-@contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
-    """A child must inherit these: it imports numpy, which reads them, before any code of ours."""
-    before = {name: os.environ[name] for name in values if name in os.environ}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name in values:
-            del os.environ[name]
-        os.environ.update(before)
+    if not _loaded:
+        _loaded.append(load())
+    parsed = _loaded[0].parse_chunk(*chunk)
+    return parsed, [records.get() for _ in range(records.qsize())]

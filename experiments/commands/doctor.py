@@ -20,9 +20,9 @@ def doctor() -> None:
     import torch
 
     from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
+    from sdp_gnn.data_utils.workers import count_threads
     from sdp_gnn.models.devices import choose_device, choose_precision
     from sdp_gnn.models.runtimes.choice import has_gpu
-    from sdp_gnn.models.runtimes.threads import count_threads
 
     rows = {"Python": platform.python_version(), "system": platform.platform()}
     rows |= {name: _version(name) for name in PACKAGES}

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from sdp_gnn.data_utils.batching.batch import Batch, Subwords
+from sdp_gnn.data_utils.workers import count_threads
 from sdp_gnn.models.export.manifest import ENCODER, TRANSFORMER, Manifest, encoder_inputs
 from sdp_gnn.models.heads.base import EdgeScores
 from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.runtimes.sessions import Arrays, Session
-from sdp_gnn.models.runtimes.threads import count_threads
 from sdp_gnn.models.storage.description import Description
 from sdp_gnn.models.storage.files import Stored, damaged
 from sdp_gnn.models.storage.quantisation import compress

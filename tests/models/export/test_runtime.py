@@ -13,10 +13,10 @@ import pytest
 from sdp_gnn import load
 from sdp_gnn.data_utils import SdpError
 from sdp_gnn.data_utils.demo import DEV
+from sdp_gnn.data_utils.workers import count_threads
 from sdp_gnn.models.runtimes import choice
 from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.runtimes.exported import OnnxRuntime
-from sdp_gnn.models.runtimes.threads import count_threads
 from sdp_gnn.models.storage.folder import read_model, write_model
 from tests.training import dev_sentences, quick_train, run, triples, weights
 
