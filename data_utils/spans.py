@@ -15,7 +15,8 @@ from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence
 ROLES = "roles"  # the layer of this graph, where another graph is `Sentence.edges`
 SENSES = "senses"  # the layer of the predicates' rolesets, such as buy.01
 BEGIN, END, SINGLE = "B-", "E-", "S-"
-_SPAN_LABEL = re.compile(r"[BES]-\S+")
+VERB, CONTINUED = "V", "C-"  # C-ARG1 is a further piece of ARG1, and C-V one of the predicate
+SPAN_LABEL = re.compile(r"[BES]-\S+")
 _FUNCTION_WORDS = ("case", "mark", "cc", "det", "aux", "cop", "goeswith")  # by UD's relation
 
 
@@ -41,7 +42,7 @@ class Proposition(NamedTuple):
 def has_spans(sentences: Iterable[Sentence]) -> bool:
     """Whether there are edges between words, and all are of this scheme."""
     labels = {edge.label for each in sentences for edge in each.edges if edge.head != ROOT}
-    return bool(labels) and all(map(_SPAN_LABEL.fullmatch, labels))
+    return bool(labels) and all(map(SPAN_LABEL.fullmatch, labels))
 
 
 def span_edges(predicates: Iterable[int], spans: Iterable[Span]) -> list[Edge]:
@@ -76,7 +77,7 @@ def propositions(sentence: Sentence) -> list[Proposition]:
     """Those of the layer `roles`, or else of `edges`, which must then be spans."""
     edges = sentence.layers.get(ROLES, sentence.edges)
     for edge in edges:
-        if edge.head != ROOT and not _SPAN_LABEL.fullmatch(edge.label):
+        if edge.head != ROOT and not SPAN_LABEL.fullmatch(edge.label):
             raise SdpError(
                 f"{sentence.place}: the edge labelled {edge.label!r} is no end of a PropBank span. "
                 "Parse with a head that predicts roles, or write .conllu."

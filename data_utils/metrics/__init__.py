@@ -2,8 +2,14 @@
 
 from sdp_gnn.data_utils.metrics.bootstrap import Comparison, bootstrap_counts, paired_bootstrap
 from sdp_gnn.data_utils.metrics.breakdowns import breakdown
-from sdp_gnn.data_utils.metrics.counts import Counts
-from sdp_gnn.data_utils.metrics.official import labelled_f1, labelled_totals, score, sentence_counts
+from sdp_gnn.data_utils.metrics.counts import Counts, scored_items
+from sdp_gnn.data_utils.metrics.official import (
+    headline,
+    labelled_f1,
+    labelled_totals,
+    score,
+    sentence_counts,
+)
 from sdp_gnn.data_utils.metrics.representations import infer_representation, known_representation
 
 __all__ = [
@@ -11,11 +17,13 @@ __all__ = [
     "Counts",
     "bootstrap_counts",
     "breakdown",
+    "headline",
     "infer_representation",
     "known_representation",
     "labelled_f1",
     "labelled_totals",
     "paired_bootstrap",
     "score",
+    "scored_items",
     "sentence_counts",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
 from sdp_gnn.data_utils.errors import unknown_name
-from sdp_gnn.data_utils.metrics.counts import Counts, labelled_edges
+from sdp_gnn.data_utils.metrics.counts import Counts
 from sdp_gnn.data_utils.metrics.pairing.matching import Matching, match
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
 
@@ -54,21 +54,19 @@ def rows_of(matching: Matching, by: str) -> list[Row]:
 
 def grouped_counts(matching: Matching, by: str) -> defaultdict[Group, Counts]:
     groups: defaultdict[Group, Counts] = defaultdict(Counts)
-    for number, (expected, found) in enumerate(matching.counted_pairs()):
-        gold_edges, system_edges = labelled_edges(expected), labelled_edges(found)
-        for edge in gold_edges | system_edges:
-            head, dependent, label = edge
-            in_gold, in_system = edge in gold_edges, edge in system_edges
+    for number, (gold, system) in enumerate(matching.items()):
+        for item in gold | system:
+            in_gold, in_system = item in gold, item in system
             if by == "label":
-                group = (0, label)
+                group = (0, item.label)
             elif by == "sentence-length":
-                group = _range_of(len(expected), _SENTENCE_LENGTH_LIMITS)
-            elif head == ROOT:
+                group = _range_of(len(matching.pairs[number][0]), _SENTENCE_LENGTH_LIMITS)
+            elif item.source == ROOT:
                 continue
             elif in_gold or not matching.system_lengths:
-                group = _range_of(abs(head - dependent), _EDGE_LENGTH_LIMITS)
+                group = _range_of(item.length, _EDGE_LENGTH_LIMITS)
             else:
-                group = _range_of(matching.system_lengths[number][edge[:2]], _EDGE_LENGTH_LIMITS)
+                group = _range_of(matching.system_lengths[number][item], _EDGE_LENGTH_LIMITS)
             groups[group] += Counts(in_gold, in_system, in_gold and in_system)
     return groups
 
@@ -85,13 +83,12 @@ def n_confusions(asked: int | None, by: Sequence[str]) -> int:
 def swaps(matching: Matching) -> Counter[tuple[str, str]]:
     """How often the system joins the right two words by a wrong label: (gold, predicted)."""
     counts: Counter[tuple[str, str]] = Counter()
-    for pair in matching.counted_pairs():
-        gold_edges, system_edges = map(labelled_edges, pair)
+    for gold, system in matching.items():
         wrong = defaultdict(list)
-        for head, dependent, label in sorted(system_edges - gold_edges):
-            wrong[head, dependent].append(label)
-        for head, dependent, label in sorted(gold_edges - system_edges):
-            if labels := wrong[head, dependent]:
+        for source, target, label in sorted(system - gold):
+            wrong[source, target].append(label)
+        for source, target, label in sorted(gold - system):
+            if labels := wrong[source, target]:
                 counts[label, labels.pop(0)] += 1
     return counts
 

@@ -1,14 +1,32 @@
-"""Precision, recall and F1 from counts of matching items."""
+"""What is counted in a sentence, and precision, recall and F1 from the counts."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Sentence
+from sdp_gnn.data_utils.spans import CONTINUED, VERB, find_spans
 
-LabelledEdge = tuple[int, int, str]  # head, dependent, label
+Pieces = tuple[tuple[int, int], ...]  # the first and last word of each piece of an argument
+
+
+class Item(NamedTuple):
+    """What LF counts: an edge or a top, or in PropBank a predicate's argument."""
+
+    source: int
+    target: int | Pieces
+    label: str
+
+    @property
+    def length(self) -> int:
+        """The distance from the source to the nearest word of the target."""
+        words = [self.target] if isinstance(self.target, int) else sum(self.target, ())
+        return min(abs(self.source - word) for word in words)
+
+
 Pair = tuple[Sentence, Sentence]  # gold, system
+ItemPair = tuple[set[Item], set[Item]]
 
 
 def ratio(part: int, whole: int) -> float:
@@ -52,13 +70,30 @@ class Counts:
         return {name: self.f1, f"{name}_counts": counts}
 
 
-def labelled_edges(sentence: Sentence) -> set[LabelledEdge]:
+def total(pairs: Iterable[tuple[AbstractSet[Hashable], AbstractSet[Hashable]]]) -> Counts:
+    return sum((Counts.of(gold, system) for gold, system in pairs), Counts())
+
+
+def scored_items(sentence: Sentence, *, spans: bool) -> set[Item]:
+    return _arguments(sentence) if spans else labelled_edges(sentence)
+
+
+def labelled_edges(sentence: Sentence) -> set[Item]:
     """The edges and tops. Formats spell a top differently, so all but paths get one label."""
     return {
-        (head, dependent, TOP_LABEL if head == ROOT and ">" not in label else label)
-        for head, dependent, label, _ in sentence.edges
+        Item(source, dependent, TOP_LABEL if source == ROOT and ">" not in label else label)
+        for source, dependent, label, _ in sentence.edges
     }
 
 
-def labelled_counts(gold: Sentence, system: Sentence) -> Counts:
-    return Counts.of(labelled_edges(gold), labelled_edges(system))
+def _arguments(sentence: Sentence) -> set[Item]:
+    """As srl-eval has them: C-X joins the last X before it, or else is an X, and V is no role."""
+    arguments: list[tuple[int, list[tuple[int, int]], str]] = []
+    latest: dict[tuple[int, str], list[tuple[int, int]]] = {}
+    for predicate, start, end, label, _ in find_spans(sentence.edges):
+        role = label.removeprefix(CONTINUED)
+        if role == label or (predicate, role) not in latest:
+            latest[predicate, role] = []
+            arguments.append((predicate, latest[predicate, role], role))
+        latest[predicate, role].append((start, end))
+    return {Item(word, tuple(pieces), role) for word, pieces, role in arguments if role != VERB}

@@ -1,7 +1,7 @@
 """Scoring a system's graphs against the gold."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from sdp_gnn.data_utils.errors import unknown_name
 from sdp_gnn.data_utils.metrics.breakdowns import check_breakdowns, n_confusions, rows_of, swaps
@@ -12,6 +12,7 @@ from sdp_gnn.data_utils.metrics.representations import (
     infer_representation,
     known_representation,
 )
+from sdp_gnn.data_utils.metrics.scorers.propbank import propbank_scores
 from sdp_gnn.data_utils.metrics.scorers.semeval2015 import semeval_scores
 from sdp_gnn.data_utils.metrics.scorers.semeval2016 import semeval2016_scores
 from sdp_gnn.data_utils.metrics.scorers.universal import universal_scores
@@ -20,7 +21,7 @@ from sdp_gnn.data_utils.sentence import Sentence
 
 
 def labelled_f1(gold: Iterable[Sentence], system: Iterable[Sentence]) -> float:
-    """LF with tops, as a fraction. For enhanced UD this is ELAS."""
+    """LF with tops, as a fraction. For enhanced UD this is ELAS, and for PropBank span F1."""
     return labelled_totals(gold, system).f1
 
 
@@ -32,8 +33,14 @@ def labelled_totals(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Cou
 def sentence_counts(
     gold: Iterable[Sentence], system: Iterable[Sentence]
 ) -> list[tuple[int, int, int]]:
-    """The labelled edges and tops of each gold sentence: (gold, system, correct)."""
+    """Each gold sentence's labelled edges and tops, or arguments: (gold, system, correct)."""
     return match(gold, [system])[0].sentence_counts()
+
+
+def headline(scores: Mapping[str, Any]) -> float:
+    """The figure that papers report, from what `score` gave: LF with tops, ELAS or span F1."""
+    figures = scores.get("with_tops") or scores.get("spans")
+    return figures["LF"] if figures else scores["ELAS"]
 
 
 def score(
@@ -49,15 +56,16 @@ def score(
     """The official figures, as a dict of fractions. The arguments are the options of `sdp score`.
 
     DM, PAS and PSD get `with_tops` and `without_tops`. Enhanced UD gets `ELAS` and `EULAS` with
-    their counts. Semantic graphs read from CoNLL-U get both kinds. Words that differ from the
-    gold's are aligned by span, which adds `Tokens`, `Sentences` and `Words`.
+    their counts, and PropBank `spans` and `predicates`. DM, PAS and PSD read from CoNLL-U get
+    UD's figures too. Words that differ from the gold's are aligned by their characters, which adds
+    `Tokens`, `Sentences` and `Words`.
     """
     if representation is not None and representation not in REPRESENTATIONS:
         raise unknown_name("representation", representation, REPRESENTATIONS)
     by = check_breakdowns(by)
-    [matching] = match(gold, [system], by_span=by_span, collapse=collapse)
-    if representation is not None:
-        matching = replace(matching, is_2016=False)
+    [matching] = match(
+        gold, [system], by_span=by_span, collapse=collapse, representation=representation
+    )
     expected = [sentence for sentence, _ in matching.pairs]
 
     scores = Scores()
@@ -66,12 +74,17 @@ def score(
     scores.rules = representation or infer_representation(expected)
     for name, counts in matching.segmentation.items():
         scores.update(counts.named(name))
-    if scores.rules != "ud":
-        scores.update(semeval_scores(matching.pairs, scores.rules))
-    if matching.is_2016:
-        scores["with_tops"] |= semeval2016_scores(matching.pairs)
-    if scores.rules == "ud" or any(sentence.format == "conllu" for sentence in expected):
+    if matching.spans:
+        scores.update(propbank_scores(matching.pairs, matching.items()))
+    elif scores.rules == "ud":
         scores.update(universal_scores(matching.pairs))
+    else:
+        scores.update(semeval_scores(matching.pairs, scores.rules))
+        scores.has_frames = any(sentence.layer("frames") for sentence in expected)
+        if matching.is_2016:
+            scores["with_tops"] |= semeval2016_scores(matching.pairs)
+        if any(sentence.format == "conllu" for sentence in expected):
+            scores.update(universal_scores(matching.pairs))
     if by:
         scores["breakdowns"] = {name: rows_of(matching, name) for name in by}
     if limit := n_confusions(confusions, by):

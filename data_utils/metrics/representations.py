@@ -1,10 +1,11 @@
-"""Telling DM, PAS, PSD and enhanced UD apart by their labels, and the core labels of each."""
+"""Telling DM, PAS, PSD, enhanced UD and PropBank apart by their labels, and the core labels."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
+from sdp_gnn.data_utils.spans import SPAN_LABEL
 
 _PAS_CORE = frozenset(
     [
@@ -29,7 +30,7 @@ IS_CORE: dict[str, Callable[[str], bool]] = {
     "pas": lambda label: label in _PAS_CORE,
     "psd": lambda label: label.endswith("-arg"),
 }
-REPRESENTATIONS = (*IS_CORE, "ud")
+REPRESENTATIONS = (*IS_CORE, "ud", "propbank")
 
 # `orphan` and `root` are left out, since converters add them to graphs of every kind.
 _UD_RELATIONS = (
@@ -42,6 +43,7 @@ _TYPICAL_LABELS = {
     "pas": re.compile(r"[a-z]+_(ARG\d|MOD)"),
     "psd": re.compile(r"(?!BV$)[A-Z]{2,}(\.member|-arg)?|DIR\d(-arg)?"),
     "ud": re.compile(rf"({_UD_RELATIONS})([:>].*)?"),
+    "propbank": SPAN_LABEL,
 }
 # Any labels in capitals are scored as PSD's, but only its commonest functors show that they are.
 _PSD_FUNCTORS = r"(ACT|PAT|ADDR|EFF|ORIG|RSTR|APP|LOC|TWHEN|EXT|MANN|RHEM|CONJ|APPS|DISJ)\b.*"
@@ -53,7 +55,7 @@ def infer_representation(sentences: Iterable[Sentence]) -> str:
 
 
 def known_representation(sentences: Iterable[Sentence]) -> str | None:
-    """What most edges are typical of: "dm", "pas", "psd" or "ud", or None for any other labels."""
+    """The one of `REPRESENTATIONS` that most edges are typical of, or None for other labels."""
     return _majority(sentences, _TYPICAL_LABELS | {"psd": re.compile(_PSD_FUNCTORS)})
 
 

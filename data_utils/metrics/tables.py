@@ -24,6 +24,16 @@ _ROWS_2016 = (
     ("unlabelled (UF)", "with_tops", "U"),
     ("unlabelled, non-local (NUF)", "with_tops", "NU"),
 )
+_ROWS_2005 = (
+    ("labelled spans (LF)", "spans", "L"),
+    ("unlabelled spans (UF)", "spans", "U"),
+    ("predicates", "predicates", ""),
+)
+_SHARES_2005 = (
+    ("predicates with every argument right", "spans", "perfect"),
+    ("found predicates with the right sense", "predicates", "sense_accuracy"),
+)
+_NAMES = {"ud": "enhanced UD", "propbank": "PropBank"}
 _COUNTS = ("gold", "system", "correct")
 
 
@@ -53,6 +63,7 @@ class Scores(_Figures):
 
     rules = "dm"  # the representation whose rules gave them
     labels: str | None = None  # the representation that the gold really has, if a known one
+    has_frames = False  # whether the gold has
 
     def _tables(self) -> Iterator[Table]:
         if "Words" in self:
@@ -63,13 +74,24 @@ class Scores(_Figures):
             yield [[heading, "precision", "recall", "F1", "exact match"]] + [
                 [title, *(_cell(self[half].get(start + end, "")) for end in "PRFM")]
                 for title, half, start in (_ROWS_2016 if is_2016 else _ROWS_2015)
+                if start != "F" or (self.has_frames and "FF" in self[half])
+            ]
+        if "spans" in self:
+            yield [[self._heading("propbank"), "precision", "recall", "F1"]] + [
+                [title, *(_cell(self[part][start + end]) for end in "PRF")]
+                for title, part, start in _ROWS_2005
+            ]
+            yield [["share of", "percent"]] + [
+                [title, _cell(self[part][key])]
+                for title, part, key in _SHARES_2005
+                if key in self[part]
             ]
         if "ELAS" in self:
             yield self._count_table(self._heading("ud"), ("ELAS", "EULAS"))
         yield from super()._tables()
 
     def _heading(self, rules: str) -> str:
-        name = "enhanced UD" if rules == "ud" else rules.upper()
+        name = _NAMES.get(rules, rules.upper())
         if rules == self.labels:
             return f"scored as {name}"
         return "every label a core one" if rules == "dm" else f"by the rules of {name}"

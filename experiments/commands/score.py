@@ -33,7 +33,7 @@ def score(
     system: Annotated[Path, typer.Argument(help="The same text parsed; - is standard input.")],
     representation: Annotated[
         str | None,
-        typer.Option(metavar="dm|pas|psd|ud", help="By default, inferred from the gold labels."),
+        typer.Option(metavar="dm|pas|psd|ud|propbank", help="By default, inferred from the gold labels."),
     ] = None,
     by: Breakdowns = None,
     confusions: Confusions = None,
@@ -48,7 +48,7 @@ def score(
     skip_invalid: ScoreInvalid = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score graphs as the official SemEval, UD and IWPT scorers do."""
+    """Score graphs as the official SemEval, UD, IWPT and CoNLL 2005 scorers do."""
     from sdp_gnn.data_utils import metrics
     from sdp_gnn.data_utils.metrics.files import read_for_scoring
 

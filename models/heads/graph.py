@@ -1,6 +1,6 @@
 """The labelled graph, scored by any of the parsers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from statistics import fmean
@@ -12,9 +12,9 @@ from sdp_gnn.data_utils.batching.batch import Counts, Gold, integers, join
 from sdp_gnn.data_utils.batching.vocabulary import LABEL_JOINER, frequent, pair_labels, union
 from sdp_gnn.data_utils.enhanced import LabelLexicon
 from sdp_gnn.data_utils.metrics.counts import Counts as Matches
-from sdp_gnn.data_utils.metrics.counts import labelled_edges
+from sdp_gnn.data_utils.metrics.counts import scored_items
 from sdp_gnn.data_utils.sentence import GRAPH, ROOT, Edge, Sentence
-from sdp_gnn.data_utils.spans import find_spans, has_spans
+from sdp_gnn.data_utils.spans import has_spans
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import choose_edges, sigmoid, softmax
 from sdp_gnn.models.decoding.rules import Rules
@@ -116,7 +116,7 @@ class GraphHead(Head):
     def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
         """Of the edges with the tops, or of the spans."""
         expected, found = (
-            {(index, *item) for index, each in enumerate(side) for item in self._items(each)}
+            {(i, *x) for i, each in enumerate(side) for x in scored_items(each, spans=self.spans)}
             for side in (gold, parsed)
         )
         labelled = Matches.of(expected, found)
@@ -203,12 +203,6 @@ class GraphHead(Head):
             for name in self.labels[label].split(LABEL_JOINER):
                 graphs[index].append(Edge(source, dependent, name, probability))
         return graphs
-
-    def _items(self, sentence: Sentence) -> Iterable[tuple[Any, ...]]:
-        """What is scored. Each ends with its label."""
-        if self.spans:
-            return (span[:4] for span in find_spans(sentence.edges))
-        return labelled_edges(sentence)
 
     def _allowed_scores(self, scores: EdgeScores, pairs: np.ndarray) -> np.ndarray:
         return scores.labels(pairs) + self._penalties[(pairs[:, 1] == ROOT).astype(int)]

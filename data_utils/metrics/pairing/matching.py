@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from sdp_gnn.data_utils.metrics.counts import Counts, Pair, labelled_counts
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.metrics.counts import Counts, ItemPair, Pair, scored_items
 from sdp_gnn.data_utils.metrics.pairing.differences import check_same_text
 from sdp_gnn.data_utils.metrics.pairing.empty_nodes import collapsed
 from sdp_gnn.data_utils.metrics.pairing.projection import Lengths, project
@@ -11,6 +12,9 @@ from sdp_gnn.data_utils.metrics.pairing.spans import Layout, aligned_words, segm
 from sdp_gnn.data_utils.metrics.representations import known_representation
 from sdp_gnn.data_utils.metrics.scorers import semeval2016
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.spans import ROLES
+
+_NO_WORDS = {"_", "[WORD]"}  # the forms in a props file, and in a skeleton of PropBank's
 
 
 @dataclass(frozen=True)
@@ -20,17 +24,32 @@ class Matching:
     pairs: list[Pair]
     notes: list[str]  # how they were made comparable, for whoever reads the figures
     is_2016: bool = False  # whether SemEval 2016's way of counting applies
+    spans: bool = False  # whether PropBank's arguments are counted, and not their edges
     # These two are empty unless the words were aligned by span.
     segmentation: dict[str, Counts] = field(default_factory=dict)
     system_lengths: list[Lengths] = field(default_factory=list)
+
+    def items(self) -> list[ItemPair]:
+        """What counts towards LF in each gold sentence, and in the system's."""
+        pairs = list(map(semeval2016.counted, self.pairs)) if self.is_2016 else self.pairs
+        gold = [scored_items(expected, spans=self.spans) for expected, _ in pairs]
+        system = (
+            map(set, self.system_lengths)
+            if self.system_lengths
+            else (scored_items(found, spans=self.spans) for _, found in pairs)
+        )
+        return list(zip(gold, system, strict=True))
 
     def counted_pairs(self) -> list[Pair]:
         """The graphs with only the edges that count towards LF."""
         return list(map(semeval2016.counted, self.pairs)) if self.is_2016 else self.pairs
 
     def sentence_counts(self) -> list[tuple[int, int, int]]:
-        count = semeval2016.labelled_counts if self.is_2016 else labelled_counts
-        return [(c.gold, c.system, c.correct) for c in (count(*pair) for pair in self.pairs)]
+        if self.is_2016:
+            counts = [semeval2016.labelled_counts(*pair) for pair in self.pairs]
+        else:
+            counts = [Counts.of(*sides) for sides in self.items()]
+        return [(each.gold, each.system, each.correct) for each in counts]
 
 
 def match(
@@ -39,6 +58,7 @@ def match(
     *,
     by_span: bool = False,
     collapse: bool | None = None,
+    representation: str | None = None,
 ) -> list[Matching]:
     """Match each system with the gold, all in the same way so that their figures compare.
 
@@ -46,6 +66,9 @@ def match(
     then collapsed too, unless `collapse` says otherwise.
     """
     expected, outputs = list(gold), [list(system) for system in systems]
+    kind = representation or known_representation(expected)
+    if spans := kind == "propbank":
+        expected, *outputs = (list(map(_roles, corpus)) for corpus in (expected, *outputs))
     by_span = by_span or not all(_same_words(expected, found) for found in outputs)
     notes = ["Words were aligned by their characters."] if by_span else []
     if any(sentence.empty_node_edges for corpus in (expected, *outputs) for sentence in corpus):
@@ -56,27 +79,43 @@ def match(
             notes.append("Edges of empty nodes are left out; --collapse counts them as IWPT did.")
     if by_span:
         layout = Layout.of(expected)
-        return [_by_span(layout, Layout.of(found), notes) for found in outputs]
-    is_2016 = (
-        any(sentence.format == "conll2016" for sentence in expected)
-        and known_representation(expected) != "ud"
-    )
-    return [Matching(list(zip(expected, found, strict=True)), notes, is_2016) for found in outputs]
+        return [_by_span(layout, Layout.of(found), notes, spans) for found in outputs]
+    is_2016 = not representation and kind != "ud" and any(s.format == "conll2016" for s in expected)
+    return [
+        Matching(list(zip(expected, found, strict=True)), notes, is_2016 and not spans, spans)
+        for found in outputs
+    ]
+
+
+def _roles(sentence: Sentence) -> Sentence:
+    return sentence.with_graph(sentence.layer(ROLES)) if ROLES in sentence.layers else sentence
 
 
 def _same_words(gold: Sequence[Sentence], system: Sequence[Sentence]) -> bool:
-    return len(gold) == len(system) and all(
-        expected.forms == found.forms for expected, found in zip(gold, system, strict=True)
-    )
+    """A file that has no words cannot be aligned, so its sentences must be as long."""
+    if not any(side and all({*s.forms} <= _NO_WORDS for s in side) for side in (gold, system)):
+        return [sentence.forms for sentence in gold] == [sentence.forms for sentence in system]
+    remedy = "A file without words must have a row for each word of the other."
+    for expected, found in zip(gold, system, strict=False):
+        if len(expected) != len(found):
+            raise SdpError(
+                f"{found.place}: this sentence has {len(found)} words, and the gold at "
+                f"{expected.place} has {len(expected)}. {remedy}"
+            )
+    if len(gold) != len(system):
+        extra = max(gold, system, key=len)[min(len(gold), len(system))]
+        raise SdpError(f"{extra.place}: the other file ends before this sentence. {remedy}")
+    return True
 
 
-def _by_span(gold: Layout, system: Layout, notes: list[str]) -> Matching:
+def _by_span(gold: Layout, system: Layout, notes: list[str], spans: bool) -> Matching:
     check_same_text(gold, system)
     aligned = list(aligned_words(gold.words, system.words))
-    graphs, lengths = project(gold, system, aligned)
+    graphs, lengths = project(gold, system, aligned, spans=spans)
     return Matching(
         list(zip(gold.corpus, graphs, strict=True)),
         notes,
+        spans=spans,
         segmentation=segmentation_counts(gold, system, len(aligned)),
         system_lengths=lengths,
     )

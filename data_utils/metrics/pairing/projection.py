@@ -3,12 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
+from sdp_gnn.data_utils.metrics.counts import Item, scored_items
 from sdp_gnn.data_utils.metrics.pairing.spans import Layout, Word
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence, Token
+from sdp_gnn.data_utils.spans import SENSES
 
 Address = tuple[int, int]  # sentence, position
-Lengths = dict[tuple[int, int], int]  # by head and dependent
+Lengths = dict[Item, int]  # the items in the gold's positions, with their lengths in the system's
 
 
 @dataclass
@@ -28,11 +31,21 @@ class _Projection:
             self.positions[number, word] = len(self.tokens)
         return self.positions.get((number, word), ROOT)
 
+    def sentence(self, system: Layout) -> Sentence:
+        senses: list[str | None] = [None] * len(self.tokens)
+        for (number, word), position in self.positions.items():
+            if own := system.corpus[number].layer(SENSES):
+                senses[position - 1] = own[word - 1]
+        graph = Sentence(
+            tuple(self.tokens), tuple(self.edges), bare_predicates=tuple(self.bare_predicates)
+        )
+        return graph.with_layer(SENSES, senses)
+
 
 def project(
-    gold: Layout, system: Layout, aligned: Iterable[tuple[Word, Word]]
+    gold: Layout, system: Layout, aligned: Iterable[tuple[Word, Word]], *, spans: bool
 ) -> tuple[list[Sentence], list[Lengths]]:
-    """A graph for each gold sentence, and how long its edges were in the system's own words.
+    """A graph for each gold sentence, and the items that are scored in it.
 
     An edge goes to the gold sentence that holds its head, so that a predication stays whole.
     """
@@ -54,12 +67,16 @@ def project(
             home = homes[number, dependent if head == ROOT else head]
             ends = home.position(system, number, head), home.position(system, number, dependent)
             home.edges.append(Edge(*ends, label))
-            home.lengths[ends] = abs(head - dependent)
+        for item in scored_items(sentence, spans=spans):
+            source, target, label = item
+            home = homes[number, target if source == ROOT and isinstance(target, int) else source]
+            moved = partial(home.position, system, number)
+            if isinstance(target, int):
+                target = moved(target)
+            else:
+                target = tuple((moved(start), moved(end)) for start, end in target)
+            home.lengths[Item(moved(source), target, label)] = item.length
         for word in sentence.bare_predicates:
             home = homes[number, word]
             home.bare_predicates.append(home.position(system, number, word))
-    graphs = [
-        Sentence(tuple(each.tokens), tuple(each.edges), bare_predicates=tuple(each.bare_predicates))
-        for each in projections
-    ]
-    return graphs, [each.lengths for each in projections]
+    return [each.sentence(system) for each in projections], [each.lengths for each in projections]

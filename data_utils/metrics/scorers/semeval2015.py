@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from sdp_gnn.data_utils.metrics.counts import Counts, Pair, labelled_edges, ratio
+from sdp_gnn.data_utils.metrics.counts import Pair, labelled_edges, ratio, total
 from sdp_gnn.data_utils.metrics.representations import IS_CORE
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
 
@@ -14,7 +14,9 @@ def semeval_scores(pairs: Sequence[Pair], representation: str) -> dict[str, dict
     is_core = IS_CORE[representation]
     frames = [(_frames(gold, is_core), _frames(system, is_core)) for gold, system in pairs]
     predications = _project(frames, lambda items: {item[:2] for item in items})
-    predicate_figures = _f_scores("P", predications) | _f_scores("F", frames)
+    predicate_figures = total(predications).figures("P")
+    if representation != "pas":  # which has no frames
+        predicate_figures |= total(frames).figures("F")
 
     with_tops = [(labelled_edges(gold), labelled_edges(system)) for gold, system in pairs]
     without_tops = _project(with_tops, lambda edges: {e for e in edges if e[0] != ROOT})
@@ -40,19 +42,15 @@ def _frames(sentence: Sentence, is_core: Callable[[str], bool]) -> set[tuple]:
 def _edge_figures(labelled: Items) -> dict[str, float]:
     unlabelled = _project(labelled, lambda edges: {edge[:2] for edge in edges})
     return {
-        **_f_scores("L", labelled),
+        **total(labelled).figures("L"),
         "LM": _exact_match(labelled),
-        **_f_scores("U", unlabelled),
+        **total(unlabelled).figures("U"),
         "UM": _exact_match(unlabelled),
     }
 
 
 def _project(matching: Items, view: Callable[[set], set]) -> Items:
     return [(view(gold), view(system)) for gold, system in matching]
-
-
-def _f_scores(prefix: str, matching: Items) -> dict[str, float]:
-    return sum((Counts.of(gold, system) for gold, system in matching), Counts()).figures(prefix)
 
 
 def _exact_match(matching: Items) -> float:
