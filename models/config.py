@@ -66,7 +66,7 @@ class HosdpConfig:
 
 @dataclass
 class EgnnConfig:
-    relations: list[str] = some_of("sib", "cop", "grdp", "grds")
+    relations: list[str] = some_of("sib", "cop", "grdp", "grds", plugins=True)
     n_layers: int = depth(2)
     hidden_width: int = size(96)
     attention_width: int = size(24)
@@ -116,3 +116,10 @@ class ModelConfig:
     outputs: OutputsConfig = field(default_factory=OutputsConfig)
     decoding: DecodingConfig = field(default_factory=DecodingConfig)
     plugin: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def plugin_relations(self) -> list[str]:
+        """Those of `egnn.relations` that users' code must register, if the parser may read them."""
+        if self.parser in PARSER_NAMES and not self.parser.startswith("egnn"):
+            return []
+        return [name for name in self.egnn.relations if name not in EgnnConfig().relations]

@@ -27,7 +27,7 @@ from sdp_gnn.models.storage.quantisation import compress
 
 if TYPE_CHECKING:
     from sdp_gnn.models.network import Network
-    from sdp_gnn.models.parsers.egnn import LayerAttention
+    from sdp_gnn.models.parsers.base import LayerAttention
     from sdp_gnn.models.runtimes.eager import TorchRuntime
 
 logger = logging.getLogger(__name__)
@@ -67,15 +67,14 @@ class Model(Scorer):
     def attention(self, sentence: Sentence, head: int, dependent: int) -> "list[LayerAttention]":
         """For each E-GNN layer and relation, the weight of each neighbour of one pair."""
         from sdp_gnn.models.devices import to_device
-        from sdp_gnn.models.parsers.egnn import EgnnParser
         from sdp_gnn.models.runtimes.eager import TorchRuntime
 
         runtime, name = self.runtime, f"{self.task}/{GRAPH}"
         if not isinstance(runtime, TorchRuntime):  # an export keeps no attention
             runtime = TorchRuntime.restore(self.stored(), Placement("cpu"), place="the model")
         network = runtime.network.eval()
-        if not isinstance(parser := network.parsers.get(name), EgnnParser):
-            raise SdpError(f"A {self.config.parser} model has no edge graph. Use an E-GNN.")
+        if (parser := network.parsers.get(name)) is None:
+            raise SdpError("This model predicts no graph, so it has no attention. Use an E-GNN.")
         if parser.needs_windows(len(sentence)):
             raise SdpError(f"{sentence.place}: too long for one edge graph. Take a shorter one.")
         [(chunk, _)] = self.chunks([sentence], None, skip_invalid=False)

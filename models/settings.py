@@ -20,9 +20,10 @@ def one_of(*choices: str) -> Any:
     return field(default=choices[0], metadata={"choices": choices})
 
 
-def some_of(*choices: str) -> Any:
-    """All of them by default."""
-    return field(default_factory=lambda: list(choices), metadata={"choices": choices})
+def some_of(*choices: str, plugins: bool = False) -> Any:
+    """All of them by default. With `plugins`, other names are left for their registry to check."""
+    rules = {"choices": choices, "plugins": plugins}
+    return field(default_factory=lambda: list(choices), metadata=rules)
 
 
 def at_least(minimum: float, *, default: float | None, at_most: float = math.inf) -> Any:
@@ -111,7 +112,7 @@ def _check(key: str, value: Any, rules: Mapping[str, Any]) -> None:
     if "choices" in rules:
         chosen = value if isinstance(value, list) else [value]
         for item in chosen:
-            if item not in rules["choices"]:
+            if item not in rules["choices"] and not rules.get("plugins"):
                 raise unknown_name(f"value of {key}", str(item), rules["choices"])
         if not chosen or len(set(chosen)) < len(chosen):
             raise SdpError(f"{key} needs one or more of {', '.join(rules['choices'])}, once each.")

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from sdp_gnn.models.heads.words import WordHead
     from sdp_gnn.models.loading import load
     from sdp_gnn.models.model import Model
-    from sdp_gnn.models.parsers.base import EdgeScores, Parser, Words
+    from sdp_gnn.models.parsers.base import EdgeScores, Gold, Parser, Words
     from sdp_gnn.models.parsers.egnn_pruned import PrunedEgnnParser
-    from sdp_gnn.models.parsers.plugins import register_parser
+    from sdp_gnn.models.parsers.plugins import register_parser, register_relation
     from sdp_gnn.models.plugins import register_head
     from sdp_gnn.models.predicates import explain
     from sdp_gnn.viz import draw
@@ -26,6 +26,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Edge",
     "EdgeScores",
+    "Gold",
     "Model",
     "Parser",
     "PrunedEgnnParser",
@@ -44,6 +45,7 @@ __all__ = [
     "read_all",
     "register_head",
     "register_parser",
+    "register_relation",
     "score",
     "train",
     "word_graph",
@@ -54,6 +56,7 @@ _PACKAGES = ("data_utils", "models", "viz", "experiments")
 _HOMES = {
     "Edge": "data_utils",
     "EdgeScores": "models.parsers.base",
+    "Gold": "models.parsers.base",
     "Model": "models.model",
     "Parser": "models.parsers.base",
     "PrunedEgnnParser": "models.parsers.egnn_pruned",
@@ -72,6 +75,7 @@ _HOMES = {
     "read_all": "data_utils.formats",
     "register_head": "models.plugins",
     "register_parser": "models.parsers.plugins",
+    "register_relation": "models.parsers.plugins",
     "score": "data_utils.metrics",
     "train": "experiments.training.run",
     "word_graph": "data_utils.graphs.heterographs",

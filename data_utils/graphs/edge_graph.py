@@ -1,11 +1,17 @@
 """E-GNN's graph: a node for each word pair, joined to the pairs that share a word with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib.metadata import entry_points
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.graphs.graph import Graph, Relation, endpoints
+
+ENTRY_POINTS = "sdp_gnn.relations"
+MAX_COMPARISONS = 2**24  # of pairs with pairs, in one call of a user's relation
 
 HEAD, DEPENDENT = 0, 1
 
@@ -17,6 +23,37 @@ SHARED_ENDS = {
     "grds": (DEPENDENT, HEAD),  # (j, k)
 }
 EDGE_RELATIONS = tuple(SHARED_ENDS)
+
+
+class Pairs(NamedTuple):
+    """The positions of some word pairs of one sentence."""
+
+    head: Tensor
+    dependent: Tensor
+
+
+# From pairs, [P, 1], and the sentence's other pairs, [1, Q], to which are neighbours, [P, Q].
+Neighbours = Callable[[Pairs, Pairs], Tensor]
+PLUGIN_RELATIONS: dict[str, Neighbours] = {}
+
+
+def find_relation(name: str) -> Neighbours:
+    """A relation of the user's own: a registered or an installed one."""
+    if name not in PLUGIN_RELATIONS:
+        installed = entry_points(group=ENTRY_POINTS)
+        for entry in installed.select(name=name):
+            entry.load()
+        if name not in PLUGIN_RELATIONS:
+            known = [*EDGE_RELATIONS, *sorted({*PLUGIN_RELATIONS, *installed.names})]
+            unknown = unknown_name("relation", name, known)
+            raise SdpError(f"{unknown} If it is a plug-in, install it or give --code FILE.py.")
+    return PLUGIN_RELATIONS[name]
+
+
+def neighbour_mask(relation: Neighbours, pairs: Tensor, others: Tensor) -> Tensor:
+    """[P, Q], from one sentence's [P, 2] and [Q, 2] of head and dependent."""
+    mask = relation(Pairs(*pairs.T[:, :, None]), Pairs(*others.T[:, None]))
+    return mask.expand(len(pairs), len(others))
 
 
 def edge_graph(
@@ -33,6 +70,9 @@ def edge_graph(
     ends = endpoints(pairs, n_positions)
     graph = Graph("pair", len(pairs), {})
     for name in relations:
+        if name not in SHARED_ENDS:
+            graph.relations[name] = _asked(find_relation(name), pairs, include_self)
+            continue
         own, other = (ends[end] for end in SHARED_ENDS[name])
         sources, targets = _matches(own, other)
         if include_self:
@@ -51,3 +91,17 @@ def _matches(own: Tensor, other: Tensor) -> Relation:
     shifts = (starts - (counts.cumsum(0) - counts)).index_select(0, targets)
     places = torch.arange(len(targets), device=own.device) + shifts
     return Relation(order.index_select(0, places), targets)
+
+
+def _asked(relation: Neighbours, pairs: Tensor, include_self: bool) -> Relation:
+    """Put every two pairs of a sentence to a user's relation."""
+    links = [pairs.new_empty(2, 0)]
+    for sentence in pairs[:, 0].unique():
+        nodes = (pairs[:, 0] == sentence).nonzero().squeeze(1)
+        for some in nodes.split(max(MAX_COMPARISONS // len(nodes), 1)):
+            mask = neighbour_mask(relation, pairs[some, 1:], pairs[nodes, 1:])
+            if include_self:
+                mask = mask | (some[:, None] == nodes)
+            rows, columns = mask.nonzero().unbind(1)
+            links.append(torch.stack([nodes[columns], some[rows]]))
+    return Relation(*torch.cat(links, dim=1))

@@ -9,7 +9,7 @@ from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.models.parsers import PARSERS, parser_class
 from sdp_gnn.models.parsers.egnn import EgnnParser
 from sdp_gnn.models.parsers.lbp import LbpParser
-from sdp_gnn.models.parsers.plugins import plugin_settings
+from sdp_gnn.models.parsers.plugins import check_code, plugin_settings
 from sdp_gnn.models.settings import fill, flatten
 
 Settings = Mapping[str, Any]
@@ -154,6 +154,7 @@ def build_config(
     own = [flatten(INPUTS[inputs], "inputs.") if inputs else {}, *settings]
     layers = [base] if base else _preset(preset, fill(RunConfig, *own), representation)
     config = fill(RunConfig, *layers, *own)
+    check_code(config)
     config.plugin = plugin_settings(config)
     return config
 

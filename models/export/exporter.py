@@ -68,6 +68,11 @@ def _check_config(config: ModelConfig, place: str) -> None:
             f"{place}: the parser {config.parser} cannot be exported, only "
             f"{' and '.join(PARSERS)}. Use the model as it is, or as the --teacher of one of those."
         )
+    if own := config.plugin_relations:
+        raise SdpError(
+            f"{place}: the relation '{own[0]}' is a plug-in, and only sib, cop, grdp and grds can "
+            "be exported. Use the model as it is, or as the --teacher of one with those alone."
+        )
     if config.parser == "egnn-pruned" and config.egnn.candidates_per_word > MAX_CANDIDATES_PER_WORD:
         raise SdpError(
             f"{place}: only a model with egnn.candidates_per_word up to {MAX_CANDIDATES_PER_WORD} "

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import Gold
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.graphs.graph import Graph
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.base import EdgeScores
@@ -17,6 +18,9 @@ from sdp_gnn.models.parsers.windows import score_in_windows
 from sdp_gnn.models.settings import fill
 
 __all__ = ["EdgeScores", "Gold", "Losses", "Parser", "Words"]
+
+Pair = tuple[int, int]  # head, dependent
+LayerAttention = dict[str, dict[Pair, float]]  # by relation and neighbour
 
 
 class Parser(OutputLayer):
@@ -44,6 +48,13 @@ class Parser(OutputLayer):
         if not self.needs_windows(words.states.shape[1] - 1):
             return self(words)
         return score_in_windows(self, words, window=self.decoding.window, n_labels=self.n_labels)
+
+    def attention(self, words: Words, pair: Pair) -> list[LayerAttention] | None:
+        """What a pair of one sentence attends to in each layer, or None if it is no node."""
+        raise SdpError(
+            f"{type(self).__name__} has no E-GNN attention over its pairs to show. Use an "
+            "egnn or egnn-pruned model, or give your own parser a method attention(words, pair)."
+        )
 
     def needs_windows(self, n_words: int) -> bool:
         return self.windowed and n_words > self.decoding.window

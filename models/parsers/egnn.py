@@ -1,24 +1,28 @@
 """Yang and Tu: a GNN whose nodes are all the word pairs."""
 
-from functools import partial
-from typing import ClassVar
+from contextlib import ExitStack
+from functools import cache, partial
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import IGNORED, Gold
-from sdp_gnn.data_utils.graphs.edge_graph import edge_graph
+from sdp_gnn.data_utils.graphs.edge_graph import (
+    Neighbours,
+    edge_graph,
+    find_relation,
+    neighbour_mask,
+)
+from sdp_gnn.data_utils.graphs.graph import Graph
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.basic import LEAKY_SLOPE, at_pairs, put_pairs
-from sdp_gnn.models.layers.edge_gnn import BilinearPooling, EdgeGnn
+from sdp_gnn.models.layers.edge_gnn import Attention, BilinearPooling, EdgeGnn
 from sdp_gnn.models.layers.neighbourhoods import CompleteNeighbourhood, GraphNeighbourhood
 from sdp_gnn.models.message_passing import choose_kernel, full_precision
-from sdp_gnn.models.parsers.base import EdgeScores, Losses, Parser, Words
+from sdp_gnn.models.parsers.base import EdgeScores, LayerAttention, Losses, Pair, Parser, Words
 
 NULL = 0  # the class of a pair that is no edge; label l is class l + 1
-
-Pair = tuple[int, int]
-LayerAttention = dict[str, dict[Pair, float]]
 
 
 class EgnnParser(Parser):
@@ -32,6 +36,7 @@ class EgnnParser(Parser):
         super().__init__(config, input_width=input_width, n_labels=n_labels)
         self.config = egnn = config.egnn
         self.relations = egnn.relations if egnn.messages and egnn.n_layers else []
+        self.plugin_relations = config.plugin_relations if self.relations else []
         width = egnn.hidden_width
         self.pooling = BilinearPooling(input_width, width=width, dropout=config.scorer.dropout)
         self.gnn = self.build_gnn()
@@ -58,8 +63,10 @@ class EgnnParser(Parser):
 
     @property
     def by_matrix_products(self) -> bool:
-        """The automatic choice for the complete graph. A back end asked for by name gets it."""
-        return not self.relations or (self.config.matrix_products and self.kernel == "auto")
+        """The automatic choice for the complete graph, if all relations are the paper's. A back
+        end asked for by name gets it."""
+        is_automatic = self.config.matrix_products and self.kernel == "auto"
+        return not self.relations or (is_automatic and not self.plugin_relations)
 
     def messages(self, device: torch.device) -> str:
         if not self.relations:
@@ -107,27 +114,37 @@ class EgnnParser(Parser):
         return words.pair_mask().nonzero()
 
     def attention(self, words: Words, pair: Pair) -> list[LayerAttention] | None:
-        """What a pair of one sentence attends to in each layer, or None if it is no node."""
+        """It listens to the layers while they run, so it also holds for a plug-in's `refine`."""
         pairs = self.nodes(words)
+        heard: list[tuple[Graph, list[Attention]]] = []
+
+        def listen(_: nn.Module, inputs: Any, outputs: Any) -> None:
+            heard.append((inputs[1].messenger.graph, outputs[1]))
+
+        with ExitStack() as hooks:
+            for gnn in (module for module in self.modules() if isinstance(module, EdgeGnn)):
+                hooks.enter_context(gnn.register_forward_hook(listen))
+            self.classify(words, pairs)
+        if not heard or any(graph.n_nodes != len(pairs) for graph, _ in heard):
+            return super().attention(words, pair)
         names = [(head, dependent) for _, head, dependent in pairs.tolist()]
         if pair not in names:
             return None
-        neighbourhood = self.neighbourhood(words, pairs)
-        _, history = self.gnn(self.pooling(words.states, pairs), neighbourhood)
-        layers: list[LayerAttention] = [{} for _ in history]
-        for relation, (sources, targets) in neighbourhood.messenger.graph.relations.items():
-            incoming = targets == names.index(pair)
-            neighbours = [names[source] for source in sources[incoming].tolist()]
-            for layer, attention in zip(layers, history, strict=True):
-                weights = attention[relation][incoming, 0].tolist()
-                layer[relation] = dict(zip(neighbours, weights, strict=True))
-        return layers
+        return [
+            incoming(graph, attention, names, pair)
+            for graph, history in heard
+            for attention in history
+        ]
 
     def cost(self, n_words: int) -> float:
-        n_pairs, n_triples = (n_words + 1) ** 2, (n_words + 1) ** 3
-        per_triple = 3 if self.by_matrix_products else self.floats_per_neighbour()
-        n_attentions = len(self.relations) * self.config.n_layers
-        return n_pairs * self._floats_per_pair + n_attentions * n_triples * per_triple
+        n_pairs = (n_words + 1) ** 2
+        n_neighbours = (len(self.relations) - len(self.plugin_relations)) * (n_words + 1) + sum(
+            mean_neighbours(find_relation(name), n_words) for name in self.plugin_relations
+        )
+        per_neighbour = 3 if self.by_matrix_products else self.floats_per_neighbour()
+        return n_pairs * (
+            self._floats_per_pair + self.config.n_layers * n_neighbours * per_neighbour
+        )
 
     def floats_per_neighbour(self) -> float:
         """DGL's kernels keep only the weights; torch keeps each query, key and value too."""
@@ -136,6 +153,24 @@ class EgnnParser(Parser):
             return 20
         value_width = config.attention_width if config.update == "prenorm" else config.hidden_width
         return 20 + 2 * config.attention_width + 2 * value_width
+
+
+def incoming(graph: Graph, attention: Attention, names: list[Pair], pair: Pair) -> LayerAttention:
+    """The weights of one pair's neighbours. `names` are the pairs that the nodes stand for."""
+    layer = {}
+    for relation, (sources, targets) in graph.relations.items():
+        own = targets == names.index(pair)
+        neighbours = [names[source] for source in sources[own].tolist()]
+        layer[relation] = dict(zip(neighbours, attention[relation][own, 0].tolist(), strict=True))
+    return layer
+
+
+@cache
+def mean_neighbours(relation: Neighbours, n_words: int) -> float:
+    """How many a pair has in the complete graph, from a sample of the pairs."""
+    pairs = torch.ones(n_words + 1, n_words + 1).nonzero()
+    sample = torch.randperm(len(pairs), generator=torch.Generator().manual_seed(0))[:32]
+    return int(neighbour_mask(relation, pairs[sample], pairs).sum()) / len(sample)
 
 
 def edge_log_odds(classes: Tensor) -> Tensor:

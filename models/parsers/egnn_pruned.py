@@ -90,7 +90,9 @@ class PrunedEgnnParser(EgnnParser):
 
     def cost(self, n_words: int) -> float:
         n_pairs = n_words * min(self.config.candidates_per_word + 1, n_words)
-        n_attentions = len(self.relations) * self.config.n_layers
+        n_plugins = len(self.plugin_relations)  # which may join all the candidates
+        n_attentions = (len(self.relations) - n_plugins) * self.config.n_layers
         n_neighbours = n_attentions * n_pairs / max(n_words, 1)
+        n_neighbours += n_plugins * self.config.n_layers * n_pairs
         per_pair = self._floats_per_pair + n_neighbours * self.floats_per_neighbour()
         return n_pairs * per_pair + n_words * self._floats_per_word + 12 * n_words**2

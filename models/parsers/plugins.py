@@ -1,17 +1,28 @@
-"""Parsers from outside. A model records only the name: it can never make code run."""
+"""Parsers and relations from outside. A model records only their names: it never runs code."""
 
+import ast
 import hashlib
 import json
 import linecache
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict, fields
 from enum import Enum
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple, TypeVar
 
+import torch
+
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.graphs.edge_graph import (
+    EDGE_RELATIONS,
+    PLUGIN_RELATIONS,
+    Neighbours,
+    find_relation,
+    neighbour_mask,
+)
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.parsers import PARSERS
 from sdp_gnn.models.parsers.base import Parser
@@ -28,6 +39,7 @@ class Plugin(NamedTuple):
 
 
 PLUGINS: dict[str, Plugin] = {}
+_RELATION_DIGESTS: dict[str, str] = {}
 
 
 def register_parser(
@@ -46,7 +58,7 @@ def register_parser(
             f"The settings of the parser '{name}' cannot be stored ({reason}). Give a dataclass "
             "with defaults, whose fields are plain values, lists or such dataclasses."
         ) from error
-    caller = sys._getframe(1).f_code.co_filename
+    digest = _digest_of_caller()
 
     def register(parser: ParserClass) -> ParserClass:
         if not issubclass(parser, Parser):
@@ -54,10 +66,37 @@ def register_parser(
         if missing := sorted(parser.__abstractmethods__):
             raise SdpError(f"The parser '{name}' lacks a method. Write {' and '.join(missing)}.")
         parser.settings_class = settings or parser.settings_class
-        linecache.checkcache(caller)
-        source = "".join(linecache.getlines(caller))  # of a file, or of a notebook's cell
-        PLUGINS[name] = Plugin(parser, hashlib.sha256(source.encode()).hexdigest())
+        PLUGINS[name] = Plugin(parser, digest)
         return parser
+
+    return register
+
+
+def register_relation(name: str) -> Callable[[Neighbours], Neighbours]:
+    """Decorate a function of `pair` and `other`, which says whether `other` is a neighbour of
+    `pair`. Their `head` and `dependent` are tensors that broadcast to [pairs, others]."""
+    is_word = isinstance(name, str) and re.fullmatch(r"[A-Za-z][\w-]*", name)
+    # Each relation's weights are an attribute of a module, so torch's own names are taken.
+    if not is_word or name in EDGE_RELATIONS or hasattr(torch.nn.ModuleDict(), name):
+        raise SdpError(
+            f"{name!r} cannot name a relation. Give a name of letters, digits and - that neither "
+            "E-GNN nor torch.nn.ModuleDict uses."
+        )
+    digest = _digest_of_caller()
+
+    def register(relation: Neighbours) -> Neighbours:
+        pairs = torch.ones(3, 3).nonzero()
+        try:
+            if (dtype := neighbour_mask(relation, pairs[1:], pairs).dtype) != torch.bool:
+                raise TypeError(f"it gives {dtype}")
+        except Exception as error:
+            raise SdpError(
+                f"The relation '{name}' does not work ({error}). Write a function of two pairs "
+                "that compares their .head and .dependent and returns a tensor of booleans. Join "
+                "conditions with &, | and ~, each in brackets."
+            ) from error
+        PLUGIN_RELATIONS[name], _RELATION_DIGESTS[name] = relation, digest
+        return relation
 
     return register
 
@@ -73,9 +112,40 @@ def find_plugin(name: str) -> Plugin:
     return PLUGINS[name]
 
 
-def source_digest(name: str) -> str | None:
-    """Of the file that registers a plug-in. None for the parsers that come with the library."""
-    return None if name in PARSERS else find_plugin(name).source_digest
+def source_digest(parser: str, relations: Iterable[str] = ()) -> str | None:
+    """Of the code that registers this parser and these relations. None if all are built in."""
+    digests = [] if parser in PARSERS else [find_plugin(parser).source_digest]
+    for name in relations:
+        if name not in EDGE_RELATIONS:
+            find_relation(name)
+            digests.append(_RELATION_DIGESTS[name])
+    return hashlib.sha256("".join(digests).encode()).hexdigest() if digests else None
+
+
+def check_code(config: ModelConfig) -> None:
+    """Refuse a config whose plug-ins are not registered."""
+    source_digest(config.parser, config.plugin_relations)
+
+
+def _digest_of_caller() -> str:
+    """Of the file, or the notebook's cell, that called the caller."""
+    file = sys._getframe(2).f_code.co_filename
+    linecache.checkcache(file)
+    source = "".join(linecache.getlines(file))
+    with suppress(SyntaxError):  # a cell may hold a notebook's own commands
+        source = ast.unparse(_WhatRuns().visit(ast.parse(source)))
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
+class _WhatRuns(ast.NodeTransformer):
+    """Leaves out what no network depends on: docstrings, and the definitions of studies."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_study = ast.unparse(node.func).rpartition(".")[2] == "Study"
+        return ast.Constant(None) if is_study else self.generic_visit(node)
 
 
 def plugin_settings(config: ModelConfig) -> dict[str, Any]:

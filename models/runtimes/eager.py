@@ -22,6 +22,7 @@ from sdp_gnn.models.encoder.pretrained import blank
 from sdp_gnn.models.message_passing import choose_kernel
 from sdp_gnn.models.network import Network
 from sdp_gnn.models.parsers import PARSERS
+from sdp_gnn.models.parsers.plugins import check_code
 from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.storage.description import Description
 from sdp_gnn.models.storage.files import Stored, damaged
@@ -53,6 +54,10 @@ class TorchRuntime:
     def restore(cls, stored: Stored, placement: Placement, *, place: str) -> Self:
         """`place` names the model in messages."""
         description = stored.description
+        try:
+            check_code(description.config)
+        except SdpError as error:
+            raise SdpError(f"{place}: the model needs code that has not run. {error}") from None
         weights = {name: torch.from_numpy(array) for name, array in expand(stored.weights).items()}
         try:
             # Loading leaves the caller's random state alone.

@@ -68,8 +68,9 @@ def _lines(description: Description) -> Iterator[str]:
 
 
 def _plugins(description: Description) -> list[str]:
+    config = description.config
     kinds = {head.kind for head in description.heads.values()} - HEADS.keys()
-    return [*{description.config.parser} - set(PARSER_NAMES), *sorted(kinds)]
+    return [*{config.parser} - set(PARSER_NAMES), *config.plugin_relations, *sorted(kinds)]
 
 
 def _code(text: object) -> str:

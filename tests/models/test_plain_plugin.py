@@ -69,7 +69,7 @@ def test_it_trains_resumes_and_pickles_with_its_settings(tmp_path):
     assert quick_train(tmp_path / "run", "plain", {"plugin": own}, resume=True) == result
     model = pickle.loads(pickle.dumps(load(tmp_path / "run")))
     assert labelled_f1(GOLD, model.parse(GOLD)) == result["dev"]["LF"] > 0
-    found = model.network.parser().settings
+    found = model.network.parsers["main/graph"].settings
     assert found == Settings(Inner(5), [3], type(found.shape)([4]), Mode.exact, Path("a/b"))
     quick_train(tmp_path / "other", "biaffine", {"plugin": own, "train.epochs": 1})
     assert load(tmp_path / "other").config.plugin == {}
@@ -81,7 +81,9 @@ def test_fine_tuning_grows_its_labels_along_any_axis(tmp_path):
     settings = {"train.epochs": 1, "train.learning_rate": 0}
     train(novel, GOLD, tmp_path / "new", init=tmp_path / "old", settings=settings)
     old, new = load(tmp_path / "old"), load(tmp_path / "new")
-    assert new.network.parser().n_labels == old.network.parser().n_labels + 1
+    assert (
+        new.network.parsers["main/graph"].n_labels == old.network.parsers["main/graph"].n_labels + 1
+    )
     before, after = (map(triples, model.parse(GOLD, threshold=0.1)) for model in (old, new))
     assert list(after) == list(before)
 

@@ -97,6 +97,10 @@ def gat(layer, r, edges, relations):
 # E-GNN. `e` maps each pair (i, j) that is a node to its state.
 
 
+def crosses(one, other):
+    return one[0] < other[0] < one[1] < other[1] or other[0] < one[0] < other[1] < one[1]
+
+
 def pair_neighbours(i, j, relation, nodes, *, include_self):
     words = sorted({word for pair in nodes for word in pair})
     found = {
@@ -104,6 +108,7 @@ def pair_neighbours(i, j, relation, nodes, *, include_self):
         "cop": [(k, j) for k in words],
         "grdp": [(k, i) for k in words],
         "grds": [(j, k) for k in words],
+        "crossing": [mn for mn in nodes if crosses(sorted((i, j)), sorted(mn))],
     }[relation]
     return [pair for pair in nodes if pair in found or (include_self and pair == (i, j))]
 
