@@ -117,9 +117,9 @@ class LabelLexicon:
 
 def without_empty_nodes(sentence: Sentence) -> Sentence:
     """A word that hangs on an empty node takes its edge in the basic tree instead."""
-    if not sentence.empty_node_edges:
+    if not sentence.extras.empty_node_edges:
         return sentence
-    orphans = {word for _, word, _ in sentence.empty_node_edges}
+    orphans = {word for _, word, _ in sentence.extras.empty_node_edges}
     joined = {edge[:2] for edge in sentence.edges}
     added = [e for e in tree_edges(sentence) if e.dependent in orphans and e[:2] not in joined]
     return sentence.with_graph([*sentence.edges, *added])

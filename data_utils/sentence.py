@@ -57,21 +57,9 @@ def is_graph(layer: Layer) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
-    """Words and the layers over them. `path`, `line` and `format` say how a file held them.
+class Extras:
+    """What a sentence's file held besides its words and layers, so that it can be written back."""
 
-    `edges` join real words, or the root and a word. `text` is the untokenised sentence, which
-    starts at character `offset` of its document. The later fields are for writing the file back.
-    """
-
-    tokens: tuple[Token, ...]
-    edges: tuple[Edge, ...] = ()
-    id: str | None = None
-    path: str | None = None
-    line: int | None = None
-    format: str | None = None
-    text: str | None = None
-    offset: int = 0
     comments: tuple[str, ...] = ()
     # Multiword tokens and empty nodes: (the number of words before the row, the row).
     extra_rows: tuple[tuple[int, str], ...] = ()
@@ -84,12 +72,37 @@ class Sentence:
     # CoNLL-U Plus's columns and, for each row, the cells of those that CoNLL-U lacks.
     columns: tuple[str, ...] = ()
     extra_cells: tuple[tuple[str, ...], ...] = ()
+    # The rows of a CoNLL 2005 or 2012 file, without their arguments.
+    bracket_rows: tuple[tuple[str, ...], ...] = ()
+    # The sentence as its file spelt it. No copy inherits this, so it is never out of date.
+    source: str | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """Words and the layers over them. `path`, `line` and `format` say how a file held them.
+
+    `edges` join real words, or the root and a word. `text` is the untokenised sentence, which
+    starts at character `offset` of its document.
+    """
+
+    tokens: tuple[Token, ...]
+    edges: tuple[Edge, ...] = ()
+    id: str | None = None
+    path: str | None = None
+    line: int | None = None
+    format: str | None = None
+    text: str | None = None
+    offset: int = 0
     # The other fields of the JSON or CSV record whose text held the sentence.
     record: dict[str, Any] | None = field(default=None, hash=False)
     # The layers other than `edges` and the tokens' own columns.
     layers: Mapping[str, Layer] = field(default_factory=dict, hash=False)
-    # The sentence as its file spelt it. No copy inherits this, so it is never out of date.
-    source: str | None = field(default=None, init=False, repr=False, compare=False)
+    extras: Extras = Extras()
+
+    def __post_init__(self) -> None:
+        if self.extras.source is not None:  # this is a copy, which may differ from the file
+            object.__setattr__(self, "extras", replace(self.extras, source=None))
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -111,7 +124,8 @@ class Sentence:
     @property
     def predicate_positions(self) -> set[int]:
         """The words whose PRED is `+`: the heads of edges, and any others that the file marks."""
-        return {edge.head for edge in self.edges if edge.head != ROOT}.union(self.bare_predicates)
+        sources = {edge.head for edge in self.edges if edge.head != ROOT}
+        return sources.union(self.extras.bare_predicates)
 
     @property
     def place(self) -> str:
@@ -162,9 +176,13 @@ class Sentence:
                 Token._make((*token[:2], tag, frame, *token[4:]))
                 for token, tag, frame in zip(tokens, tags, frames, strict=True)
             )
-        return replace(
-            self, tokens=tokens, edges=tuple(edges), empty_node_edges=(), bare_predicates=()
-        )
+        extras = self.extras
+        if extras.empty_node_edges or extras.bare_predicates:
+            extras = replace(extras, empty_node_edges=(), bare_predicates=())
+        return replace(self, tokens=tokens, edges=tuple(edges), extras=extras)
+
+    def with_extras(self, **changes: Any) -> "Sentence":
+        return replace(self, extras=replace(self.extras, **changes))
 
     def predicates(self) -> "list[Predicate]":
         """Who did what to whom, for a DM or enhanced UD graph."""

@@ -5,26 +5,28 @@ import re
 import types
 import typing
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.sentence import Edge, Layer, Sentence, is_graph
+from sdp_gnn.data_utils.sentence import Edge, Extras, Layer, Sentence, is_graph
 
-_FIRST_KEYS = ("id", "text", "record", "tokens", "edges")
-_DEFAULTS: dict[str, Any] = {
-    field.name: field.default for field in fields(Sentence) if field.init
-} | {"layers": {}}
+_KEYS = ("id", "text", "record", "tokens", "edges", "path", "line", "format", "offset")
+_UNLISTED = ("extras", "source")  # the extras' own keys stand beside the sentence's
+_DEFAULTS = {field.name: field.default for field in (*fields(Sentence), *fields(Extras))}
 _KINDS = {str: "a string", int: "a whole number", float: "a number"}
 
 
 def to_dict(sentence: Sentence) -> dict[str, Any]:
-    values = {name: getattr(sentence, name) for name in (*_FIRST_KEYS, *_DEFAULTS)}
+    values = {name: getattr(sentence, name) for name in _KEYS}
+    values |= {name: getattr(sentence.extras, name) for name in _hints(Extras)}
     plain = {k: _plain(v) for k, v in values.items() if k == "edges" or v != _DEFAULTS[k]}
+    if "metadata" in plain:
+        plain["metadata"] = json.loads(plain["metadata"])
     if sentence.layers:
         plain["layers"] = {name: _plain(layer) for name, layer in sentence.layers.items()}
-    return plain | ({"metadata": json.loads(sentence.metadata)} if sentence.metadata else {})
+    return plain
 
 
 def from_dict(values: Mapping[str, Any]) -> Sentence:
@@ -37,7 +39,7 @@ def from_dict(values: Mapping[str, Any]) -> Sentence:
     if isinstance(given.get("id"), int):
         given["id"] = str(given["id"])
     layers = typed(given.pop("layers", None) or {}, dict, '"layers"')
-    sentence: Sentence = _built(Sentence, given)
+    sentence: Sentence = replace(_built(Sentence, given), extras=_built(Extras, given))
     for name, items in layers.items():
         sentence = sentence.with_layer(name, _layer(name, items))
     _check(sentence)
@@ -64,7 +66,9 @@ def _plain(value: Any) -> Any:
 
 @cache
 def _hints(kind: type) -> dict[str, Any]:
-    return {name: hint for name, hint in typing.get_type_hints(kind).items() if name != "source"}
+    return {
+        name: hint for name, hint in typing.get_type_hints(kind).items() if name not in _UNLISTED
+    }
 
 
 def _built(kind: Any, values: Mapping[str, Any]) -> Any:
@@ -107,7 +111,7 @@ def typed(value: Any, hint: Any, name: str) -> Any:
 
 
 def _check(sentence: Sentence) -> None:
-    n_words = len(sentence)
+    n_words, extras = len(sentence), sentence.extras
     graphs: list[Any] = [sentence.edges, *filter(is_graph, sentence.layers.values())]
     for head, dependent, _, probability in (edge for graph in graphs for edge in graph):
         if not (0 <= head <= n_words and 1 <= dependent <= n_words):
@@ -118,14 +122,15 @@ def _check(sentence: Sentence) -> None:
         if probability is not None and not 0 <= probability <= 1:
             raise SdpError(f"an edge's probability is {probability}. Give one from 0 to 1.")
     is_sound = {
-        "comments": all(line.startswith("#") for line in sentence.comments),
-        "bare_predicates": all(1 <= word <= n_words for word in sentence.bare_predicates),
+        "comments": all(line.startswith("#") for line in extras.comments),
+        "bare_predicates": all(1 <= word <= n_words for word in extras.bare_predicates),
         "extra_rows": all(
-            0 <= n <= n_words and row.count("\t") == 9 for n, row in sentence.extra_rows
+            0 <= n <= n_words and row.count("\t") == 9 for n, row in extras.extra_rows
         ),
+        "bracket_rows": len(extras.bracket_rows) in (0, n_words) and all(extras.bracket_rows),
         "empty_node_edges": all(
             re.fullmatch(r"[0-9]{1,9}\.[0-9]{1,9}", node) and 1 <= word <= n_words
-            for node, word, _ in sentence.empty_node_edges
+            for node, word, _ in extras.empty_node_edges
         ),
     }
     for name in (name for name, sound in is_sound.items() if not sound):

@@ -14,7 +14,7 @@ def wrapped_text(sentences: Iterable[Sentence]) -> str:
     """Paragraphs wrapped at 80 columns, with an empty line between them."""
     paragraphs: list[list[str]] = []
     for sentence in sentences:
-        if not paragraphs or any(map(_NEW_PARAGRAPH.match, sentence.comments)):
+        if not paragraphs or any(map(_NEW_PARAGRAPH.match, sentence.extras.comments)):
             paragraphs.append([])
         text = " ".join((sentence.text or " ".join(sentence.forms)).split())
         paragraphs[-1].append(text + " " * _has_space_after(sentence))
@@ -23,7 +23,9 @@ def wrapped_text(sentences: Iterable[Sentence]) -> str:
 
 def _has_space_after(sentence: Sentence) -> bool:
     """The last token says so, in its word's MISC or in the row of a multiword token."""
-    rows = [row for _, row in sentence.extra_rows if re.match(rf"\d+-{len(sentence)}\t", row)]
+    rows = [
+        row for _, row in sentence.extras.extra_rows if re.match(rf"\d+-{len(sentence)}\t", row)
+    ]
     return not any("SpaceAfter=No" in text for text in [sentence.tokens[-1].misc or "", *rows])
 
 

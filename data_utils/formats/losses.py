@@ -23,7 +23,9 @@ def _column(name: str) -> Callable[[Sentence], bool]:
 
 
 def _extra_row(mark: str) -> Callable[[Sentence], bool]:
-    return lambda sentence: any(mark in row.partition("\t")[0] for _, row in sentence.extra_rows)
+    return lambda sentence: any(
+        mark in row.partition("\t")[0] for _, row in sentence.extras.extra_rows
+    )
 
 
 def _has_parallel_edges(sentence: Sentence) -> bool:
@@ -31,7 +33,9 @@ def _has_parallel_edges(sentence: Sentence) -> bool:
 
 
 def _has_own_comments(sentence: Sentence) -> bool:
-    return any(not conllu.is_named(x) and x != conllu.SDP_2014_COMMENT for x in sentence.comments)
+    return any(
+        not conllu.is_named(x) and x != conllu.SDP_2014_COMMENT for x in sentence.extras.comments
+    )
 
 
 def _has_two_tags(sentence: Sentence) -> bool:
@@ -48,16 +52,18 @@ _CONTENTS = (
     _Content("multiword tokens", ("conllu",), _extra_row("-")),
     _Content("empty nodes and their edges", ("conllu",), _extra_row(".")),
     _Content("frames", ("sdp", "conllu", "mrp"), _column("frame")),
-    _Content("PRED on words that head no edge", (*_SDP, "conllu"), lambda s: s.bare_predicates),
+    _Content(
+        "PRED on words that head no edge", (*_SDP, "conllu"), lambda s: s.extras.bare_predicates
+    ),
     _Content("UPOS", _CONLL, _has_two_tags),
     _Content("FEATS", _CONLL, _column("features")),
     _Content("HEAD and DEPREL", ("conllu",), _column("tree_label")),
     _Content("MISC", _CONLL, lambda s: any(map(has_own_misc, s.tokens))),
     _Content("comments", _CONLL, _has_own_comments),
-    _Content("ids", (*_SDP, "conllu", "mrp"), lambda s: s.id and not s.comments),
+    _Content("ids", (*_SDP, "conllu", "mrp"), lambda s: s.id and not s.extras.comments),
     _Content("the untokenised text", ("conllu", "mrp"), lambda s: s.text),
     _Content("character offsets", ("conllu", "mrp"), _column("span")),
-    _Content("MRP's other keys, such as framework and time", ("mrp",), lambda s: s.metadata),
+    _Content("MRP's other keys, such as framework and time", ("mrp",), lambda s: s.extras.metadata),
 )
 
 
@@ -65,7 +71,11 @@ def losses(sentence: Sentence, format: str) -> list[str]:
     """What writing the sentence in this format leaves out."""
     if format == "jsonl":
         return []
-    lost = ["CoNLL-U Plus's own columns"] if sentence.extra_cells and format != "conllup" else []
+    lost = (
+        ["CoNLL-U Plus's own columns"]
+        if sentence.extras.extra_cells and format != "conllup"
+        else []
+    )
     format = "conllu" if format == "conllup" else format
     if sentence.record and format != "conllu":
         lost.append("the record's other fields")

@@ -38,7 +38,7 @@ def with_orphans(sentence: Sentence) -> Sentence:
 
 def _is_ud(sentence: Sentence) -> bool:
     return (
-        bool(sentence.empty_node_edges)
+        bool(sentence.extras.empty_node_edges)
         or any(edge.label.partition(":")[0] in _UD_LABELS for edge in sentence.edges)
         or any(token.features for token in sentence.tokens)
     )

@@ -19,7 +19,7 @@ class Statistics:
         edges = [edge for edge in sentence.edges if edge.head != ROOT]
         tokens, tops = sentence.tokens, sentence.tops
         n_heads = Counter(edge.dependent for edge in edges)
-        extra_ids = [row.partition("\t")[0] for _, row in sentence.extra_rows]
+        extra_ids = [row.partition("\t")[0] for _, row in sentence.extras.extra_rows]
         labels = Counter(edge.label for edge in edges)
         self.labels.update(labels)
         self.frames.update(token.frame for token in tokens if token.frame is not None)

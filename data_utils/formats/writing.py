@@ -54,10 +54,10 @@ def write(
 
 
 def _origin(sentence: Sentence, path: str | Path) -> str | None:
-    was_2014 = conllu.SDP_2014_COMMENT in sentence.comments
+    was_2014 = conllu.SDP_2014_COMMENT in sentence.extras.comments
     if was_2014 and output_format(path, sentence.format) == "sdp":
         return "sdp2014"
-    return "conllup" if sentence.columns else sentence.format
+    return "conllup" if sentence.extras.columns else sentence.format
 
 
 def _count_losses(
@@ -76,7 +76,7 @@ def _render(sentences: Iterable[Sentence], format: str, probabilities: bool) -> 
     if format == "sdp":
         yield sdp.HEADER
     for number, sentence in enumerate(sentences, start=1):
-        if sentence.source is not None and sentence.format == format:
-            yield sentence.source
+        if sentence.extras.source is not None and sentence.format == format:
+            yield sentence.extras.source
         else:
             yield RENDERERS[format](sentence, number, probabilities)

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -107,7 +106,10 @@ def _with_framework(
     commonest = (Edge(1, 1, label) for label in (head.word_labels[:10] if head else ()))
     framework = known_representation([Sentence((), tuple(commonest))])
     for sentence in sentences:
-        if framework and (everywhere or sentence.metadata):
-            header = json.loads(sentence.metadata or "{}") | {"flavor": 0, "framework": framework}
-            sentence = replace(sentence, metadata=json.dumps(header))
+        if framework and (everywhere or sentence.extras.metadata):
+            header = json.loads(sentence.extras.metadata or "{}") | {
+                "flavor": 0,
+                "framework": framework,
+            }
+            sentence = sentence.with_extras(metadata=json.dumps(header))
         yield sentence

@@ -60,7 +60,12 @@ def without_final_stop(sentence: Sentence) -> Sentence:
     """A stop that heads anything, or that a comment or extra row may refer to, stays."""
     last = len(sentence)
     sources = {str(edge.head) for edge in sentence.edges} | {t.tree_head for t in sentence.tokens}
-    if last < 2 or sentence.forms[-1] not in _STOPS or str(last) in sources or sentence.extra_rows:
+    if (
+        last < 2
+        or sentence.forms[-1] not in _STOPS
+        or str(last) in sources
+        or sentence.extras.extra_rows
+    ):
         return sentence
     return _without(sentence, {last})
 
@@ -122,7 +127,7 @@ def _without(sentence: Sentence, gone: set[int]) -> Sentence:
     The sentence stays whole if the tree, or a row that is no word, needs them.
     """
     needed = {token.tree_head for word, token in enumerate(sentence.tokens, 1) if word not in gone}
-    if not gone or sentence.extra_rows or needed & set(map(str, gone)):
+    if not gone or sentence.extras.extra_rows or needed & set(map(str, gone)):
         return sentence
     # The new position of each word or, if it is gone, of the last one before it.
     moved = [ROOT, *accumulate(int(word not in gone) for word in range(1, len(sentence) + 1))]

@@ -166,7 +166,13 @@ def digest(split: Split) -> str:
     file is named or packed."""
     sentences = split.sentences
     words = [
-        (s.forms, s.text, s.extra_rows, s.empty_node_edges, [_is_joined(t) for t in s.tokens])
+        (
+            s.forms,
+            s.text,
+            s.extras.extra_rows,
+            s.extras.empty_node_edges,
+            [_is_joined(t) for t in s.tokens],
+        )
         for s in sentences
     ]
     layers = {kind: own for kind, head in head_classes().items() if (own := head.digest(sentences))}

@@ -20,7 +20,9 @@ class Rules:
     def fit(cls, sentences: Sequence[Sentence]) -> "Rules":
         """Those that every sentence obeys."""
         # A graph with empty nodes is not whole without them, and so tells nothing.
-        whole = [sentence for sentence in sentences if not sentence.empty_node_edges] or sentences
+        whole = [
+            sentence for sentence in sentences if not sentence.extras.empty_node_edges
+        ] or sentences
         pairs = np.array(
             [(index, *pair) for index, s in enumerate(whole) for pair in pair_labels(s)], dtype=int
         ).reshape(-1, 3)

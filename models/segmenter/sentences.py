@@ -89,10 +89,8 @@ def _sentence(
         for form, (left, right) in zip(forms, spans, strict=True)
     ]
     rows = tuple(_range_rows(segment, passage, offset)) if segment.multiwords else ()
-    sentence = Sentence(
-        tuple(tokens), (), str(number), path, line, format, text, offset + start, (), rows
-    )
-    return Parsed(sentence, faults)
+    sentence = Sentence(tuple(tokens), (), str(number), path, line, format, text, offset + start)
+    return Parsed(sentence.with_extras(extra_rows=rows) if rows else sentence, faults)
 
 
 def _range_rows(segment: Segment, passage: str, offset: int) -> Iterator[tuple[int, str]]:

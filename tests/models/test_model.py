@@ -60,7 +60,7 @@ def test_a_parse_ignores_the_rest_of_its_batch(model):
 
 def test_one_output_per_input_in_order_with_the_rest_unchanged(model, monkeypatch):
     monkeypatch.setattr(inputs, "CHUNK_WORDS", 100)
-    sentences = [replace(s, comments=(f"# note {s.id}",)) for s in Random(0).sample(GOLD, 40)]
+    sentences = [s.with_extras(comments=(f"# note {s.id}",)) for s in Random(0).sample(GOLD, 40)]
     sentences.insert(7, Sentence((), id="empty"))
 
     def unpredicted(sentence):

@@ -89,14 +89,14 @@ def test_even_random_weights_and_their_ensemble_give_valid_ud(folder, tmp_path):
 
 @pytest.mark.parametrize("prepare", [replace, collapsed])
 def test_graphs_are_connected_though_the_training_graphs_are_not(prepare):
-    gapped = [prepare(each) for each in TRAIN if each.empty_node_edges]
+    gapped = [prepare(each) for each in TRAIN if each.extras.empty_node_edges]
     broken = [replace(each, edges=each.edges[1:]) for each in gapped]
     for sentence in untrained(broken).parse(map(bare, DEV), threshold=0.999):
         assert len(nx.descendants(sentence.to_networkx(), 0)) == len(sentence)
 
 
 def test_the_dependents_of_an_empty_node_are_learned_as_in_the_tree():
-    gapped = next(each for each in TRAIN if each.empty_node_edges)
+    gapped = next(each for each in TRAIN if each.extras.empty_node_edges)
     assert sorted(without_empty_nodes(gapped).edges) == sorted(tree_edges(gapped))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError
@@ -124,7 +124,7 @@ def is_header(line: str) -> bool:
 
 
 def with_source(sentence: Sentence, source: str, faults: list[Fault]) -> Parsed:
-    object.__setattr__(sentence, "source", source)
+    object.__setattr__(sentence, "extras", replace(sentence.extras, source=source))
     return Parsed(sentence, faults)
 
 

@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.formats.codecs.blocks import (
     value,
 )
 from sdp_gnn.data_utils.formats.codecs.conllu import WIDTH, named_comments
-from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence, Token
+from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Extras, Sentence, Token
 
 ROOT_LABEL = "Root"
 SHORT_WIDTH = 8  # some releases leave out the two empty columns
@@ -55,7 +55,11 @@ def _parse_block(block: Block) -> Parsed:
     if block.faults:
         return block.salvage((4, 3), id=identifier, format="conll2016")
     return block.finish(
-        tokens.values(), edges, id=identifier, format="conll2016", comments=tuple(block.comments)
+        tokens.values(),
+        edges,
+        id=identifier,
+        format="conll2016",
+        extras=Extras(tuple(block.comments)),
     )
 
 
@@ -85,4 +89,4 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
             label = ROOT_LABEL if head == ROOT and label == TOP_LABEL else label
             last = f"{_PROBABILITY}{chance:.4f}" if probabilities and chance is not None else misc
             rows.append(f"{start}\t{head}\t{label}\t{EMPTY}\t{last}")
-    return join_rows(sentence, list(sentence.comments), rows, WIDTH)
+    return join_rows(sentence, list(sentence.extras.comments), rows, WIDTH)

@@ -19,7 +19,7 @@ from sdp_gnn.data_utils.formats.codecs.conllu_spans import (
     place_text,
     read_span,
 )
-from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
+from sdp_gnn.data_utils.sentence import Edge, Extras, Sentence, Token
 
 WIDTH = 10
 SDP_2014_COMMENT = "# converted_from = SDP 2014"
@@ -80,20 +80,15 @@ def parse_block(block: Block) -> Parsed:
         "text": text,
         "offset": offset,
         "format": "conllu",
-        "comments": tuple(block.comments),
-        "extra_rows": tuple(extra_rows),
     }
+    extras = Extras(tuple(block.comments), tuple(extra_rows))
     if block.faults:  # in the graph alone, so the other columns stay
-        sentence = Sentence(tuple(tokens), path=block.path, line=block.line, **fields)
-        return Parsed(sentence, block.faults)
-    heads = {edge.head for edge in graph.edges}
-    return block.finish(
-        tokens,
-        graph.edges,
-        **fields,
-        empty_node_edges=tuple(graph.empty_node_edges),
-        bare_predicates=tuple(word for word in graph.marked_predicates if word not in heads),
-    )
+        fields |= {"path": block.path, "line": block.line}
+        return Parsed(Sentence(tuple(tokens), **fields, extras=extras), block.faults)
+    sources = {edge.head for edge in graph.edges}
+    bare = tuple(word for word in graph.marked_predicates if word not in sources)
+    extras = Extras(extras.comments, extras.extra_rows, tuple(graph.empty_node_edges), bare)
+    return block.finish(tokens, graph.edges, **fields, extras=extras)
 
 
 def _number_rows(block: Block, table: list[list[str]]) -> _Graph:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 
 from sdp_gnn.data_utils.errors import SdpError
@@ -42,23 +41,27 @@ def _parse_block(block: Block, columns: tuple[str, ...]) -> Parsed:
     block.rows = ["\t".join(row.get(name) or EMPTY for name in STANDARD) for row in rows]
     sentence, faults = conllu.parse_block(block)
     others = [name for name in columns if name not in STANDARD]
-    is_aligned = len(rows) == len(sentence) + len(sentence.extra_rows)
+    is_aligned = len(rows) == len(sentence) + len(sentence.extras.extra_rows)
     cells = tuple(tuple(row.get(name) or EMPTY for name in others) for row in rows)
-    plus = replace(sentence, columns=columns, extra_cells=cells if others and is_aligned else ())
-    return with_source(plus, sentence.source, faults) if sentence.source else Parsed(plus, faults)
+    plus = sentence.with_extras(columns=columns, extra_cells=cells if others and is_aligned else ())
+    return (
+        with_source(plus, sentence.extras.source, faults)
+        if sentence.extras.source
+        else Parsed(plus, faults)
+    )
 
 
 def render_all(sentences: Iterable[Sentence], probabilities: bool) -> Iterator[str]:
     """The first sentence settles the columns: its own, and those that a parse has given it."""
     columns: Sequence[str] = ()
     for number, sentence in enumerate(sentences, start=1):
-        text = sentence.source if sentence.format == "conllu" else None
+        text = sentence.extras.source if sentence.format == "conllu" else None
         lines = (text or conllu_rendering.render(sentence, number, probabilities)).split("\n")[:-2]
         comments = [x for x in lines if x.startswith("#") and not _DECLARATION.match(x)]
         rows = _rows(sentence, [line for line in lines if not line.startswith("#")])
         filled = {name for row in rows for name, cell in row.items() if cell != EMPTY} - {"ID"}
         if not columns:
-            own = sentence.columns or STANDARD
+            own = sentence.extras.columns or STANDARD
             needed = filled if text else filled | {"ID", "DEPS", "MISC"}
             columns = [*own, *(name for name in STANDARD if name in needed and name not in own)]
             yield f"# global.columns = {' '.join(columns)}\n"
@@ -73,13 +76,13 @@ def render_all(sentences: Iterable[Sentence], probabilities: bool) -> Iterator[s
 
 def _rows(sentence: Sentence, lines: list[str]) -> list[dict[str, str]]:
     rows = [dict(zip(STANDARD, line.split("\t"), strict=True)) for line in lines]
-    if not sentence.extra_cells:
+    if not sentence.extras.extra_cells:
         return rows
-    others = [name for name in sentence.columns if name not in STANDARD]
-    if len(sentence.extra_cells) != len(rows):
+    others = [name for name in sentence.extras.columns if name not in STANDARD]
+    if len(sentence.extras.extra_cells) != len(rows):
         raise SdpError(
             f"{sentence.place}: the words no longer match the cells of {', '.join(others)}. "
-            "Change `extra_cells` with them, or write .conllu."
+            "Change `extras.extra_cells` with them, or write .conllu."
         )
-    cells = (dict(zip(others, own, strict=False)) for own in sentence.extra_cells)
+    cells = (dict(zip(others, own, strict=False)) for own in sentence.extras.extra_cells)
     return [row | own for row, own in zip(rows, cells, strict=True)]

@@ -16,7 +16,7 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
     incoming: dict[int, list[tuple[int, int, str, float | None]]] = {}
     for head, dependent, label, chance in sentence.edges:
         incoming.setdefault(dependent, []).append((head, 0, label, chance))
-    for node, dependent, label in sentence.empty_node_edges:
+    for node, dependent, label in sentence.extras.empty_node_edges:
         before, after = node.split(".")
         incoming.setdefault(dependent, []).append((int(before), int(after), label, None))
     rows = []
@@ -26,7 +26,7 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
         deps, notes = EMPTY, [misc] if misc else []
         if frame:
             notes.append(f"Frame={_escape(frame)}")
-        if word in sentence.bare_predicates:
+        if word in sentence.extras.bare_predicates:
             notes.append("Pred=Yes")
         if edges := incoming.get(word):
             if len(edges) > 1:
@@ -43,13 +43,13 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
             f"\t{features or EMPTY}\t{tree_head or EMPTY}\t{tree_label or EMPTY}"
             f"\t{deps}\t{'|'.join(notes) or EMPTY}"
         )
-    for n_words_before, row in reversed(sentence.extra_rows):
+    for n_words_before, row in reversed(sentence.extras.extra_rows):
         rows.insert(n_words_before, row)
     return join_rows(sentence, _comments(sentence), rows, WIDTH)
 
 
 def _comments(sentence: Sentence) -> list[str]:
-    comments = list(sentence.comments)
+    comments = list(sentence.extras.comments)
     present = named_comments(comments)
     text = sentence.text and " ".join(sentence.text.split())
     if sentence.id and present.get("sent_id") != sentence.id:

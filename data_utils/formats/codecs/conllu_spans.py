@@ -78,10 +78,10 @@ def joined_to_next(sentence: Sentence) -> Sentence:
     """Note that the next sentence follows with no space, which this one's spans cannot show."""
     for index, _, last in _ranges(sentence):
         if last == len(sentence):
-            rows = list(sentence.extra_rows)
+            rows = list(sentence.extras.extra_rows)
             start, _, misc = rows[index][1].rpartition("\t")
             rows[index] = rows[index][0], f"{start}\t{_without_space(misc)}"
-            return replace(sentence, extra_rows=tuple(rows))
+            return sentence.with_extras(extra_rows=tuple(rows))
     *tokens, final = sentence.tokens
     return replace(sentence, tokens=(*tokens, final._replace(misc=_without_space(final.misc))))
 
@@ -108,6 +108,6 @@ def _without_space(misc: str | None) -> str:
 
 def _ranges(sentence: Sentence) -> Iterator[tuple[int, int, int]]:
     """Each multiword token's index among the extra rows, with its first and last word."""
-    for index, (_, row) in enumerate(sentence.extra_rows):
+    for index, (_, row) in enumerate(sentence.extras.extra_rows):
         if (found := EXTRA_ID.match(row)) and found[2] == "-":
             yield index, int(found[1]), min(int(found[3]), len(sentence))

@@ -25,7 +25,7 @@ from sdp_gnn.data_utils.formats.codecs.json_objects import (
 )
 from sdp_gnn.data_utils.formats.codecs.mrp_words import all_spans, anchored_text
 from sdp_gnn.data_utils.formats.codecs.words import Span, forms, word_spans
-from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence, Token
+from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Extras, Sentence, Token
 
 _GRAPH_KEYS = {"id", "input", "offset", "tops", "top_probabilities", "nodes", "edges", "tokens"}
 _TOKEN_KEYS = ("form", "lemma", "pos", "frame")
@@ -106,7 +106,7 @@ def _sentence(record: Record) -> Sentence:
         format="mrp",
         text=text,
         offset=offset,
-        metadata=json.dumps(metadata),
+        extras=Extras(metadata=json.dumps(metadata)),
     )
 
 
@@ -155,7 +155,10 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
     if not all(sentence.forms):
         raise SdpError(f"{sentence.place}: an empty word has no anchor. Write .jsonl instead.")
     text, spans = anchored_text(sentence)
-    record: Record = {"id": sentence.id or str(number), **json.loads(sentence.metadata or "{}")}
+    record: Record = {
+        "id": sentence.id or str(number),
+        **json.loads(sentence.extras.metadata or "{}"),
+    }
     other_properties = record.pop(_OTHER_PROPERTIES, {})
     record["input"] = text
     if sentence.offset and text == sentence.text:

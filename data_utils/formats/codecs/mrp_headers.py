@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain
 
 from sdp_gnn.data_utils.sentence import Sentence
@@ -31,8 +30,12 @@ def with_headers(sentences: Iterable[Sentence], *, may_wait: bool) -> Iterator[S
             break
     for sentence in chain(held, rest):
         framework = _framework(sentence) or framework
-        is_unchanged = sentence.format == "mrp" and sentence.source is not None
-        yield sentence if is_unchanged else replace(sentence, metadata=_header(sentence, framework))
+        is_unchanged = sentence.format == "mrp" and sentence.extras.source is not None
+        yield (
+            sentence
+            if is_unchanged
+            else sentence.with_extras(metadata=_header(sentence, framework))
+        )
 
 
 def _framework(sentence: Sentence) -> str | None:
@@ -42,7 +45,7 @@ def _framework(sentence: Sentence) -> str | None:
 
 def _header(sentence: Sentence, framework: str | None) -> str:
     header: dict[str, object] = {"flavor": 0, "framework": None, "version": 1.0}
-    header |= json.loads(sentence.metadata or "{}")
+    header |= json.loads(sentence.extras.metadata or "{}")
     header |= {"flavor": 0, "framework": framework or header["framework"] or "dm"}
     if not _TIME.fullmatch(str(header.get("time"))):
         header["time"] = NO_TIME

@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.formats.codecs.blocks import (
     read_blocks,
     value,
 )
-from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence, Token
+from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Extras, Sentence, Token
 
 HEADER = "#SDP 2015\n"
 FIXED_WIDTH = {"sdp": 7, "sdp2014": 6}
@@ -51,7 +51,7 @@ def _parse_block(block: Block, format: str) -> Parsed:
     heads = {edge.head for edge in edges}
     bare = tuple(word for word in _marked(table, _PRED) if word not in heads)
     return block.finish(
-        tokens, edges, id=identifier, format=format, comments=comments, bare_predicates=bare
+        tokens, edges, id=identifier, format=format, extras=Extras(comments, bare_predicates=bare)
     )
 
 
@@ -154,5 +154,5 @@ def render(sentence: Sentence, number: int, probabilities: bool, *, format: str)
     if probabilities and (scored := [e for e in sentence.edges if e.probability is not None]):
         items = (f"{edge.head}>{edge.dependent}:{edge.probability:.4f}" for edge in scored)
         id_line += _PROBABILITIES + " ".join(items)
-    comments = sentence.comments if sentence.format in FIXED_WIDTH else ()
+    comments = sentence.extras.comments if sentence.format in FIXED_WIDTH else ()
     return join_rows(sentence, [*comments, id_line], rows, FIXED_WIDTH[format] + len(column))

@@ -95,6 +95,6 @@ def _shifted(parsed: Parsed, identifier: str, lines: int, offset: int) -> Parsed
             token._replace(span=token.span and (token.span[0] + offset, token.span[1] + offset))
             for token in sentence.tokens
         ),
-        extra_rows=tuple((n, shifted_row(row, offset)) for n, row in sentence.extra_rows),
+        extra_rows=tuple((n, shifted_row(row, offset)) for n, row in sentence.extras.extra_rows),
     )
     return Parsed(moved, [fault._replace(line=fault.line + lines) for fault in parsed.faults])

@@ -12,12 +12,12 @@ _DEPS = 8
 
 def collapsed(sentence: Sentence) -> Sentence:
     """Each path from a word through empty nodes to a word becomes an edge, like conj:and>obj."""
-    if not sentence.empty_node_edges:
+    if not sentence.extras.empty_node_edges:
         return sentence
     heads = _heads_of_empty_nodes(sentence)
     edges = {edge[:3]: edge for edge in sentence.edges}
     # A path grows upwards from its last word, and visits no empty node twice.
-    paths = [([node], word, label) for node, word, label in sentence.empty_node_edges]
+    paths = [([node], word, label) for node, word, label in sentence.extras.empty_node_edges]
     for nodes, word, labels in paths:
         for head, label in heads[nodes[-1]]:
             longer = f"{label}>{labels}"
@@ -30,12 +30,12 @@ def collapsed(sentence: Sentence) -> Sentence:
                 f"{sentence.place}: more than {MAX_PATHS:,} paths lead through this sentence's "
                 "empty nodes. Mend its DEPS, or score with --no-collapse."
             )
-    return replace(sentence, edges=tuple(edges.values()), empty_node_edges=())
+    return replace(sentence, edges=tuple(edges.values())).with_extras(empty_node_edges=())
 
 
 def _heads_of_empty_nodes(sentence: Sentence) -> dict[str, list[tuple[str, str]]]:
     heads = defaultdict(list)
-    for _, row in sentence.extra_rows:
+    for _, row in sentence.extras.extra_rows:
         cells = row.split("\t")
         for item in cells[_DEPS].split("|"):
             head, _, label = item.partition(":")

@@ -71,7 +71,9 @@ def match(
         expected, *outputs = (list(map(_roles, corpus)) for corpus in (expected, *outputs))
     by_span = by_span or not all(_same_words(expected, found) for found in outputs)
     notes = ["Words were aligned by their characters."] if by_span else []
-    if any(sentence.empty_node_edges for corpus in (expected, *outputs) for sentence in corpus):
+    if any(
+        sentence.extras.empty_node_edges for corpus in (expected, *outputs) for sentence in corpus
+    ):
         if by_span if collapse is None else collapse:
             expected, *outputs = ([collapsed(s) for s in corpus] for corpus in (expected, *outputs))
             notes.append("Empty nodes were collapsed into paths, as in the IWPT shared tasks.")

@@ -36,10 +36,8 @@ class _Projection:
         for (number, word), position in self.positions.items():
             if own := system.corpus[number].layer(SENSES):
                 senses[position - 1] = own[word - 1]
-        graph = Sentence(
-            tuple(self.tokens), tuple(self.edges), bare_predicates=tuple(self.bare_predicates)
-        )
-        return graph.with_layer(SENSES, senses)
+        graph = Sentence(tuple(self.tokens), tuple(self.edges)).with_layer(SENSES, senses)
+        return graph.with_extras(bare_predicates=tuple(self.bare_predicates))
 
 
 def project(
@@ -76,7 +74,7 @@ def project(
             else:
                 target = tuple((moved(start), moved(end)) for start, end in target)
             home.lengths[Item(moved(source), target, label)] = item.length
-        for word in sentence.bare_predicates:
+        for word in sentence.extras.bare_predicates:
             home = homes[number, word]
             home.bare_predicates.append(home.position(system, number, word))
     return [each.sentence(system) for each in projections], [each.lengths for each in projections]

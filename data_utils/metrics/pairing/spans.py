@@ -126,7 +126,7 @@ def _common_subsequence(
 def _tokens(sentence: Sentence) -> Iterator[tuple[str, range, bool]]:
     """Each token's form, the positions of its words, and whether it has a row of its own."""
     multiwords = {}
-    for n_words_before, row in sentence.extra_rows:
+    for n_words_before, row in sentence.extras.extra_rows:
         identifier, form, *_ = row.split("\t")
         if last := identifier.partition("-")[2]:
             multiwords[n_words_before + 1] = form, min(int(last), len(sentence))

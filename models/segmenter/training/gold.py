@@ -48,7 +48,7 @@ def is_finished(line: Line) -> bool:
 
 def paragraphs_of(sentences: Sequence[Sentence], random: Random) -> list[Paragraph]:
     """The marked paragraphs or, with no marks, runs of a few sentences."""
-    marks = [any(map(_NEW_PARAGRAPH.match, sentence.comments)) for sentence in sentences]
+    marks = [any(map(_NEW_PARAGRAPH.match, sentence.extras.comments)) for sentence in sentences]
     is_marked, is_spaced = 50 * sum(marks[1:]) > len(marks), can_train(sentences)
     paragraphs: list[Paragraph] = []
     starts = True
@@ -66,7 +66,7 @@ def written(sentence: Sentence) -> Line:
     """Spaced as `# text` has it or, where that disagrees with the tokens, as MISC does."""
     ranges = {
         int(found[1]): (int(found[2]), found[3], row)
-        for _, row in sentence.extra_rows
+        for _, row in sentence.extras.extra_rows
         if (found := _RANGE_ROW.match(row)) and int(found[1]) < int(found[2]) <= len(sentence)
     }
     line, first = [], 1

@@ -58,7 +58,7 @@ def test_any_cell_comes_through_to_the_output(tmp_path_factory, cell, delimiter)
     for name in ("out.jsonl", "out.conllu"):
         write(read_all(path, field="text", format="tokens"), folder / name)
     assert next(read(folder / "out.jsonl")).record == {"note": cell}
-    shown = next(read(folder / "out.conllu")).comments[-1].removeprefix("# meta::note = ")
+    shown = next(read(folder / "out.conllu")).extras.comments[-1].removeprefix("# meta::note = ")
     assert shown == cell or json.loads(shown) == cell
 
 

@@ -77,7 +77,7 @@ def test_spans_are_read_back_and_still_index_the_text(tmp_path, caplog):
 
 def test_a_multiword_tokens_spacing_is_on_its_row(tmp_path):
     tokens = (Token("do", span=(0, 2)), Token("n't", span=(2, 5)))
-    sentence = Sentence(tokens, extra_rows=((0, "1-2\tdon't" + "\t_" * 8),))
+    sentence = Sentence(tokens).with_extras(extra_rows=((0, "1-2\tdon't" + "\t_" * 8),))
     write([joined_to_next(sentence)], tmp_path / "out")
     misc = [line.split("\t")[-1] for line in (tmp_path / "out").read_text().split("\n")[:3]]
     assert misc == ["SpaceAfter=No", "TokenRange=0:2", "TokenRange=2:5"]
@@ -98,4 +98,4 @@ def test_forms_and_spacing_spell_the_raw_text(tmp_path):
     sentences = list(read(tmp_path / "out"))
     words = [t.form + " " * ("SpaceAfter=No" not in t.misc) for s in sentences for t in s.tokens]
     assert "".join(words) == text + " "
-    assert sentences[1].comments == ("# sent_id = 2", "# text = Then stay.")
+    assert sentences[1].extras.comments == ("# sent_id = 2", "# text = Then stay.")

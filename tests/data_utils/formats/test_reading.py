@@ -52,7 +52,7 @@ def test_conllu(tmp_path):
         (7, 6, "dep"),
         (6, 7, "orphan"),
     ]
-    assert len(sentence.empty_node_edges) == 3
+    assert len(sentence.extras.empty_node_edges) == 3
 
 
 def test_a_basic_tree_is_not_a_graph(tmp_path):

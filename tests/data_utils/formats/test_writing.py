@@ -28,7 +28,7 @@ def test_own_format_comes_back_byte_for_byte(tmp_path, format, caplog):
 @pytest.mark.parametrize("format", ["sdp", "sdp2014", "conllu", "conll2016"])
 def test_copies_are_rendered_as_they_were_read(tmp_path, format):
     copies = [replace(sentence) for sentence in read(save(tmp_path, ANNOTATED[format]))]
-    assert not any(sentence.source for sentence in copies)
+    assert not any(sentence.extras.source for sentence in copies)
     write(copies, tmp_path / "out")
     assert (tmp_path / "out").read_text() == ANNOTATED[format]
 

@@ -31,7 +31,7 @@ def test_edge_figures_of_a_worked_example():
     ],
 )
 def test_only_a_missing_core_edge_spoils_a_predication(representation, label, is_core):
-    gold, system = graph(2, (1, 2, label)), graph(2, bare_predicates=(1,))
+    gold, system = graph(2, (1, 2, label)), graph(2).with_extras(bare_predicates=(1,))
     figures = score([gold], [system], representation=representation)["with_tops"]
     assert figures["PF"] == (0 if is_core else 1)
     assert figures.get("FF") == (None if representation == "pas" else figures["PF"])

@@ -88,7 +88,7 @@ def test_empty_nodes_collapse_as_in_the_tasks_own_files(shared):
 
 def with_empty_nodes(*deps):
     rows = tuple((1, f"1.{n}" + "\t_" * 7 + f"\t{each}\t_") for n, each in enumerate(deps, 1))
-    return graph(2, extra_rows=rows, empty_node_edges=(("1.1", 2, "obj"),))
+    return graph(2).with_extras(extra_rows=rows, empty_node_edges=(("1.1", 2, "obj"),))
 
 
 def test_paths_run_through_several_empty_nodes_but_not_round_a_cycle():

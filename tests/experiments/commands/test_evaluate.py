@@ -34,7 +34,7 @@ def test_the_model_sees_only_the_columns_that_it_reads(
     tokens = [token for sentence in seen for token in sentence.tokens]
     filled = {name for token in tokens for name, value in token._asdict().items() if value}
     assert filled == ({"form", "tag"} if reads_tags else {"form"})
-    assert not any(sentence.edges or sentence.source for sentence in seen)
+    assert not any(sentence.edges or sentence.extras.source for sentence in seen)
 
 
 def test_a_file_without_graphs_is_refused_before_the_model_loads(sdp, tmp_path):

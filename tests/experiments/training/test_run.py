@@ -141,7 +141,7 @@ def test_enhanced_ud_trains_and_every_word_is_reachable(shared, tmp_path, name):
     write(load(tmp_path).parse(gold), tmp_path / "parsed.conllu")
     parsed = list(read(tmp_path / "parsed.conllu"))
     assert score(gold, parsed)["ELAS"] == pytest.approx(result["dev"]["LF"])
-    assert [s.extra_rows for s in parsed] == [s.extra_rows for s in gold]
+    assert [s.extras.extra_rows for s in parsed] == [s.extras.extra_rows for s in gold]
     for sentence in parsed:
         assert len(networkx.descendants(sentence.to_networkx(), 0)) == len(sentence), triples(
             sentence

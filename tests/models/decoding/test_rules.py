@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import networkx
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -45,6 +43,6 @@ def test_the_config_overrides_the_corpus():
 
 
 def test_a_word_that_hangs_from_an_empty_node_does_not_count_as_unreachable():
-    gapped = replace(sentence(2, (0, 1)), empty_node_edges=(("1.1", 2, "obj"),))
+    gapped = sentence(2, (0, 1)).with_extras(empty_node_edges=(("1.1", 2, "obj"),))
     assert Rules.fit([sentence(1, (0, 1)), gapped]).reachable
     assert not Rules.fit([gapped]).reachable  # with no whole graph, nothing is assumed

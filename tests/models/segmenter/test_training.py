@@ -53,8 +53,8 @@ def test_multiword_tokens_are_learned_and_written_as_ranges(tmp_path):
     first, second = read(tmp_path / "out.conllu")
     assert first.forms == ["Wir", "gehen", "zu", "dem", "Haus", "."]
     assert [token.span for token in found[0].tokens[2:4]] == [(10, 13), (10, 13)]
-    assert first.extra_rows[0][1].startswith("3-4\tzum\t")
-    assert "SpaceAfter=No" in second.extra_rows[0][1]
+    assert first.extras.extra_rows[0][1].startswith("3-4\tzum\t")
+    assert "SpaceAfter=No" in second.extras.extra_rows[0][1]
 
 
 def test_a_script_with_no_spaces():
