@@ -1,25 +1,30 @@
 """The `sdp` command: gathers the subcommands and turns users' mistakes into status 2."""
 
+import ctypes
 import importlib
 import logging
+import os
 import pkgutil
+import platform
 import re
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
-from typer.core import TyperCommand, TyperOption
 
 from sdp_gnn import __version__
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formats.streams import use_utf8_output
 from sdp_gnn.experiments import commands
 
 _OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory")  # torch's words
+_CACHED_KERNELS = 64  # those of one batch, which a transformer's layers share
+# By glibc's variable: the option's number in malloc.h, and its value.
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": (-3, 2**25), "MALLOC_TRIM_THRESHOLD_": (-1, 2**29)}
 
 
 class _StandardError(logging.Handler):
@@ -28,24 +33,6 @@ class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
         print(prefix + record.getMessage(), file=sys.stderr)
-
-
-class _StrictCommand(TyperCommand):
-    """Refuses an option that takes one value and is given two. Typer would keep the last."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        trial = copy(self)
-        trial.params = list(map(copy, self.params))
-        single = [one for one in trial.params if isinstance(one, TyperOption) and not one.multiple]
-        for option in single:
-            option.multiple = True
-        given, _, _ = trial.make_parser(ctx).parse_args(list(args))
-        for option in single:
-            if len(values := dict.fromkeys(given.get(str(option.name), ()))) > 1:
-                names = "/".join(option.opts + option.secondary_opts)
-                shown = " and ".join(map(repr, values))
-                raise SdpError(f"{names} takes one value, but got {shown}. Give it once.")
-        return super().parse_args(ctx, args)
 
 
 def build_app(command: str = "") -> typer.Typer:
@@ -68,11 +55,12 @@ def build_app(command: str = "") -> typer.Typer:
     modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [name for name in modules if name.replace("_", "-") == command] or modules:
         importlib.import_module(f"{commands.__name__}.{name}").register(app)
-    _make_strict(app)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
+    use_utf8_output()
+    _tune_memory()
     logger = logging.getLogger("sdp_gnn")
     logger.handlers = [_StandardError()]
     logger.setLevel(logging.INFO)
@@ -90,12 +78,18 @@ def main(arguments: list[str] | None = None) -> None:
         _fail("Out of memory. Lower the model's sizes, train.batch_megabytes or train.max_length.")
 
 
-def _make_strict(app: typer.Typer) -> None:
-    for command in app.registered_commands:
-        command.cls = _StrictCommand
-    for group in app.registered_groups:
-        if group.typer_instance:
-            _make_strict(group.typer_instance)
+def _tune_memory() -> None:
+    """These hold for the whole process and its workers, so only the command may set them."""
+    # oneDNN, which computes LSTMs and bf16 products, compiles a kernel for each shape, and shapes
+    # seldom recur. It and torch each keep 1,024, unless told otherwise before the first is made.
+    os.environ.setdefault("LRU_CACHE_CAPACITY", str(_CACHED_KERNELS))
+    if "DNNL_PRIMITIVE_CACHE_CAPACITY" not in os.environ:  # the older name
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_CACHED_KERNELS))
+    # glibc hands each large tensor back to the system, and the next batch faults it in again.
+    if platform.libc_ver()[0] == "glibc" and os.environ.keys().isdisjoint(_MALLOC):
+        for variable, (option, n_bytes) in _MALLOC.items():
+            ctypes.CDLL(None).mallopt(option, n_bytes)
+            os.environ[variable] = str(n_bytes)  # glibc reads it only as a process starts
 
 
 def _print_version(is_asked: bool) -> None:

@@ -1,10 +1,8 @@
 """Where a model runs, and in what precision."""
 
-import ctypes
+import logging
 import os
-import platform
 from contextlib import AbstractContextManager
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,11 +10,12 @@ import torch
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 
+logger = logging.getLogger(__name__)
+
 DEVICES = ("auto", "cpu", "cuda")
 PRECISIONS = ("auto", "fp32", "bf16")
 CPU_BATCH_MEGABYTES = 400
-MMAP_THRESHOLD, TRIM_THRESHOLD = 2**25, 2**29  # bytes, for glibc's malloc
-CACHED_KERNELS = 64  # those of one batch, which a transformer's layers share
+CAN_FUSE = torch.__version__ >= "2.4"  # before it, only CUDA has a fused AdamW
 
 
 def choose_device(name: str) -> torch.device:
@@ -24,13 +23,29 @@ def choose_device(name: str) -> torch.device:
     if name not in DEVICES:
         raise unknown_name("device", name, DEVICES)
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
-        cap_kernel_caches()
         return torch.device("cpu")
     if not torch.cuda.is_available():
         raise SdpError("CUDA was asked for, but torch sees no GPU. Use --device cpu or auto.")
     device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count())
+    if obstacle := why_not_gpu(device):
+        problem = f"torch {torch.__version__} cannot compute on the GPU ({obstacle})"
+        if name == "cuda":
+            raise SdpError(f"{problem}. Install a torch that supports it, or use --device cpu.")
+        logger.warning("%s, so the CPU is used.", problem)
+        return torch.device("cpu")
     torch.cuda.set_device(device)
+    # cuDNN would round an LSTM's inputs to 10 bits. Its backward pass reads this flag too.
+    torch.backends.cudnn.allow_tf32 = False
     return device
+
+
+def why_not_gpu(device: torch.device) -> str | None:
+    """None if a kernel runs on it. torch also lists GPUs that it was built without kernels for."""
+    try:
+        torch.ones(1, device=device).add(1).item()
+    except RuntimeError as error:
+        return str(error).partition("\n")[0]
+    return None
 
 
 def choose_precision(name: str, device: torch.device) -> str:
@@ -71,20 +86,3 @@ def batch_megabytes(device: torch.device) -> float:
     if device.type == "cuda":
         return torch.cuda.get_device_properties(device).total_memory / 2**22
     return CPU_BATCH_MEGABYTES
-
-
-def cap_kernel_caches() -> None:
-    """oneDNN, which computes LSTMs and bf16 products, compiles a kernel for each shape, and shapes
-    seldom recur. It and torch each keep 1,024, unless told otherwise before the first is made."""
-    os.environ.setdefault("LRU_CACHE_CAPACITY", str(CACHED_KERNELS))
-    if "DNNL_PRIMITIVE_CACHE_CAPACITY" not in os.environ:  # the older name
-        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(CACHED_KERNELS))
-
-
-@cache
-def keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the system, and the next batch faults it in again."""
-    if platform.libc_ver()[0] == "glibc" and "MALLOC_TRIM_THRESHOLD_" not in os.environ:
-        libc = ctypes.CDLL(None)
-        libc.mallopt(-3, MMAP_THRESHOLD)  # the numbers of the two options are in malloc.h
-        libc.mallopt(-1, TRIM_THRESHOLD)

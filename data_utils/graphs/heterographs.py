@@ -91,7 +91,8 @@ def _lengths(source: list[Sentence] | Encoded, pairs: Tensor | None) -> Tensor:
     """With the root. The pairs must lie within them."""
     if isinstance(source, Encoded):
         return source.lengths
-    lengths = torch.tensor([len(sentence) + 1 for sentence in source])
+    device = None if pairs is None else pairs.device
+    lengths = torch.tensor([len(sentence) + 1 for sentence in source], device=device)
     if pairs is not None and not (
         pairs.shape[1:] == (3,)
         and ((pairs >= 0) & (pairs[:, :1] < len(lengths))).all()

@@ -18,7 +18,6 @@ from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.experiments.training.corpus import digest, fit_to_columns, read_split, select_training
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.presets import Settings, build_config
-from sdp_gnn.models.devices import MMAP_THRESHOLD, TRIM_THRESHOLD
 from sdp_gnn.models.storage import folder as storage
 
 
@@ -83,11 +82,8 @@ class Bench:
     def run_supar(self, job: Mapping[str, Any]) -> Figures:
         path = self.scratch / "job.json"
         path.write_text(json.dumps({**job, "threads": self.results.threads}, default=str))
-        # The allocator's settings that our side has.
-        malloc = {"MMAP": MMAP_THRESHOLD, "TRIM": TRIM_THRESHOLD}
-        env = {f"MALLOC_{name}_THRESHOLD_": str(size) for name, size in malloc.items()}
         fault = f"SuPar failed ({{}}). Check any --supar-setting, and that it has {NEEDS['supar']}."
-        return run_worker([self.supar, WORKERS / "supar_worker.py", path], env, fault=fault)
+        return run_worker([self.supar, WORKERS / "supar_worker.py", path], {}, fault=fault)
 
 
 def fingerprint(model: Path) -> str:

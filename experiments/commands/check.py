@@ -11,7 +11,7 @@ from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.formats.orphans import has_converter_orphans
 from sdp_gnn.data_utils.formats.reading import orphan_warning
 from sdp_gnn.data_utils.formats.statistics import Statistics
-from sdp_gnn.data_utils.formats.streams import display_name, use_utf8_output
+from sdp_gnn.data_utils.formats.streams import display_name
 from sdp_gnn.experiments.options import Field, InputFormat
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,6 @@ def check(
     field: Field = None,
 ) -> None:
     """List every fault with its line, and count what the valid sentences hold."""
-    use_utf8_output()
     format, parsed = scan_all(list_files(file), format, field)
     statistics = Statistics()
     n_faults = n_invalid = 0

@@ -21,8 +21,8 @@ def doctor() -> None:
 
     from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
     from sdp_gnn.data_utils.workers import count_threads
-    from sdp_gnn.models.devices import choose_device, choose_precision
-    from sdp_gnn.models.runtimes.choice import has_gpu
+    from sdp_gnn.models.devices import choose_device, choose_precision, why_not_gpu
+    from sdp_gnn.models.runtimes.base import has_gpu
 
     rows = {"Python": platform.python_version(), "system": platform.platform()}
     rows |= {name: _version(name) for name in PACKAGES}
@@ -31,6 +31,9 @@ def doctor() -> None:
     for index in range(torch.cuda.device_count()):
         names[torch.device("cuda", index)] = torch.cuda.get_device_name(index)
     for device, name in names.items():
+        if device.type == "cuda" and (obstacle := why_not_gpu(device)):
+            rows[str(device)] = f"{name}; this torch cannot compute on it ({obstacle})"
+            continue
         obstacle = why_not_dgl(device)
         backend = f"torch, since {obstacle}" if obstacle else "dgl"
         precision = choose_precision("auto", device)

@@ -12,6 +12,8 @@ from sdp_gnn.models.encoder.outline import OFFLINE, Outline, import_transformers
 
 _PER_LAYER = ("layer_types", "mlp_layer_types", "attention_window")  # a config's lists
 _MAX_NAMED = 4
+# A config.json can name a repository on the Hub as its attention.
+_NO_FOREIGN_CODE = {"trust_remote_code": False, "attn_implementation": None}
 
 
 def fetch(name: str, *, n_layers: int | None = None) -> tuple[Any, Outline]:
@@ -28,7 +30,8 @@ def fetch(name: str, *, n_layers: int | None = None) -> tuple[Any, Outline]:
             name,
             config=config,
             use_safetensors=True,
-            trust_remote_code=False,
+            use_kernels=False,  # or, on a GPU, it downloads code from the Hub and runs it
+            **_NO_FOREIGN_CODE,
             ignore_mismatched_sizes=True,
             output_loading_info=True,
         )
@@ -53,7 +56,7 @@ def blank(outline: Outline) -> Any:
     transformers = import_transformers()
     with outline.as_folder() as folder:
         config = transformers.AutoConfig.from_pretrained(folder, **OFFLINE)
-    return _trim(transformers.AutoModel.from_config(config, trust_remote_code=False))
+    return _trim(transformers.AutoModel.from_config(config, **_NO_FOREIGN_CODE))
 
 
 def first_line(error: Exception) -> str:

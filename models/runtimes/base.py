@@ -63,7 +63,8 @@ def takes_onnx(placement: Placement, *, is_exported: bool, place: str) -> bool:
 
 
 def has_gpu() -> bool:
-    """Whether torch was built with CUDA, and the driver shows a GPU."""
+    """Whether torch was built with CUDA, and can compute on a GPU. It is imported only if the
+    driver shows one."""
     spec = find_spec("torch")
     if not (spec and spec.origin and any(Path(spec.origin).parent.glob("lib/*torch_cuda*"))):
         return False
@@ -71,4 +72,8 @@ def has_gpu() -> bool:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return False
-    return driver.cuInit(0) == 0  # it fails where no GPU is visible
+    if driver.cuInit(0) != 0:  # it fails where no GPU is visible
+        return False
+    from sdp_gnn.models.devices import choose_device
+
+    return choose_device("auto").type == "cuda"

@@ -15,7 +15,6 @@ from sdp_gnn.models.devices import (
     batch_megabytes,
     choose_device,
     choose_precision,
-    keep_freed_memory,
     to_device,
 )
 from sdp_gnn.models.encoder.pretrained import blank
@@ -36,7 +35,6 @@ class TorchRuntime:
     n_threads = 1  # torch shares each product between the threads
 
     def __init__(self, network: Network, description: Description, placement: Placement) -> None:
-        keep_freed_memory()
         self.placement = placement
         self.device = choose_device(placement.device)
         self.precision = choose_precision(placement.precision, self.device)

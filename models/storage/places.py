@@ -37,13 +37,13 @@ def _snapshot(name: str, *, repository: str, revision: str | None) -> Path:
     patterns = [pattern for part in (*PARTS, LICENCES) for pattern in (part, f"{part}/*")]
     try:
         return Path(snapshot_download(repository, revision=revision, allow_patterns=patterns))
-    except (OSError, ValueError) as error:
+    except Exception as error:  # a broken connection raises those of the HTTP client or of Xet
         if constants.HF_HUB_OFFLINE and isinstance(error, OSError):
             raise SdpError(
                 f"{name} is not in the cache {constants.HF_HUB_CACHE}, and HF_HUB_OFFLINE forbids "
                 "downloads. Check its name and revision, or unset that variable."
             ) from error
-        reason = str(error).strip().partition("\n")[0]
+        reason = (str(error).strip() or type(error).__name__).partition("\n")[0]
         raise SdpError(
             f"{name}: cannot get the model ({reason}). Check its name, its revision and the "
             "connection, or run `hf auth login` if it is private."

@@ -1,14 +1,15 @@
+import io
 import json
+import os
+import re
 import sys
 
 import pytest
 import torch
-from typer.main import get_command
 
-from sdp_gnn import __version__
+from sdp_gnn import Edge, Sentence, Token, __version__, write
 from sdp_gnn.data_utils.demo import DEV
 from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
-from sdp_gnn.experiments.cli import build_app
 from tests.training import run, train_arguments
 
 LIGHT = """
@@ -18,6 +19,21 @@ for arguments in (["--help"], ["check", "{0}"], ["convert", "{0}", "-"], ["score
     with contextlib.suppress(SystemExit):
         main(arguments)
 print("torch" in sys.modules)
+"""
+MANY_SHAPES = """
+import contextlib, os, resource, torch
+from sdp_gnn.experiments.cli import main
+from sdp_gnn.models.devices import choose_device
+
+choose_device("cpu")
+assert "LRU_CACHE_CAPACITY" not in os.environ
+with contextlib.suppress(SystemExit):
+    main(["--version"])
+weight, sizes = torch.rand(96, 128).to_mkldnn(), []
+for n_rows in range(100, 500):
+    torch._C._nn.mkldnn_linear(torch.rand(n_rows, 128).to_mkldnn(), weight)
+    sizes.append(int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize() / 2**20)
+print(sizes[-1] - sizes[100])
 """
 
 
@@ -41,7 +57,6 @@ def test_train_prints_its_result_and_takes_settings_from_everywhere(sdp, tmp_pat
     ("more", "message"),
     [
         (["--parser=egn"], "Did you mean 'egnn'?"),
-        (["--preset=cpu"], "--preset takes one value, but got 'tiny' and 'cpu'"),
         (["--inputs=chars"], "basic, char-lemma"),
         (["--device=gpu"], "auto, cpu, cuda"),
         (["--backend=pyg"], "auto, dgl, torch"),
@@ -84,30 +99,27 @@ def test_parse_imports_no_other_command():
     assert not {"torch", "rich.console", "matplotlib", "multiprocessing"} & set(modules)
 
 
-def single_options(command, path=()):
-    for name, inner in getattr(command, "commands", {}).items():
-        yield from single_options(inner, (*path, name))
-    for option in command.params if path else ():
-        if option.param_type_name == "option" and not option.multiple:
-            yield path, option
+def test_every_command_prints_utf8_whatever_the_locale(sdp, tmp_path, monkeypatch):
+    sentence = Sentence((Token("a"), Token("b")), (Edge(1, 2, "obl:இல்"),))
+    write([sentence], path := tmp_path / "a.conllu")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed := io.BytesIO(), "cp1252"))
+    assert sdp("score", path, path, "--by", "label").status == 0
+    sys.stdout.flush()
+    assert "obl:இல்" in printed.getvalue().decode()
 
 
-def test_no_option_of_any_command_keeps_the_last_of_two_values(sdp):
-    tried = set()
-    for path, option in single_options(get_command(build_app())):
-        first, last = option.opts[0], option.opts[-1]
-        if option.is_flag and not option.secondary_opts:
-            continue
-        words = [first, *["1"] * option.nargs, last, *["2"] * option.nargs]
-        status, _, error = sdp(
-            *path, *([first, *option.secondary_opts] if option.is_flag else words)
-        )
-        assert (status, first in error, "takes one value" in error) == (2, True, True), error
-        tried.add(" ".join([*path, first]))
-    assert {"parse --output", "data ud --url", "score --collapse", "draw --edge"} <= tried
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN here")
+def test_only_the_command_caps_the_memory_that_new_shapes_take():
+    env = {k: v for k, v in os.environ.items() if not re.search("CACHE_CAPACITY|MALLOC_", k)}
+    growth = run(sys.executable, "-c", MANY_SHAPES, env=env).stdout.splitlines()[-1]
+    assert float(growth) < 30
 
 
-def test_an_option_may_repeat_its_value(sdp):
-    once = sdp("convert", DEV, "-", "--to", "mrp")
-    assert sdp("convert", DEV, "-", "--to", "mrp", "--to=mrp", "--force", "--force") == once
-    assert once.status == 0
+@pytest.mark.parametrize("prefix", ["ONEDNN", "DNNL"])
+def test_the_users_own_memory_settings_hold(sdp, monkeypatch, prefix):
+    own = {f"{prefix}_PRIMITIVE_CACHE_CAPACITY": "500", "LRU_CACHE_CAPACITY": "7"}
+    own["MALLOC_TRIM_THRESHOLD_"] = "1000"
+    monkeypatch.setattr(os, "environ", dict(own))
+    sdp("--version")
+    assert os.environ == own

@@ -77,3 +77,12 @@ def test_english_is_the_bundled_model_unless_a_folder_of_that_name_holds_one(
     assert locate("english") == locate(None) == BUNDLED
     shutil.copy(plain / "model.json", "english")
     assert locate("english") == Path("english")
+
+
+def test_a_download_that_breaks_off_is_one_message(sdp, monkeypatch):
+    def break_off(*_, **__):
+        raise Exception("peer closed connection")  # the HTTP client's errors are no OSError
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", break_off)
+    status, _, error = sdp("parse", "--model", "hf://someone/parser", DEV)
+    assert (status, error.count("\n"), "(peer closed connection)" in error) == (2, 1, True)

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from sdp_gnn.data_utils.batching.batch import IGNORED, integers, pad
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.models.devices import autocast, to_device
+from sdp_gnn.models.devices import CAN_FUSE, autocast, to_device
 from sdp_gnn.models.encoder.outline import Outline
 from sdp_gnn.models.segmenter import Segmenter
 from sdp_gnn.models.segmenter.atoms import atom_spans, outline
@@ -53,7 +53,7 @@ def add_transformer(
     n_epochs = min(math.ceil(_ATOMS_SEEN / n_tokens), _MOST_EPOCHS)
     batches = [batch for _ in range(n_epochs) for batch in _epoch(paragraphs, random)]
     weights = [weight for weight in scorer.to(device).train().parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), fused=True)
+    optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), fused=CAN_FUSE)
     for step, batch in enumerate(batches):
         progress = (step + 0.5) / len(batches)
         factor = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.models.devices import CAN_FUSE
 from sdp_gnn.models.segmenter import Segmenter
 from sdp_gnn.models.segmenter.features import N_ATOM_FEATURES, N_FEATURES
 from sdp_gnn.models.segmenter.learned import N_GAP_CLASSES, LearnedSegmenter
@@ -61,7 +62,7 @@ def fit(
         n_features, sum(sizes), width=width, dropout=_DROPOUT, random=generator
     )
     optimizer = torch.optim.AdamW(
-        network.parameters(), betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
+        network.parameters(), betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=CAN_FUSE
     )
     for epoch in range(epochs):
         texts = vary(draw(random), random) if epoch else texts

@@ -4,7 +4,9 @@ import pytest
 import torch
 
 import sdp_gnn
+from sdp_gnn.data_utils.graphs import heterographs
 from sdp_gnn.data_utils.graphs.dgl_import import load_dgl, why_not_dgl
+from tests.models.layers.checking import on_each_device
 from tests.training import dev_sentences
 
 SENTENCES = sorted(dev_sentences(), key=len)[1::5][:3]
@@ -63,3 +65,13 @@ def test_sentences_may_come_from_a_stream():
 def test_pairs_beyond_the_words_are_refused(build, row):
     with pytest.raises(sdp_gnn.SdpError, match="do not fit the words"):
         getattr(sdp_gnn, build)(SENTENCES, torch.tensor([row]))
+
+
+@on_each_device
+@pytest.mark.parametrize("build", [sdp_gnn.word_graph, sdp_gnn.edge_graph])
+def test_a_graph_is_built_where_its_pairs_are(build, device, monkeypatch):
+    """DGL comes last, and is left out since few of its builds have CUDA."""
+    monkeypatch.setattr(heterographs, "_batched", lambda graph, _, **columns: (graph, columns))
+    graph, columns = build(SENTENCES, torch.tensor([[0, 0, 1], [1, 0, 1]], device=device))
+    tensors = [*columns.values(), *(end for ends in graph.relations.values() for end in ends)]
+    assert {tensor.device.type for tensor in tensors} == {device}

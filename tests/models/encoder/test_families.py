@@ -15,7 +15,8 @@ from sdp_gnn.experiments.training.presets import build_config
 from sdp_gnn.experiments.training.processes import join_team
 from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.devices import to_device
-from sdp_gnn.models.encoder.pretrained import fetch
+from sdp_gnn.models.encoder.outline import Outline
+from sdp_gnn.models.encoder.pretrained import blank, fetch
 from sdp_gnn.models.encoder.transformer import TransformerWords
 from tests.models.encoder.families import FAMILIES, TEXT, make_checkpoint
 from tests.training import dev_sentences, quick_train
@@ -157,3 +158,13 @@ def test_a_network_that_takes_no_words_is_refused_by_name(tmp_path):
     config.tokenizer_class = "BertTokenizerFast"
     transformers.ViTModel(config).save_pretrained(tmp_path)
     assert "(vit) cannot encode words" in refusal(tmp_path)
+
+
+def test_no_kernel_comes_from_the_hub_even_if_the_config_names_one(tmp_path):
+    folder = make_checkpoint("bert", tmp_path)
+    config = json.loads((folder / "config.json").read_text())
+    named = json.dumps(config | {"attn_implementation": "someone/attention"})
+    (folder / "config.json").write_text(named)
+    network, outline = fetch(str(folder))
+    for each in (network, blank(Outline({**outline.files, "config.json": named.encode()}))):
+        assert (each.use_kernels, each.config._attn_implementation) == (False, "sdpa")
