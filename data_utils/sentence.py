@@ -72,8 +72,9 @@ class Extras:
     # CoNLL-U Plus's columns and, for each row, the cells of those that CoNLL-U lacks.
     columns: tuple[str, ...] = ()
     extra_cells: tuple[tuple[str, ...], ...] = ()
-    # The rows of a CoNLL 2005 or 2012 file, without their arguments.
+    # The rows of a CoNLL 2005 or 2012 file, without their arguments, and whether ARG0 is A0 there.
     bracket_rows: tuple[tuple[str, ...], ...] = ()
+    has_short_roles: bool = False
     # The sentence as its file spelt it. No copy inherits this, so it is never out of date.
     source: str | None = field(default=None, repr=False, compare=False)
 

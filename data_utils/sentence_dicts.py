@@ -15,7 +15,7 @@ from sdp_gnn.data_utils.sentence import Edge, Extras, Layer, Sentence, is_graph
 _KEYS = ("id", "text", "record", "tokens", "edges", "path", "line", "format", "offset")
 _UNLISTED = ("extras", "source")  # the extras' own keys stand beside the sentence's
 _DEFAULTS = {field.name: field.default for field in (*fields(Sentence), *fields(Extras))}
-_KINDS = {str: "a string", int: "a whole number", float: "a number"}
+_KINDS = {str: "a string", int: "a whole number", float: "a number", bool: "true or false"}
 
 
 def to_dict(sentence: Sentence) -> dict[str, Any]:

@@ -5,12 +5,12 @@ first word and an edge `E-ROLE` to its last, and an argument of one word is an e
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence
+from sdp_gnn.data_utils.sentence import GRAPH, ROOT, TOP_LABEL, Edge, Sentence
 
 ROLES = "roles"  # the layer of this graph, where another graph is `Sentence.edges`
 SENSES = "senses"  # the layer of the predicates' rolesets, such as buy.01
@@ -73,9 +73,19 @@ def find_spans(edges: Iterable[Edge]) -> list[Span]:
     return spans
 
 
+def role_edges(sentence: Sentence) -> tuple[Edge, ...]:
+    """The layer `roles`, or else `edges`."""
+    return sentence.layer(ROLES if ROLES in sentence.layers else GRAPH)
+
+
+def loose_ends(edges: Sequence[Edge]) -> int:
+    """How many edges between words belong to no span."""
+    return sum(edge.head != ROOT for edge in edges) - len(span_edges((), find_spans(edges)))
+
+
 def propositions(sentence: Sentence) -> list[Proposition]:
-    """Those of the layer `roles`, or else of `edges`, which must then be spans."""
-    edges = sentence.layers.get(ROLES, sentence.edges)
+    """Those of `role_edges`, which must be spans."""
+    edges = role_edges(sentence)
     for edge in edges:
         if edge.head != ROOT and not SPAN_LABEL.fullmatch(edge.label):
             raise SdpError(
@@ -91,6 +101,17 @@ def propositions(sentence: Sentence) -> list[Proposition]:
         )
         for word in sorted({*tops, *(span.predicate for span in spans)})
     ]
+
+
+def writable_propositions(sentence: Sentence) -> list[Proposition]:
+    """`propositions`, refusing those that could not be read back."""
+    found = propositions(sentence)
+    try:
+        for each in found:
+            _check(each.predicate, each.spans, len(sentence))
+    except SdpError as error:
+        raise SdpError(f"{sentence.place}: {error}") from None
+    return found
 
 
 def with_propositions(sentence: Sentence, found: Iterable[Proposition]) -> Sentence:
@@ -116,8 +137,8 @@ def _check(predicate: int, spans: list[Span], n_words: int) -> None:
     for span in spans:
         if not 1 <= span.start <= span.end <= n_words:
             raise SdpError(f"an argument runs from word {span.start} to {span.end}. {remedy}")
-        if span.label.split() != [span.label]:
-            raise SdpError(f"a role is {span.label!r}. Give a name without spaces, such as ARG0.")
+        if not re.fullmatch(r"[^\s()*]+", span.label):
+            raise SdpError(f"a role is {span.label!r}. Give a plain name, such as ARG0.")
     for first, second in pairwise(sorted(spans, key=lambda span: span.start)):
         if second.start <= first.end:
             raise SdpError(

@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats.codecs import conll2016, conllu, conllu_plus, sdp
+from sdp_gnn.data_utils.formats.codecs import brackets, conll2016, conllu, conllu_plus, sdp
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, is_header, read_blocks
 from sdp_gnn.data_utils.formats.codecs.json_objects import InvalidError, load_object
 from sdp_gnn.data_utils.formats.reading_choice import choose_reading
@@ -21,12 +21,16 @@ _EXTENSIONS = {
     ".mrp": "mrp",
     ".conllup": "conllup",
     ".jsonl": "jsonl",
+    ".props": "props",
+    **dict.fromkeys((".gold_conll", ".v4_gold_conll", ".gold_skel"), "conll2012"),
 }
 _SHARED_EXTENSION = {
     "sdp2014": ".sdp",
     "conll2016": ".conll",
     "mrp": ".jsonl",
     "propbank": ".jsonl",
+    "conll2005": ".conll",
+    "conll2012": ".conll",
 }
 
 # Rows are known even when spaces, commas or semicolons have replaced their tabs.
@@ -48,6 +52,8 @@ def detect(sample: list[str], path: str | Path) -> str:
     named = _EXTENSIONS.get(_extension(path))
     if not content:  # no header is the 2014 way, so an empty .sdp file converts to an empty one
         return "sdp2014" if named == "sdp" else named or "text"
+    if found := named if named in brackets.FORMATS else brackets.detect(content[0]):
+        return found
     if any(map(is_header, content)):
         return "sdp2014" if "2014" in next(filter(is_header, content)) else "sdp"
     if conllu_plus.declared_columns(content[:20]) not in (None, conllu_plus.STANDARD):

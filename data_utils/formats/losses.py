@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sdp_gnn.data_utils.formats.codecs import conllu
+from sdp_gnn.data_utils.formats.codecs import brackets, conllu
 from sdp_gnn.data_utils.formats.codecs.conllu_spans import has_own_misc
 from sdp_gnn.data_utils.formats.codecs.mrp_words import anchored_text
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Sentence
+from sdp_gnn.data_utils.spans import ROLES, SENSES, loose_ends, role_edges
 
 _SDP = ("sdp", "sdp2014")
 _CONLL = ("conllu", "conll2016")
+_PROPBANK = ("propbank", *brackets.FORMATS)
+_WITH_LEMMAS = (*_SDP, *_CONLL, "mrp", "propbank")
+_WITH_WORDS = (*_WITH_LEMMAS, "conll2005", "conll2012")
 
 
 class _Content(NamedTuple):
@@ -46,7 +50,14 @@ def _has_labelled_tops(sentence: Sentence) -> bool:
     return any(edge.head == ROOT and edge.label != TOP_LABEL for edge in sentence.edges)
 
 
+def _has_other_bracket_columns(sentence: Sentence) -> bool:
+    return any("(" in cell and "*" in cell for row in sentence.extras.bracket_rows for cell in row)
+
+
 _CONTENTS = (
+    _Content("the words and their tags", _WITH_WORDS, len),
+    _Content("lemmas", _WITH_LEMMAS, _column("lemma")),
+    _Content("the columns of phrases, names and coreference", (), _has_other_bracket_columns),
     _Content("parallel edges (the first of each is kept)", (*_CONLL, "mrp"), _has_parallel_edges),
     _Content("labels on tops", _CONLL, _has_labelled_tops),
     _Content("multiword tokens", ("conllu",), _extra_row("-")),
@@ -55,12 +66,16 @@ _CONTENTS = (
     _Content(
         "PRED on words that head no edge", (*_SDP, "conllu"), lambda s: s.extras.bare_predicates
     ),
-    _Content("UPOS", _CONLL, _has_two_tags),
+    _Content("UPOS", (*_CONLL, "propbank"), _has_two_tags),
     _Content("FEATS", _CONLL, _column("features")),
-    _Content("HEAD and DEPREL", ("conllu",), _column("tree_label")),
+    _Content("HEAD and DEPREL", ("conllu", "propbank"), _column("tree_label")),
     _Content("MISC", _CONLL, lambda s: any(map(has_own_misc, s.tokens))),
     _Content("comments", _CONLL, _has_own_comments),
-    _Content("ids", (*_SDP, "conllu", "mrp"), lambda s: s.id and not s.extras.comments),
+    _Content(
+        "ids",
+        (*_SDP, "conllu", "mrp", "propbank", "conll2012"),
+        lambda s: s.id and not s.extras.comments,
+    ),
     _Content("the untokenised text", ("conllu", "mrp"), lambda s: s.text),
     _Content("character offsets", ("conllu", "mrp"), _column("span")),
     _Content("MRP's other keys, such as framework and time", ("mrp",), lambda s: s.extras.metadata),
@@ -77,11 +92,29 @@ def losses(sentence: Sentence, format: str) -> list[str]:
         else []
     )
     format = "conllu" if format == "conllup" else format
-    if sentence.record and format != "conllu":
+    if sentence.record and format not in ("conllu", "propbank"):
         lost.append("the record's other fields")
+    lost += _lost_layers(sentence, format)
     if sentence.format == format:
         return lost
     lost += [item.name for item in _CONTENTS if format not in item.kept_by and item.is_in(sentence)]
     if format == "mrp" and sentence.text and anchored_text(sentence)[0] != sentence.text:
         lost.append("the untokenised text, where it does not spell the words")
     return lost
+
+
+def _lost_layers(sentence: Sentence, format: str) -> list[str]:
+    if format == "conllu":
+        return []
+    lost, kept = [], []
+    if format in _PROPBANK:
+        kept = [ROLES] if format == "props" else [ROLES, SENSES]
+        if ROLES in sentence.layers and sentence.edges:
+            lost.append("the graph other than the roles")
+        if loose_ends(role_edges(sentence)):
+            lost.append("edges that lack the other end of their span")
+    return lost + [
+        f"the layer {name}"
+        for name, layer in sentence.layers.items()
+        if name not in kept and any(item is not None for item in layer)
+    ]

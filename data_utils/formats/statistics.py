@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
 from sdp_gnn.data_utils.formats.orphans import ORPHAN_LABEL, has_converter_orphans
-from sdp_gnn.data_utils.sentence import ROOT, Sentence
+from sdp_gnn.data_utils.sentence import ROOT, Sentence, is_graph
+from sdp_gnn.data_utils.spans import SENSES, find_spans, has_spans, loose_ends
+
+_OF_ANY_CORPUS = ("words with a lemma", "words with a tag")
 
 
 @dataclass
@@ -14,6 +17,10 @@ class Statistics:
     labels: Counter[str] = field(default_factory=Counter)
     frames: set[str] = field(default_factory=set)
     longest: int = 0
+    n_spans: int = 0
+    senses: set[str] = field(default_factory=set)
+    n_loose_ends: int = 0
+    layers: Counter[str] = field(default_factory=Counter)
 
     def add(self, sentence: Sentence) -> None:
         edges = [edge for edge in sentence.edges if edge.head != ROOT]
@@ -21,7 +28,15 @@ class Statistics:
         n_heads = Counter(edge.dependent for edge in edges)
         extra_ids = [row.partition("\t")[0] for _, row in sentence.extras.extra_rows]
         labels = Counter(edge.label for edge in edges)
+        if has_spans([sentence]):
+            labels = Counter(span.label for span in find_spans(edges))
+            self.n_spans += labels.total()
+            self.n_loose_ends += loose_ends(edges)
         self.labels.update(labels)
+        self.senses.update(filter(None, sentence.layer(SENSES) or ()))
+        for name, layer in sentence.layers.items():
+            kind = "edges in" if is_graph(layer) else "words with"
+            self.layers[f"{kind} {name}"] += sum(item is not None for item in layer)
         self.frames.update(token.frame for token in tokens if token.frame is not None)
         self.longest = max(self.longest, len(tokens))
         self.counts.update(
@@ -48,9 +63,22 @@ class Statistics:
         )
 
     def summary(self) -> dict[str, int]:
-        main = {name: self.counts[name] for name in ("sentences", "words", "edges", "tops")}
-        distinct = {"labels": len(self.labels), "frames": len(self.frames)}
-        return main | distinct | {"longest sentence": self.longest, **self.counts}
+        """A corpus of PropBank's is described by its spans, and not by the edges to their ends."""
+        main = {name: self.counts[name] for name in ("sentences", "words")}
+        if self.n_spans and self.n_spans == self.labels.total():
+            main |= {
+                "predicates": self.counts["tops"],
+                "spans": self.n_spans,
+                "roles": len(self.labels),
+                "senses": len(self.senses),
+                "spans that lack an end": self.n_loose_ends,
+            }
+            rest = {name: self.counts[name] for name in _OF_ANY_CORPUS}
+        else:
+            main |= {name: self.counts[name] for name in ("edges", "tops")}
+            main |= {"labels": len(self.labels), "frames": len(self.frames)}
+            rest = dict(self.counts)
+        return main | {"longest sentence": self.longest} | rest | dict(self.layers)
 
 
 def _has_cycle(sentence: Sentence) -> bool:

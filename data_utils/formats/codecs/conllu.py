@@ -1,5 +1,6 @@
 """CoNLL-U with the graph in DEPS. MISC carries what the format has no column for."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,15 +10,25 @@ from sdp_gnn.data_utils.formats.codecs.blocks import (
     EMPTY,
     Block,
     Parsed,
+    check_labels,
+    join_rows,
     probability,
     read_blocks,
     value,
+)
+from sdp_gnn.data_utils.formats.codecs.conllu_layers import (
+    EMPTY_LAYERS,
+    ITEM,
+    LayerReader,
+    layer_items,
+    listed_probabilities,
 )
 from sdp_gnn.data_utils.formats.codecs.conllu_spans import (
     EXTRA_ID,
     check_ranges,
     place_text,
     read_span,
+    with_spans,
 )
 from sdp_gnn.data_utils.sentence import Edge, Extras, Sentence, Token
 
@@ -25,7 +36,7 @@ WIDTH = 10
 SDP_2014_COMMENT = "# converted_from = SDP 2014"
 _DEPS, _MISC = 8, 9
 _NAMED_COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*(.*)")
-_OUR_MISC = re.compile(r"(?:^|\|)(?:Frame=|Pred=Yes|EdgeProb=)")
+_OUR_MISC = re.compile(r"(?:^|\|)(?:Frame=|Pred=Yes|EdgeProb=|[^=|]*:)")
 
 
 @dataclass(slots=True)
@@ -61,12 +72,12 @@ def parse_block(block: Block) -> Parsed:
         check_ranges(block, table, len(graph.positions) - 1)
     has_faulty_rows = bool(block.faults)
     tokens: list[Token] = []
-    extra_rows = []
+    extra_rows, layers = [], LayerReader(block, graph.positions)
     for row, cells in enumerate(table):
         if len(cells) != WIDTH:
             continue
         if cells[0] in graph.positions:
-            tokens.append(_read_word(block, row, cells, graph))
+            tokens.append(_read_word(block, row, cells, graph, layers))
         else:
             extra_rows.append((len(tokens), block.rows[row]))
             _read_deps(block, row, cells[_DEPS], graph)
@@ -81,14 +92,16 @@ def parse_block(block: Block) -> Parsed:
         "offset": offset,
         "format": "conllu",
     }
-    extras = Extras(tuple(block.comments), tuple(extra_rows))
+    comments = tuple(line for line in block.comments if not EMPTY_LAYERS.fullmatch(line))
+    extras = Extras(comments, tuple(extra_rows))
     if block.faults:  # in the graph alone, so the other columns stay
         fields |= {"path": block.path, "line": block.line}
         return Parsed(Sentence(tuple(tokens), **fields, extras=extras), block.faults)
     sources = {edge.head for edge in graph.edges}
     bare = tuple(word for word in graph.marked_predicates if word not in sources)
-    extras = Extras(extras.comments, extras.extra_rows, tuple(graph.empty_node_edges), bare)
-    return block.finish(tokens, graph.edges, **fields, extras=extras)
+    extras = Extras(comments, tuple(extra_rows), tuple(graph.empty_node_edges), bare)
+    fields |= {"layers": layers.layers(len(tokens)), "extras": extras}
+    return block.finish(tokens, graph.edges, **fields)
 
 
 def _number_rows(block: Block, table: list[list[str]]) -> _Graph:
@@ -129,7 +142,9 @@ def _read_deps(block: Block, row: int, deps: str, graph: _Graph) -> list[tuple[s
     return pairs
 
 
-def _read_word(block: Block, row: int, cells: list[str], graph: _Graph) -> Token:
+def _read_word(
+    block: Block, row: int, cells: list[str], graph: _Graph, layers: LayerReader
+) -> Token:
     lemma, upos, xpos, features, tree_head, tree_label, _, misc = [
         None if cell == EMPTY else cell for cell in cells[2:]
     ]
@@ -137,7 +152,7 @@ def _read_word(block: Block, row: int, cells: list[str], graph: _Graph) -> Token
     pairs = _read_deps(block, row, cells[_DEPS], graph)
     frame, numbers = None, [EMPTY] * len(pairs)
     if misc and _OUR_MISC.search(misc):
-        others = []
+        others, in_layers = [], []
         for item in misc.split("|"):
             name, _, setting = item.partition("=")
             if name == "Frame" and setting:
@@ -146,8 +161,11 @@ def _read_word(block: Block, row: int, cells: list[str], graph: _Graph) -> Token
                 graph.marked_predicates.append(word)
             elif name == "EdgeProb":
                 numbers = setting.split(",")
+            elif found := ITEM.fullmatch(item):
+                in_layers.append(found)
             else:
                 others.append(item)
+        layers.add(row, word, in_layers)
         misc = "|".join(others) or None
         if len(numbers) != len(pairs) or any(value(n) and probability(n) is None for n in numbers):
             block.fault(row, "EdgeProb needs a number from 0 to 1 per edge. Mend or remove it.")
@@ -167,3 +185,71 @@ def _unescape(text: str) -> str:
     if "%" not in text:
         return text
     return re.sub("%(7C|25)", lambda found: chr(int(found[1], 16)), text)
+
+
+def render(sentence: Sentence, number: int, probabilities: bool) -> str:
+    check_labels(sentence, "")
+    # For each word: (head, the head's number as an empty node, label, probability).
+    incoming: dict[int, list[tuple[int, int, str, float | None]]] = {}
+    for head, dependent, label, chance in sentence.edges:
+        incoming.setdefault(dependent, []).append((head, 0, label, chance))
+    for node, dependent, label in sentence.extras.empty_node_edges:
+        before, after = node.split(".")
+        incoming.setdefault(dependent, []).append((int(before), int(after), label, None))
+    rows = []
+    in_layers, empty_layers = layer_items(sentence, probabilities)
+    words = zip(sentence.tokens, with_spans(sentence), strict=True)
+    for word, (token, misc) in enumerate(words, start=1):
+        form, lemma, tag, frame, _, upos, xpos, features, tree_head, tree_label, _ = token
+        deps, notes = EMPTY, [misc] if misc else []
+        if frame:
+            notes.append(f"Frame={_escape(frame)}")
+        if word in sentence.extras.bare_predicates:
+            notes.append("Pred=Yes")
+        if edges := incoming.get(word):
+            if len(edges) > 1:
+                edges.sort(key=lambda edge: edge[:3])
+            deps = "|".join(
+                [f"{h}{f'.{e}' if e else ''}:{_escape(name)}" for h, e, name, _ in edges]
+            )
+            if probabilities and (numbers := listed_probabilities([edge[3] for edge in edges])):
+                notes.append(f"EdgeProb={numbers}")
+        notes += in_layers.get(word, ())
+        xpos = None if xpos is None and tag == upos else tag
+        rows.append(
+            f"{word}\t{form}\t{lemma or EMPTY}\t{upos or EMPTY}\t{xpos or EMPTY}"
+            f"\t{features or EMPTY}\t{tree_head or EMPTY}\t{tree_label or EMPTY}"
+            f"\t{deps}\t{'|'.join(notes) or EMPTY}"
+        )
+    for n_words_before, row in reversed(sentence.extras.extra_rows):
+        rows.insert(n_words_before, row)
+    return join_rows(sentence, _comments(sentence) + empty_layers, rows, WIDTH)
+
+
+def _comments(sentence: Sentence) -> list[str]:
+    comments = list(sentence.extras.comments)
+    present = named_comments(comments)
+    text = sentence.text and " ".join(sentence.text.split())
+    if sentence.id and present.get("sent_id") != sentence.id:
+        comments = [line for line in comments if "sent_id" not in named_comments([line])]
+        comments.append(f"# sent_id = {sentence.id}")
+    if text and "text" not in present:
+        comments.append(f"# text = {text}")
+    if sentence.format == "sdp2014":
+        comments.append(SDP_2014_COMMENT)
+    return comments + [_field_comment(*item) for item in (sentence.record or {}).items()]
+
+
+def _field_comment(name: str, value: Any) -> str:
+    """A string stands as it is if a line can hold it, and anything else as JSON."""
+    if not isinstance(value, str) or value.strip().splitlines() != [value] or "\0" in value:
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    name = re.sub(r"[\s=\0]+", "_", str(name))
+    return f"# meta::{name} = {value}"
+
+
+def _escape(text: str) -> str:
+    """Hide the separator |, and any % that would be taken for an escape."""
+    if "|" not in text and "%" not in text:
+        return text
+    return re.sub(r"\||%(?=7C|25)", lambda found: f"%{ord(found[0]):X}", text)

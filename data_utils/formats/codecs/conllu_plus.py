@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats.codecs import conllu, conllu_rendering
+from sdp_gnn.data_utils.formats.codecs import conllu
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Block, Parsed, read_blocks, with_source
 from sdp_gnn.data_utils.sentence import Sentence
 
@@ -56,7 +56,7 @@ def render_all(sentences: Iterable[Sentence], probabilities: bool) -> Iterator[s
     columns: Sequence[str] = ()
     for number, sentence in enumerate(sentences, start=1):
         text = sentence.extras.source if sentence.format == "conllu" else None
-        lines = (text or conllu_rendering.render(sentence, number, probabilities)).split("\n")[:-2]
+        lines = (text or conllu.render(sentence, number, probabilities)).split("\n")[:-2]
         comments = [x for x in lines if x.startswith("#") and not _DECLARATION.match(x)]
         rows = _rows(sentence, [line for line in lines if not line.startswith("#")])
         filled = {name for row in rows for name, cell in row.items() if cell != EMPTY} - {"ID"}

@@ -18,11 +18,11 @@ from sdp_gnn.data_utils.sentence_dicts import typed
 from sdp_gnn.data_utils.spans import (
     Proposition,
     Span,
-    propositions,
     span_head,
     span_roots,
     tree_heads,
     with_propositions,
+    writable_propositions,
 )
 
 _COLUMNS = {
@@ -123,7 +123,7 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
     values["predicates"] = [
         {"index": each.predicate, "roleset": each.sense, "args": list(map(argument, each.spans))}
         | certainty(each)
-        for each in propositions(sentence)
+        for each in writable_propositions(sentence)
     ]
     others = {key: item for key, item in (sentence.record or {}).items() if key not in _KEYS}
     return dump_object(values | others)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from sdp_gnn.data_utils.formats.codecs import (
+    brackets,
     conll2016,
     conllu,
     conllu_plus,
-    conllu_rendering,
     jsonl,
     mrp,
     propbank,
@@ -26,15 +26,17 @@ PARSERS: dict[str, Callable[[Iterable[str], str], Iterator[Parsed]]] = {
     "mrp": mrp.parse,
     "jsonl": jsonl.parse,
     "propbank": propbank.parse,
+    **{name: partial(brackets.parse, format=name) for name in brackets.FORMATS},
 }
 
 # (sentence, its number in the file, whether to add probabilities) -> text
 RENDERERS: dict[str, Callable[[Sentence, int, bool], str]] = {
     "sdp": partial(sdp.render, format="sdp"),
     "sdp2014": partial(sdp.render, format="sdp2014"),
-    "conllu": conllu_rendering.render,
+    "conllu": conllu.render,
     "conll2016": conll2016.render,
     "mrp": mrp.render,
     "jsonl": jsonl.render,
     "propbank": propbank.render,
+    **{name: partial(brackets.render, format=name) for name in brackets.FORMATS},
 }
