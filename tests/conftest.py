@@ -74,9 +74,13 @@ def trained(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def plain(tmp_path_factory):
-    """As `trained`, but a model that reads words alone, and so raw text."""
-    out = tmp_path_factory.mktemp("plain")
-    settings = {"train.epochs": 8, "train.max_sentences": 120, "inputs.tags": False}
-    quick_train(out, settings=settings | {"outputs.tags": True})
+def plain(trained):
+    """A model that reads words alone, and so raw text."""
+    return trained()
+
+
+@pytest.fixture(scope="session")
+def tagged(tmp_path_factory):
+    """A model that reads tags, and has hardly learned."""
+    quick_train(out := tmp_path_factory.mktemp("tagged"), settings={"inputs.tags": True})
     return out
