@@ -66,8 +66,8 @@ def evaluate(
     parser.parse_chunk(warm_up, warm_up if given else None)
 
     results = {}
-    for name, expected in corpora.items():
-        own = _suited(parser, name, expected, head)
+    for name, own in {name: _suited(parser, name, corpora[name], head) for name in corpora}.items():
+        expected = corpora[name]
         words = [blind(sentence, own.descriptions) for sentence in expected]
         graphs = list(read(given[name], skip_invalid=skip_invalid, salvage=True)) if given else None
         start = time.perf_counter()

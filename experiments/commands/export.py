@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.experiments.model_options import Code
 from sdp_gnn.experiments.options import Force
 
 
@@ -21,16 +22,19 @@ def export(
         Option(metavar="DIR", help="Leave MODEL alone, and write a copy with rounded weights."),
     ] = None,
     force: Force = False,
+    code: Code = None,
 ) -> None:
     """Give a model an int8 ONNX runtime, which parses on a CPU without torch.
 
     This adds onnx/ to the model's folder, and leaves its weights as they are.
     """
     from sdp_gnn.models.export.manifest import MANIFEST
+    from sdp_gnn.models.plugins import load_code
     from sdp_gnn.models.storage.files import EXPORTED
     from sdp_gnn.models.storage.folder import PARTS, read_model, write_model
     from sdp_gnn.models.storage.places import locate
 
+    load_code(code or ())
     source = locate(model)
     stored = read_model(source)
     if out is None and source != Path(model):

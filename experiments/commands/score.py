@@ -33,7 +33,9 @@ def score(
     system: Annotated[Path, typer.Argument(help="The same text parsed; - is standard input.")],
     representation: Annotated[
         str | None,
-        typer.Option(metavar="dm|pas|psd|ud|propbank", help="By default, inferred from the gold labels."),
+        typer.Option(
+            metavar="dm|pas|psd|ud|propbank", help="By default, inferred from the gold labels."
+        ),
     ] = None,
     by: Breakdowns = None,
     confusions: Confusions = None,

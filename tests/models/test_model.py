@@ -149,9 +149,9 @@ def test_frames_are_predicted(trained):
         ([[Token("a", tag="DT")] * 1025], "1,025 words, and the limit is 1,024"),
     ],
 )
-def test_unusable_input_is_explained(trained, sentences, message):
+def test_unusable_input_is_explained(tagged, sentences, message):
     with pytest.raises(SdpError, match=message):
-        load(trained()).parse(sentences)
+        load(tagged).parse(sentences)
 
 
 def test_nothing_prompts_or_reaches_the_network(tmp_path, monkeypatch):
@@ -166,7 +166,7 @@ def test_nothing_prompts_or_reaches_the_network(tmp_path, monkeypatch):
 
 def test_foreign_tags_and_copied_frames_get_one_warning_each(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(inputs, "CHUNK_WORDS", 50)
-    quick_train(tmp_path, settings={"outputs.frames": False, "train.max_sentences": 200})
+    quick_train(tmp_path, settings={"outputs.frames": False, "inputs.tags": True})
     load(tmp_path).parse([s.with_graph((), tags=["NOUN"] * len(s)) for s in GOLD])
     assert caplog.text.count("unknown to the model") == caplog.text.count("frames are copied") == 1
 

@@ -18,7 +18,7 @@ from sdp_gnn.models.settings import flatten
 from sdp_gnn.models.storage.quantisation import MIN_NIBBLE_SIZE, compress, expand
 from tests.training import dev_sentences, metrics, quick_train, triples
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_1, FORMAT_2 = (Path(__file__).parent / f"format-{number}" for number in (1, 2))
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_a_moved_model_is_json_and_safetensors_and_unpickles_nothing(folder, tra
     for module, name in [(pickle, "load"), (pickle, "loads"), (torch, "load")]:
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("something was unpickled"))
     assert load(folder).parse(dev_sentences()) == expected
-    assert json.loads((folder / "model.json").read_text())["format"] == 2
+    assert json.loads((folder / "model.json").read_text())["format"] == 3
     assert str(trained()) not in (folder / "model.json").read_text()
     assert "encoder.lookups.words.weight" in load_file(folder / "model.safetensors")
 
@@ -66,8 +66,8 @@ def test_saving_again_gives_the_same_bytes_and_never_overwrites_unasked(folder, 
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "model.json").write_text('{"format": 3, "all else": "differs"}')
-    with pytest.raises(SdpError, match=r"has format 3.*Upgrade"):
+    (folder / "model.json").write_text('{"format": 4, "all else": "differs"}')
+    with pytest.raises(SdpError, match=r"has format 4.*Upgrade"):
         load(folder)
 
 
@@ -185,7 +185,7 @@ def test_the_card_tells_of_the_run_and_spares_the_users_own(folder, tmp_path):
     card = (tmp_path / "copy/README.md").read_text()
     for fact in (
         "`train.sdp` | 120 |",
-        f"{100 * dev['LF']:.2f} |",
+        f"`LF` {dev['LF']:.4f}",
         "train.epochs=8",
         "sdp_gnn.load(",
     ):
@@ -202,3 +202,25 @@ def test_a_run_of_format_1_resumes_by_its_first_command_under_its_own_defaults(t
     released = json.loads((folder / "unbroken.json").read_text())
     assert (result["epochs"], metrics(folder)[-1]["dev/threshold"]) == (8, 0.5)
     assert metrics(folder)[-1]["train/loss"] == pytest.approx(released["train/loss"], rel=1e-3)
+
+
+@pytest.mark.parametrize("backend", ["onnx", "torch"])
+@pytest.mark.parametrize("head", ["dm", "other"])
+def test_a_model_of_format_2_keeps_each_of_its_heads(head, backend, tmp_path):
+    expected = list(read(FORMAT_2 / "two-heads" / f"parsed-{head}.jsonl"))
+    load(FORMAT_2 / "two-heads").save(tmp_path)
+    for folder in (FORMAT_2 / "two-heads", tmp_path):
+        parsed = load(folder, head=head, backend=backend).parse([s.forms for s in expected])
+        assert list(map(triples, parsed)) == list(map(triples, expected))
+        assert [s.tokens for s in parsed] == [s.tokens for s in expected]
+
+
+def test_a_run_of_format_2_resumes_by_its_first_command_and_on_its_own_data(tmp_path):
+    folder = shutil.copytree(FORMAT_2 / "interrupted", tmp_path / "run")
+    options = {"settings": read_settings(folder / "settings.yaml"), "resume": True}
+    with pytest.raises(SdpError, match="the dev data differ"):
+        train(TRAIN, dev_sentences()[:11], folder, **options)
+    train(TRAIN, dev_sentences()[:12], folder, **options)
+    released = json.loads((folder / "unbroken.json").read_text())
+    assert metrics(folder)[-1]["train/loss"] == pytest.approx(released["train/loss"], rel=1e-3)
+    assert load(folder).config.inputs.tags and load(folder).layers == ["graph", "frames"]

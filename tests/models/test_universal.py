@@ -1,6 +1,5 @@
 """What a model trained on UD writes: a tree, UPOS, lemmas and a connected graph."""
 
-import json
 from dataclasses import replace
 
 import networkx as nx
@@ -115,7 +114,7 @@ def test_filled_columns_stay_and_the_tree_is_built_around_them(folder):
 def test_the_loss_is_the_log_likelihood_of_each_words_head_and_label():
     torch.manual_seed(0)
     head = TreeHead.fit(CONFIG, TRAIN, None)
-    layer, states = head.layer(CONFIG, 5).eval(), torch.randn(3, 9, 5)
+    layer, states = head.module(CONFIG, 5).eval(), torch.randn(3, 9, 5)
     for weight in layer.parameters():
         torch.nn.init.normal_(weight, std=0.3)
     batch = [min(TRAIN, key=len), max(TRAIN, key=len), bare(TRAIN[0])]
@@ -153,25 +152,13 @@ def test_an_edit_gives_a_lemma_that_ud_allows(form, lemma, other, expected):
     assert apply_edit(find_edit(form, lemma), other) == expected
 
 
-def test_only_ud_gets_these_heads_and_a_model_that_reads_tags_says_so(tmp_path, caplog):
+def test_only_ud_gets_these_heads(tmp_path):
     corpora = {"dm": dev_sentences()[:5], "ud": DEV}
-    quick_train(tmp_path, settings=QUICKEST, train=corpora, dev=corpora)
-    description = load(tmp_path).description
-    assert list(description.heads_of("dm")) == ["graph", "frames"]
-    assert list(description.heads_of("ud")) == ["graph", "lemmas", "upos", "tree"]
-    assert "cannot parse raw text. For that, train with inputs.tags=false." in caplog.text
-
-
-def test_a_run_of_format_1_on_ud_goes_on_without_them(tmp_path):
-    old = {"outputs.relative_weight": False, "decoding.fit_threshold": False}
-    options = {"train": DEV, "dev": DEV}
-    quick_train(tmp_path, settings=QUICKEST | old | {"outputs.universal": False}, **options)
-    run = json.loads((tmp_path / "run.json").read_text())
-    del run["config"]["outputs"]["universal"]
-    (tmp_path / "run.json").write_text(json.dumps(run | {"format": 1}))
-    (tmp_path / "result.json").unlink()
-    quick_train(tmp_path, settings=QUICKEST, resume=True, **options)
-    assert list(load(tmp_path).description.heads) == ["main/graph"]
+    result = quick_train(tmp_path, settings=QUICKEST, train=corpora, dev=corpora)
+    model = load(tmp_path)
+    assert model.own_layers == ["graph", "frames", "tags", "lemmas"]
+    assert model.using("ud").own_layers == ["graph", "tags", "lemmas", "upos", "tree"]
+    assert {"ud/tree_LAS", "ud/upos_accuracy"} < result["dev"].keys()
 
 
 def test_fine_tuning_goes_on_from_the_tree(folder, tmp_path):

@@ -15,31 +15,32 @@ def test_each_file_scores_as_parsing_and_scoring_it_does(sdp, trained, tmp_path)
     tables = sdp("evaluate", *options, DEV, other).out
     assert list(found) == [str(DEV), str(other)]
     for gold, n_sentences in ((DEV, len(dev_sentences())), (other, 7)):
-        sdp("parse", *options, gold, "-o", parsed := tmp_path / f"parsed{gold.suffix}")
+        words, parsed = tmp_path / f"words{gold.suffix}", tmp_path / f"parsed{gold.suffix}"
+        write((each.with_layer("tags", None) for each in dev_sentences()[:n_sentences]), words)
+        sdp("parse", *options, words, "-o", parsed)
         own, n_words = found[str(gold)], sum(map(len, dev_sentences()[:n_sentences]))
         assert own.pop("words_per_second") > 0
         assert (own.pop("n_sentences"), own.pop("n_words")) == (n_sentences, n_words)
+        assert list(own.pop("layers")) == ["frames", "tags", "lemmas"]
         assert own == json.loads(sdp("score", gold, parsed, "--json").out)
         assert sdp("score", gold, parsed).out in tables
         assert f"{gold}: {n_sentences} sentences, {n_words} words" in tables
 
 
 @pytest.mark.parametrize("reads_tags", [False, True])
-def test_the_model_sees_only_the_columns_that_it_reads(
-    sdp, plain, trained, monkeypatch, reads_tags
-):
+def test_the_model_sees_only_the_columns_that_it_reads(sdp, plain, tagged, monkeypatch, reads_tags):
     seen, score = [], Model.score
     monkeypatch.setattr(Model, "score", lambda *given: seen.extend(given[1]) or score(*given))
-    assert sdp("evaluate", "--model", trained() if reads_tags else plain, DEV).status == 0
+    assert sdp("evaluate", "--model", tagged if reads_tags else plain, DEV).status == 0
     tokens = [token for sentence in seen for token in sentence.tokens]
     filled = {name for token in tokens for name, value in token._asdict().items() if value}
     assert filled == ({"form", "tag"} if reads_tags else {"form"})
     assert not any(sentence.edges or sentence.extras.source for sentence in seen)
 
 
-def test_a_file_without_graphs_is_refused_before_the_model_loads(sdp, tmp_path):
+def test_a_file_without_graphs_is_refused_before_any_is_parsed(sdp, trained, tmp_path):
     (tmp_path / "notes.txt").write_text("Chen slept.")
-    status, out, error = sdp("evaluate", "--model", "absent", DEV, tmp_path / "notes.txt")
+    status, out, error = sdp("evaluate", "--model", trained(), DEV, tmp_path / "notes.txt")
     assert (status, out) == (2, "")
     assert "notes.txt holds no graphs" in error
 

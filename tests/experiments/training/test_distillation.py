@@ -4,10 +4,12 @@ import pytest
 
 from sdp_gnn import SdpError, load, read, write
 from sdp_gnn.data_utils.demo import TRAIN
-from tests.training import dev_sentences, quick_train, reversed_graphs, triples
+from sdp_gnn.experiments.training.distillation import Teacher
+from sdp_gnn.experiments.training.presets import build_config
+from tests.training import dev_sentences, quick_train, reversed_graphs, triples, weights
 
 CORPUS, GOLD = list(read(TRAIN)), dev_sentences()
-WORDS_ALONE = {"inputs.tags": False, "train.max_sentences": None, "train.epochs": 6}
+WORDS_ALONE = {"train.max_sentences": None, "train.epochs": 6}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +32,7 @@ def test_the_student_learns_from_the_teachers_parses_of_new_text(teacher, tmp_pa
     options |= {"teacher": teacher, "unlabelled": text, "exclude": tmp_path / "test.sdp"}
     taught = quick_train(tmp_path / "taught", **options)
     assert taught["dev"]["LF"] > alone["dev"]["LF"] + 0.2
-    parses = list(read(tmp_path / "taught/stages/teacher.conllu.gz"))
+    parses = list(read(tmp_path / "taught/stages/teacher.jsonl.gz"))
     assert [sentence.forms for sentence in parses] == [
         sentence.forms for sentence in CORPUS[10:130]
     ]
@@ -40,15 +42,15 @@ def test_the_student_learns_from_the_teachers_parses_of_new_text(teacher, tmp_pa
         quick_train(tmp_path / "taught", resume=True, **options)
 
 
-def test_an_unfit_teacher_is_refused_before_training(teacher, trained, tmp_path):
+def test_an_unfit_teacher_is_refused_before_training(teacher, tagged, tmp_path):
     text = text_file(tmp_path / "text.txt", CORPUS[:50])
+    back = reversed_graphs(CORPUS)
     for options, message in [
         ({"teacher": teacher}, "Give both --teacher and --unlabelled"),
-        ({"teacher": trained(), "unlabelled": text}, "reads tags, which plain text lacks"),
-        ({"teacher": teacher, "unlabelled": text}, "Set inputs.tags=false"),
+        ({"teacher": tagged, "unlabelled": text}, "reads tags, which plain text lacks"),
         (
-            {"teacher": teacher, "unlabelled": text, "train": reversed_graphs(CORPUS)},
-            "other labels",
+            {"teacher": teacher, "unlabelled": text, "train": back, "dev": back},
+            "other labels than the training data",
         ),
     ]:
         with pytest.raises(SdpError, match=message):
@@ -64,6 +66,30 @@ def test_the_head_that_knows_the_corpus_teaches_and_no_part_of_a_test_sentence_i
     text = text_file(tmp_path / "text.txt", CORPUS[20:23])
     options = {"teacher": tmp_path / "both", "unlabelled": [text, test], "exclude": test}
     quick_train(tmp_path / "run", settings=settings, train=CORPUS[:12], **options)
-    parses = list(read(tmp_path / "run/stages/teacher.conllu.gz"))
+    parses = list(read(tmp_path / "run/stages/teacher.jsonl.gz"))
     expected = load(tmp_path / "both", head="dm").parse(CORPUS[20:23])
     assert list(map(triples, parses)) == list(map(triples, expected))
+
+
+def test_a_teacher_gives_each_corpus_the_layers_that_it_lacks(tmp_path):
+    back = [each.with_layer("lemmas", None) for each in reversed_graphs(CORPUS[12:24])]
+    corpora = {"dm": CORPUS[:12], "back": back}
+    options = {"settings": {"train.epochs": 1}, "train": corpora, "dev": corpora}
+    quick_train(tmp_path / "teacher", **options)
+    renamed = {"a": CORPUS[:12], "b": back}
+    config = build_config(preset="tiny")
+    teacher = Teacher(tmp_path / "teacher", config, renamed, device="cpu", backend="auto")
+    teacher.label(tmp_path)
+    taught = teacher.enlarged(tmp_path)
+    for task, other, head in [("a", "b", "back"), ("b", "a", "dm")]:
+        expected = load(tmp_path / "teacher", head=head).parse([s.forms for s in renamed[task]])
+        assert [s.layer(other) for s in taught[task]] == [s.edges for s in expected]
+        assert [s.edges for s in taught[task]] == [s.edges for s in renamed[task]]
+    assert taught["a"][0].tokens == CORPUS[0].tokens and taught["b"][0].layer("lemmas")
+
+    quick_train(tmp_path / "student", teacher=tmp_path / "teacher", **options)
+    assert weights(tmp_path / "student") != weights(tmp_path / "teacher")
+    heads = load(tmp_path / "student").description.trained_by(
+        "back", [back[0].with_layer("dm", GOLD[0].edges[:1])]
+    )
+    assert "dm/graph" in heads and "dm/frames" not in heads

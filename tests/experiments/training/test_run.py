@@ -22,7 +22,9 @@ def test_the_saved_model_is_the_best_epochs(trained):
     result = json.loads((trained() / "result.json").read_text())
     gold = dev_sentences()[:12]
     official = score(gold, load(trained()).parse(gold))["with_tops"]
-    assert result["dev"]["LF"] == max(record["dev/LF"] for record in records(trained()))
+    assert result["dev"]["score"] == max(record["dev/score"] for record in records(trained()))
+    firsts = ("LF", "frames_accuracy", "tags_accuracy", "lemmas_accuracy")
+    assert result["dev"]["score"] == pytest.approx(sum(map(result["dev"].get, firsts)) / 4)
     assert [result["dev"][key] for key in ("LF", "UF")] == pytest.approx(
         [official["LF"], official["UF"]]
     )
@@ -61,7 +63,8 @@ def test_dev_is_scored_unfiltered(tmp_path):
     ],
 )
 def test_hosdp_trains_its_stages_into_one_model(tmp_path, source, expected):
-    settings = {"hosdp.first_pass": source, "hosdp.n_folds": 2, "train.epochs": 1}
+    settings = {"hosdp.first_pass": source, "train.epochs": 1}
+    settings |= {"hosdp.n_folds": 2} if source == "jackknife" else {}
     result = quick_train(tmp_path / "run", "hosdp-gcn", settings)
     assert [record["stage"] for record in records(tmp_path / "run")] == expected
     (tmp_path / "alone").mkdir()
@@ -148,17 +151,17 @@ def test_enhanced_ud_trains_and_every_word_is_reachable(shared, tmp_path, name):
         )
 
 
-def test_the_tags_of_mrp_nodes_are_not_read(tmp_path, trained):
+def test_the_tags_of_mrp_nodes_are_not_read(tmp_path, tagged):
     """Without our own `tokens` key, only the words in the graph have a tag."""
     write(dev_sentences(), tmp_path / "ours.mrp")
     records = [json.loads(line) for line in (tmp_path / "ours.mrp").read_text().splitlines()]
     official = tmp_path / "official.mrp"
     official.write_text("\n".join(json.dumps(r) for r in records if r.pop("tokens")))
     assert "probability" not in official.read_text()
-    quick_train(tmp_path / "run", train=official, dev=official)
+    quick_train(tmp_path / "run", settings={"inputs.tags": True}, train=official, dev=official)
     assert not load(tmp_path / "run").config.inputs.tags
     with pytest.raises(SdpError, match="reads tags"):
-        load(trained()).parse(read(official))
+        load(tagged).parse(read(official))
 
 
 def test_a_faulty_dev_sentence_still_counts(tmp_path):

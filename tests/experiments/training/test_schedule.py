@@ -6,13 +6,12 @@ import pytest
 
 from sdp_gnn import SdpError, load
 from sdp_gnn.data_utils.metrics import labelled_f1
-from sdp_gnn.experiments.training.augmentation import augment
 from sdp_gnn.experiments.training.config import TrainConfig
-from sdp_gnn.experiments.training.evaluation import THRESHOLDS
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.presets import build_config
 from sdp_gnn.experiments.training.schedule import fit_schedule
-from tests.training import PARSERS, dev_sentences, metrics, quick_train, triples
+from sdp_gnn.models.heads.graph import THRESHOLDS
+from tests.training import PARSERS, dev_sentences, metrics, quick_train
 
 
 @pytest.mark.parametrize(
@@ -52,6 +51,9 @@ def test_a_higher_threshold_keeps_only_the_likelier_edges(trained):
 def test_a_run_says_what_held_it_back(tmp_path, caplog):
     quick_train(tmp_path, "egnn-pruned", {"train.epochs": 1, "egnn.candidates_per_word": 0.5})
     assert "the best epoch was the last" in caplog.text
+    assert "Raise egnn" not in caplog.text  # the recall may still be climbing
+    flat = {"train.learning_rate": 0, "egnn.candidates_per_word": 0.5}
+    quick_train(tmp_path / "flat", "egnn-pruned", flat)
     assert "Raise egnn.candidates_per_word from 0.5" in caplog.text
 
 
@@ -59,23 +61,14 @@ def test_a_run_says_what_held_it_back(tmp_path, caplog):
 def test_frames_weigh_the_same_against_the_graph_in_every_parser(parser):
     """A pair's class is its edge and its label at once, where others halve each of the two."""
 
-    def weight(format):
-        config = build_config({"parser": parser}, preset="tiny", format=format).model()
+    def weight(is_relative):
+        config = build_config(
+            {"parser": parser, "outputs.relative_weight": is_relative}, preset="tiny"
+        ).model()
         model = Materials(config, dev_sentences()[:3]).build(config, seed=0)
         return model.network.heads["main/frames"].loss_weight
 
-    assert (weight(1), weight(2)) == (0.3, 0.3 if parser.startswith("egnn") else 0.15)
-
-
-def test_augmentation_respells_and_drops_stops_but_keeps_the_graphs():
-    gold = dev_sentences()
-    assert augment(gold, share=0, seed=1) == gold
-    for old, new in zip(gold, augment(gold, share=1, seed=1), strict=True):
-        assert new.forms == [
-            form.lower() for form in old.forms[: len(old) - (old.forms[-1] == ".")]
-        ]
-        assert triples(new) == triples(old)
-    assert gold != augment(gold, share=0.3, seed=1) == augment(gold, share=0.3, seed=1)
+    assert (weight(False), weight(True)) == (0.3, 0.3 if parser.startswith("egnn") else 0.15)
 
 
 @pytest.mark.parametrize(

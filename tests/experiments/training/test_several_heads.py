@@ -18,7 +18,10 @@ def test_each_head_learns_its_own_corpus_and_has_its_own_score(tmp_path):
     result = quick_train(tmp_path, settings={"train.epochs": 8, "train.max_sentences": 100}, **TWO)
     model = load(tmp_path)
     assert model.heads == ["dm", "back"]
-    assert list(model.description.heads) == ["dm/graph", "dm/frames", "back/graph"]
+    assert model.description.tasks == {
+        "dm": ["dm/graph", "dm/frames", "dm/tags", "dm/lemmas"],
+        "back": ["back/graph", "dm/tags", "dm/lemmas"],
+    }
     assert model.parse(GOLD) == model.parse(GOLD, head="dm")
     for name, gold in TWO["dev"].items():
         parsed = load(tmp_path, head=name).parse(gold)
@@ -35,10 +38,13 @@ def test_each_head_learns_its_own_corpus_and_has_its_own_score(tmp_path):
 
 @pytest.mark.parametrize("first_pass", ["vanilla", "jackknife"])
 def test_each_head_of_hosdp_has_its_own_first_pass(tmp_path, first_pass):
-    settings = {"hosdp.first_pass": first_pass, "hosdp.n_folds": 2, "train.epochs": 1}
+    settings = {"hosdp.first_pass": first_pass, "train.epochs": 1}
+    settings |= {"hosdp.n_folds": 2} if first_pass == "jackknife" else {}
     result = quick_train(tmp_path, "hosdp-gcn", settings | {"train.accumulate": 2}, **TWO)
     gold = TWO["dev"]["back"]
     assert result["dev"]["back/LF"] == labelled_f1(gold, load(tmp_path).parse(gold, head="back"))
+    beside = [each.with_graph(each.layer("back")) for each in load(tmp_path).parse(gold)]
+    assert result["dev"]["back/LF"] == labelled_f1(gold, beside)
 
 
 def test_several_files_are_one_corpus(sdp, tmp_path):
@@ -58,3 +64,23 @@ def test_several_files_are_one_corpus(sdp, tmp_path):
     assert "has no name" in train("x", "--train", f"dm={first}", "--train", whole, "--dev", DEV).err
     missing = train("x", "--train", f"dm={first}", "--train", f"pas={whole}", "--dev", f"dm={DEV}")
     assert (missing.status, "--dev pas=FILE" in missing.err) == (2, True)
+
+
+def test_a_corpus_can_be_repeated_in_each_epoch(tmp_path, caplog):
+    caplog.set_level("INFO", "sdp_gnn")
+    quick_train(tmp_path, settings={"train.repeats": [1, 3], "train.max_steps": 1}, **TWO)
+    assert "on 30 + 90 sentences" in caplog.text
+    with pytest.raises(SdpError, match="for each of the 2 corpora"):
+        quick_train(tmp_path, settings={"train.repeats": [2]}, **TWO)
+
+
+def test_evaluate_takes_the_head_that_knows_the_gold_labels(sdp, trained, tmp_path):
+    result = quick_train(tmp_path / "both", settings={"train.epochs": 1}, **TWO)
+    write(TWO["dev"]["back"], gold := tmp_path / "back.sdp")
+    [scores] = json.loads(
+        sdp("evaluate", "--model", tmp_path / "both", gold, "--json").out
+    ).values()
+    assert scores["with_tops"]["LF"] == pytest.approx(result["dev"]["back/LF"])
+    for options in (["--model", trained()], ["--model", tmp_path / "both", "--head", "dm"]):
+        done = sdp("evaluate", *options, gold)
+        assert (done.status, done.out) == (2, "") and "another formalism" in done.err

@@ -40,7 +40,8 @@ def untrained(settings, heads=None, transformer=None, outline=None):
     words = ["the", "cat"] if config.inputs.vectors else []
     vocabularies = Vocabularies.fit(corpus, min_count=1, vector_words=words)
     fitted = {name: kind.fit(config, corpus, None) for name, kind in kinds.items()}
-    description = Description(config, vocabularies, fitted, outline)
+    tasks = {name[0]: [own for own in fitted if own[0] == name[0]] for name in fitted}
+    description = Description(config, vocabularies, fitted, tasks, outline)
     torch.manual_seed(0)
     vectors = torch.randn(len(vocabularies.vectors), 7) if words else None
     weights = Network(description, vectors=vectors, transformer=transformer).state_dict()
@@ -69,8 +70,8 @@ def test_the_graphs_score_as_torch_does(settings, heads):
     ours, theirs = both(untrained(settings, heads))
     pairs = np.array([[0, 0, 1], *([0, head, 3] for head in range(4, 17)), [2, 0, 1]])
     batch = sample_batch(ours, [17, 4, 1])
-    for task in ours.heads:
-        found, expected = (model.runtime.predict(batch, task) for model in (ours, theirs))
+    for names in ours.description.tasks.values():
+        found, expected = (model.runtime.predict(batch, names) for model in (ours, theirs))
         assert found.keys() == expected.keys()
         for name, scores in found.items():
             if isinstance(scores, EdgeScores):
@@ -95,7 +96,7 @@ def test_with_integer_products_scores_are_close_and_free_of_batch_mates(
 
     def logits(model, sentences):
         batch = model.featurizer.batch(model.examples(sentences))
-        return model.runtime.predict(batch, "a")["a/graph"].logits
+        return model.runtime.predict(batch, ["a/graph"])["a/graph"].logits
 
     long = Sentence(tuple(token for each in dev_sentences()[:8] for token in each.tokens))
     sentences = [*dev_sentences()[:20], long]  # which takes several windows
