@@ -1,11 +1,13 @@
 import json
-import subprocess
-import sys
+from datetime import date
+from operator import itemgetter
 
 import pytest
 
 from sdp_gnn.data_utils import Edge, Sentence, Token, read, write
 from tests.data_utils.formats.samples import MRP, save
+
+triple = itemgetter("source", "target", "label")
 
 
 def headers(path):
@@ -40,11 +42,21 @@ def test_a_word_may_be_a_space(tmp_path, form):
 
 
 @pytest.mark.parametrize("name", ["dm", "psd"])
-def test_mtool_takes_every_graph_as_valid(shared, tmp_path, name):
+def test_graphs_have_what_mtool_requires_and_the_mrp_tasks_own_edges(shared, tmp_path, name):
     write(read(shared / "scoring" / f"{name}.gold.sdp"), path := tmp_path / "out.mrp")
-    options = ["--read", "mrp", "--validate", "all", "--score", "sdp", "--gold", path, path]
-    command = [sys.executable, "-B", shared / "scoring" / "mtool" / "main.py", *options]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    scores = json.loads(result.stdout)
-    assert (scores["n"], scores["labeled"]["f"]) == (len(headers(path)), 1)
-    assert "[E]" not in result.stderr
+    official = (shared / "scoring" / f"{name}.gold.mrp").read_text().splitlines()
+    truths = {truth["id"]: truth for truth in map(json.loads, official)}
+    for graph in map(json.loads, path.read_text().splitlines()):
+        assert (graph["framework"], graph["flavor"], type(graph["flavor"])) == (name, 0, int)
+        assert date.fromisoformat(graph["time"]) and isinstance(graph["input"], str)
+        ends = [edge[end] for edge in graph["edges"] for end in ("source", "target")]
+        assert {*ends, *graph["tops"]} == {node["id"] for node in graph["nodes"]}
+        for node in graph["nodes"]:
+            [anchor] = node["anchors"]
+            assert 0 <= anchor["from"] < anchor["to"] <= len(graph["input"])
+            assert (type(node["id"]), type(node["label"])) == (int, str)
+            assert len(node["properties"]) == len(node["values"])
+        truth = truths.pop(graph["id"])
+        assert sorted(map(triple, graph["edges"])) == sorted(map(triple, truth["edges"]))
+        assert sorted(graph["tops"]) == sorted(truth.get("tops", []))
+    assert not truths

@@ -1,11 +1,10 @@
 import io
 import random
-import runpy
-from collections import defaultdict
 from dataclasses import replace
 
 import pytest
 from hypothesis import given
+from udtools import udeval
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
@@ -56,8 +55,7 @@ def any_conllu(text, chance):
     return "\n".join(rows) + "\n"
 
 
-def test_any_two_tokenisations_get_the_official_scripts_counts(shared, tmp_path):
-    script = runpy.run_path(shared / "scoring/iwpt21/iwpt21_xud_eval.py")
+def test_any_two_tokenisations_get_the_official_scripts_counts(tmp_path):
     paths = tmp_path / "gold.conllu", tmp_path / "system.conllu"
     for chance in map(random.Random, range(60)):
         text = "".join(chance.choices("ab", k=40))
@@ -65,8 +63,8 @@ def test_any_two_tokenisations_get_the_official_scripts_counts(shared, tmp_path)
         for path, content in zip(paths, files, strict=True):
             path.write_text(content)
         ours = score(*map(read, paths), representation="ud")
-        loaded = (script["load_conllu"](io.StringIO(file), defaultdict(bool)) for file in files)
-        official = script["evaluate"](*loaded)
+        loaded = (udeval.load_conllu(io.StringIO(file), "file", {}) for file in files)
+        official = udeval.evaluate(*loaded)
         for name in ("Tokens", "Sentences", "Words", "ELAS", "EULAS"):
             each = official[name]
             truth = {"correct": each.correct, "gold": each.gold_total, "system": each.system_total}
