@@ -3,13 +3,13 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
+from zipfile import is_zipfile
 
 import numpy as np
 
-from sdp_gnn.data_utils import zips
+from sdp_gnn.data_utils.corpora.archives import open_archive
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 
@@ -24,35 +24,25 @@ def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[st
 
     A zip archive of one file opens as that file, and `glove.zip/name.txt` names one of several.
     """
-    with ExitStack() as stack:
-        return _read(_lines(_open(Path(path), stack)), path, limit)
+    path, file = Path(path), vectors_file(path)
+    if not file.exists() or file.is_dir():
+        raise SdpError(
+            f"{path}: cannot read the word vectors (no such file). Check `inputs.vectors`."
+        )
+    if file == path and path.suffix.lower() != ".zip" and not (file.is_file() and is_zipfile(file)):
+        return _read(_lines(TextFile(path)), path, limit)
+    with open_archive(file) as members:
+        wanted = list(members) if file == path else [path.relative_to(file).as_posix()]
+        if len(wanted) != 1 or wanted[0] not in members:
+            choices = ", ".join(f"{file}/{name}" for name in list(members)[:20]) or "(it is empty)"
+            raise SdpError(f"{path}: set `inputs.vectors` to one of these files: {choices}.")
+        with members[wanted[0]]() as content:
+            return _read(_lines(TextFile(file / wanted[0], content=content)), path, limit)
 
 
 def vectors_file(path: str | Path) -> Path:
     """The file on disk that holds the vectors: the path itself, or the archive in it."""
     return next((parent for parent in Path(path).parents if parent.is_file()), Path(path))
-
-
-def _open(path: Path, stack: ExitStack) -> TextFile:
-    file = vectors_file(path)
-    if not file.exists() or file.is_dir():
-        raise SdpError(
-            f"{path}: cannot read the word vectors (no such file). Check `inputs.vectors`."
-        )
-    if file == path and path.suffix.lower() != ".zip" and not (file.is_file() and _is_zip(file)):
-        return TextFile(path)
-    names = zips.member_names(file)
-    wanted = names if file == path else [path.relative_to(file).as_posix()]
-    if len(wanted) != 1 or wanted[0] not in names:
-        choices = ", ".join(f"{file}/{name}" for name in names[:20]) or "(it is empty)"
-        raise SdpError(f"{path}: set `inputs.vectors` to one of this archive's files: {choices}.")
-    content = stack.enter_context(zips.open_member(file, wanted[0]))
-    return TextFile(file / wanted[0], content=content)
-
-
-def _is_zip(file: Path) -> bool:
-    with file.open("rb") as content:
-        return content.read(4) == b"PK\x03\x04"
 
 
 def _read(

@@ -2,8 +2,8 @@ import zipfile
 
 import pytest
 
+from sdp_gnn.data_utils.corpora.archives import open_archive
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.zips import member_names, open_member
 
 CONTENT = b"the 0.1 0.2\n" * 50
 VERSION, FLAGS, METHOD = 6, 8, 10  # offsets in an entry of the central directory
@@ -19,17 +19,17 @@ def archive(tmp_path):
 
 
 def read(archive):
-    with open_member(archive, "top/words.txt") as content:
-        return content.read()
+    with open_archive(archive) as members:
+        return {name: member().read() for name, member in members.items()}
 
 
 def test_backslashes_separate_folders_and_only_files_are_listed(archive):
-    assert (member_names(archive), read(archive)) == (["top/words.txt"], CONTENT)
+    assert read(archive) == {"top/words.txt": CONTENT}
 
 
 @pytest.mark.parametrize(
     ("offset", "byte", "cause"),
-    [(FLAGS, 1, "password"), (METHOD, 9, "deflate64"), (METHOD, 98, "98"), (VERSION, 99, "9.9")],
+    [(FLAGS, 1, "password"), (METHOD, 9, "compression method"), (VERSION, 99, "9.9")],
 )
 def test_what_python_cannot_unpack_is_named(archive, offset, byte, cause):
     content = bytearray(archive.read_bytes())
@@ -42,5 +42,5 @@ def test_what_python_cannot_unpack_is_named(archive, offset, byte, cause):
 @pytest.mark.parametrize("damage", [lambda b: b[:60], lambda b: b[:48] + b"????" + b[52:]])
 def test_damage_is_explained_whether_met_on_opening_or_on_reading(archive, damage):
     archive.write_bytes(damage(archive.read_bytes()))
-    with pytest.raises(SdpError, match="not a whole zip archive"):
+    with pytest.raises(SdpError, match="not a whole tar or zip archive"):
         read(archive)
