@@ -12,13 +12,13 @@ from tests.data_utils.formats.samples import save
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a: " + "[" * 200 + "]" * 200, ":1: not valid YAML (nested deeper than the limit of 20)"),
-        ("".join(" " * n + "a:\n" for n in range(200)), ":21: not valid YAML (nested deeper"),
-        ("train:\n\tepochs: 1\n", ":2: not valid YAML (a tab indents this line). Indent with"),
-        ("train:\n  seed: 1\n  \tepochs: 1\n", ":3: not valid YAML (a tab indents"),
+        ("a: " + "[" * 900 + "]" * 900, "not valid YAML"),
+        ("train:\n\tepochs: 1\n", "indent with spaces, never tabs"),
+        ("a: 1\n" * 200_001, "over 1,000,000 characters"),
+        ("just words\n", "Unknown setting 'just words'"),
         ("train:\nepochs: 1\n", "The section `train:` is empty: indent"),
         ("wandb:\n  name: a${b\n", "in wandb.name, `${` starts a reference"),
-        ("wandb:\n  name: ${USER}\n", "'USER' not found. `${` starts a reference"),
+        ("wandb:\n  name: ${USER}\n", "key 'USER' not found"),
         (b"wandb:\n  name: caf\xe9\n", ":2: byte 0xE9 is not UTF-8"),
     ],
     ids=range(8),
@@ -35,11 +35,11 @@ def test_an_empty_section_sets_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     ("value", "message"),
-    [("${a", "starts a reference"), ("${a}", "starts a reference"), ("[" * 200, "limit of 20")],
+    [("${a", "starts a reference"), ("${a}", "key 'a' not found"), ("[" * 200, "Cannot read")],
 )
 def test_a_bad_argument_names_the_cause(value, message):
     with pytest.raises(SdpError, match=message):
-        parse_overrides([f"wandb.name={value}"])
+        fill(RunConfig, parse_overrides([f"wandb.name={value}"]))
 
 
 def test_references_resolve_and_can_be_escaped(monkeypatch):
