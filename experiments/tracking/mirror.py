@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -12,6 +13,7 @@ from typing import Any
 from sdp_gnn import viz
 from sdp_gnn.data_utils.atomic import write_text
 from sdp_gnn.data_utils.metrics import breakdown
+from sdp_gnn.data_utils.metrics.counts import Counts
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.tracking.session import Session, is_disabled, open_session
 from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, Record, read_metrics
@@ -63,8 +65,10 @@ class Mirror:
             if "LF" in result["dev"]:
                 if not parses:
                     parses = load(self.folder, device=device, backend=backend).parse_chunk(*dev)
-                labels = _label_table(dev.sentences, parses)
-                run.log({"best/labels": labels} | self._pictures(dev.sentences, parses))
+                with_text = self.config.wandb.log_text
+                labels = _label_table(dev.sentences, parses, with_text=with_text)
+                pictures = self._pictures(dev.sentences, parses) if with_text else {}
+                run.log({"best/labels": labels} | pictures)
             if self.config.wandb.log_model:
                 run.log_artifact(self._artifact(f"{self.config.parser}-{run.id}", result))
 
@@ -90,10 +94,18 @@ class Mirror:
         return artifact
 
 
-def _label_table(gold: Sequence[Sentence], parses: Sequence[Sentence]) -> Any:
+def _label_table(gold: Sequence[Sentence], parses: Sequence[Sentence], *, with_text: bool) -> Any:
+    """After its colon, a label of enhanced UD may repeat words of the sentence."""
     import wandb
 
-    rows = [list(row.values()) for row in breakdown(gold, parses, by="label")]
+    groups: defaultdict[str, Counts] = defaultdict(Counts)
+    for row in breakdown(gold, parses, by="label"):
+        label = row["group"] if with_text else row["group"].partition(":")[0]
+        groups[label] += Counts(row["gold"], row["system"], row["correct"])
+    rows = [
+        [label, one.gold, one.system, one.correct, one.precision, one.recall, one.f1]
+        for label, one in sorted(groups.items(), key=lambda item: -item[1].gold)
+    ]
     return wandb.Table(["label", "gold", "system", "correct", "LP", "LR", "LF"], rows)
 
 

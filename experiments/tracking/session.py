@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -100,10 +101,11 @@ def _start(folder: Path, config: "WandbConfig", mode: Any, arguments: dict[str, 
         name=config.name,
         tags=[tag[:64] for tag in config.tags],  # W&B's limit
         resume="allow",
+        reinit="create_new",  # a run that the caller has open stays the caller's
         settings=wandb.Settings(
             silent=True, console="off", x_disable_stats=offline, x_disable_machine_info=offline
         ),
-        **arguments,
+        **{"id": secrets.token_hex(6)} | arguments,  # or WANDB_RUN_ID would name the caller's
     )
     if not offline and run.url:
         logger.info("W&B: %s", run.url)

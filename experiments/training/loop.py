@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.batching.budget import shuffled_batches
 from sdp_gnn.data_utils.batching.featurizer import Example
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.progress import progress_bar
-from sdp_gnn.experiments.tracking import Tracker
+from sdp_gnn.experiments.tracking.tracker import Tracker
 from sdp_gnn.experiments.training.checkpoint import Progress, read_checkpoint, write_checkpoint
 from sdp_gnn.experiments.training.config import TrainConfig
 from sdp_gnn.experiments.training.evaluation import (

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 import yaml
 
 import sdp_gnn.experiments.tracking
+from sdp_gnn import Edge, Sentence, Token
 from sdp_gnn.experiments.cli import main
 from sdp_gnn.experiments.runner.study import find_study, study_names
 from sdp_gnn.experiments.tracking.session import choose_mode, logged_in
@@ -18,7 +20,9 @@ from sdp_gnn.experiments.training.config import WandbConfig
 from sdp_gnn.experiments.training.loop import Loop
 from tests.experiments.studies.small import SMALL, arguments, make_corpus, records
 from tests.experiments.tracking.offline import read_runs
+from tests.training import quick_train
 
+SWEEP = {"WANDB_RUN_ID": "mine", "WANDB_SWEEP_ID": "sweep"}
 pytestmark = pytest.mark.filterwarnings("ignore:Pydantic V1 style")  # in wandb-workspaces
 
 
@@ -34,6 +38,7 @@ def offline(tmp_path_factory):
         1,
         "wandb.mode=offline",
         "wandb.log_model=true",
+        "wandb.log_text=true",
         "egnn.candidates_per_word=2",
     )
     for study, variant in (("main", "egnn-pruned"), ("egnn-budget", "budget-2")):
@@ -95,6 +100,39 @@ def test_an_offline_run_mirrors_the_record(offline, group, variant):
     assert len(list(run.files.rglob("*.png"))) == 3
     [model] = [artifact for artifact in run.artifacts if artifact.type == "model"]
     assert {entry.path for entry in model.manifest.contents} == {"model.json", "model.safetensors"}
+
+
+@pytest.mark.parametrize("variables", [{}, {"WANDB_RUN_ID": "mine"}, SWEEP])
+def test_a_run_that_the_caller_has_open_stays_the_callers(tmp_path, monkeypatch, variables):
+    import wandb
+
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    wandb.teardown()
+    with wandb.init(dir=tmp_path, mode="offline") as own:
+        quick_train(tmp_path / "run", settings={"wandb.mode": "offline", "train.max_steps": 1})
+        assert wandb.run is own
+        own.log({"mine": 1})
+    wandb.teardown()
+    [theirs], ours = read_runs(tmp_path), read_runs(tmp_path / "run")
+    assert [line["mine"] for line in theirs.history] == [1]
+    assert len(ours) == (variables != SWEEP)  # W&B gives a sweep's trial one run only
+    assert all(run.start.run_id != own.id and "best/LF" in run.history[-2] for run in ours)
+
+
+def test_by_default_no_word_of_the_corpus_is_logged(tmp_path):
+    import wandb
+
+    edges = (Edge(0, 1, "root"), Edge(1, 2, "obl:qwertzu"), Edge(2, 3, "case"))
+    corpus = [Sentence(tuple(map(Token, ["Zyxwvut", "mnopqrs", "qwertzu"])), edges)] * 4
+    settings = {"wandb.mode": "offline", "train.max_steps": 1}
+    quick_train(tmp_path, settings=settings, train=corpus, dev=corpus)
+    wandb.teardown()
+    [run] = read_runs(tmp_path)
+    rows = json.loads((run.files / run.history[-1]["best/labels"]["path"]).read_text())["data"]
+    assert {row[0]: row[1] for row in rows if row[1]} == {"root": 4, "obl": 4, "case": 4}
+    for path in filter(Path.is_file, (tmp_path / "wandb").rglob("*")):
+        assert not re.search(b"Zyxwvut|mnopqrs|qwertzu|PNG\r\n", path.read_bytes()), path
 
 
 def test_every_panel_names_something_logged(offline):
