@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sdp_gnn import __version__
-from sdp_gnn.experiments.bench.measuring import in_new_process
-from sdp_gnn.experiments.bench.peers import NEEDS, WORKERS, run_worker
+from sdp_gnn.experiments.bench.measuring import NEEDS, WORKERS, in_new_process, run_worker
 from sdp_gnn.experiments.bench.results import Figures, Results
 from sdp_gnn.experiments.bench.samples import count_tokens
 from sdp_gnn.experiments.bench.stand_ins import Subject

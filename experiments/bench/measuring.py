@@ -1,11 +1,15 @@
 """A process for each measurement, and the time and memory that work takes in it."""
 
+import importlib.util
+import json
 import logging
 import multiprocessing
+import os
 import resource
 import statistics
+import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
@@ -24,6 +28,10 @@ from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.model import Model
 
 SLOW_SECONDS = 3.0  # beside work this long, the cost of a first call is slight
+# Other people's parsers, each under a Python of its own.
+WORKERS = Path(__file__).with_name("workers")
+NEEDS = {"supar": "supar==1.1.4, nltk and dill", "spacy": "spacy and en_core_web_sm"}
+_MODULES = {"supar": "supar", "spacy": "en_core_web_sm"}
 
 
 def in_new_process(work: Callable[[], Figures], *, threads: int) -> Figures:
@@ -47,6 +55,32 @@ def _prepare(threads: int) -> None:
     dgl: Any = load_dgl()
     if not isinstance(dgl, str):
         dgl.utils.set_num_threads(threads)
+
+
+def find_python(peer: str, python: str | None) -> str | None:
+    """The named interpreter, checked; or else this one, if it has the peer."""
+    if python is None:
+        return sys.executable if importlib.util.find_spec(_MODULES[peer]) else None
+    probe = (
+        f"import importlib.util, sys; sys.exit(not importlib.util.find_spec('{_MODULES[peer]}'))"
+    )
+    try:
+        subprocess.run([python, "-c", probe], capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise SdpError(
+            f"{python} lacks {_MODULES[peer]}. Give --{peer} a Python that has {NEEDS[peer]}."
+        ) from error
+    return python
+
+
+def run_worker(command: Sequence[object], env: Mapping[str, str], *, fault: str) -> Figures:
+    """The JSON on the last line of its output. `fault` is a message with a place for the reason."""
+    words, env = list(map(str, command)), os.environ | env
+    done = subprocess.run(words, capture_output=True, text=True, errors="replace", env=env)
+    if done.returncode:
+        reasons = done.stderr.strip().splitlines() or [f"status {done.returncode}"]
+        raise SdpError(fault.format(reasons[-1]))
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 def peak_megabytes() -> float:

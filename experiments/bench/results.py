@@ -1,4 +1,4 @@
-"""The file of measurements, which lets a benchmark go on where it stopped."""
+"""Measurements: their file, which lets a benchmark go on where it stopped, and their tables."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import logging
 import os
 import platform
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 Figures = dict[str, Any]
 
+NO_FIGURE = "-"
 INSTRUCTIONS = {
     "AVX2": {"avx2"},
     "AVX-512": {"avx512f"},
@@ -96,3 +97,19 @@ class Results:
     def _write(self, measurements: dict[str, Figures]) -> None:
         content = {"machine": self.machine, "measurements": measurements}
         write_text(self.path, json.dumps(content, indent=1) + "\n")
+
+
+def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    body = "\n".join("| " + " | ".join(map(_cell, line)) + " |" for line in lines)
+    return f"{caption}\n\n{body}"
+
+
+def ratio(first: float, second: float) -> str:
+    return f"{first / second:.2f}x"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

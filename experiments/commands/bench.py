@@ -58,8 +58,8 @@ def bench_command(
 ) -> None:
     """Measure speed and memory on the CPU, beside SuPar and spaCy, and print Markdown tables."""
     from sdp_gnn.experiments.bench.bench import Bench
+    from sdp_gnn.experiments.bench.measuring import NEEDS, find_python
     from sdp_gnn.experiments.bench.parts import PARTS, PEERS
-    from sdp_gnn.experiments.bench.peers import NEEDS, find_python
     from sdp_gnn.experiments.bench.results import Results, instructions
     from sdp_gnn.experiments.training.settings_files import parse_overrides
     from sdp_gnn.models.storage.places import locate

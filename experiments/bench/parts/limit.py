@@ -10,10 +10,9 @@ from torch.utils.flop_counter import FlopCounterMode
 from sdp_gnn.data_utils import Sentence
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import seconds, steady_seconds, training_steps
-from sdp_gnn.experiments.bench.results import Figures
+from sdp_gnn.experiments.bench.results import Figures, table
 from sdp_gnn.experiments.bench.samples import count_tokens, sample, typical_batches
 from sdp_gnn.experiments.bench.stand_ins import Subject
-from sdp_gnn.experiments.bench.tables import table
 
 MATRIX_SIDE = 2048
 N_BATCHES = 8

@@ -8,10 +8,9 @@ from typing import Any
 from sdp_gnn.data_utils import Sentence
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import parse_file, seconds, training_steps
-from sdp_gnn.experiments.bench.results import Figures
+from sdp_gnn.experiments.bench.results import NO_FIGURE, Figures, ratio, table
 from sdp_gnn.experiments.bench.samples import count_tokens, sample, typical_batches, write_plain
 from sdp_gnn.experiments.bench.stand_ins import Subject
-from sdp_gnn.experiments.bench.tables import NO_FIGURE, ratio, table
 from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.presets import build_config

@@ -15,9 +15,8 @@ from sdp_gnn.data_utils.batching.budget import shuffled_batches
 from sdp_gnn.data_utils.errors import unknown_name
 from sdp_gnn.data_utils.metrics import labelled_f1, labelled_totals
 from sdp_gnn.experiments.bench.bench import Bench
-from sdp_gnn.experiments.bench.results import Figures
+from sdp_gnn.experiments.bench.results import NO_FIGURE, Figures, ratio, table
 from sdp_gnn.experiments.bench.samples import write_plain
-from sdp_gnn.experiments.bench.tables import NO_FIGURE, ratio, table
 from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.experiments.training.corpus import digest
 from sdp_gnn.experiments.training.materials import Materials

@@ -12,9 +12,8 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 from sdp_gnn.data_utils.formats.streams import encoding_fault
 from sdp_gnn.experiments.bench.bench import Bench, fingerprint
-from sdp_gnn.experiments.bench.peers import NEEDS, WORKERS, run_worker
-from sdp_gnn.experiments.bench.results import Figures, instructions
-from sdp_gnn.experiments.bench.tables import ratio, table
+from sdp_gnn.experiments.bench.measuring import NEEDS, WORKERS, run_worker
+from sdp_gnn.experiments.bench.results import Figures, instructions, ratio, table
 from sdp_gnn.models.storage.places import BUNDLED
 
 N_WORDS = 18_000  # with punctuation, one chunk of the streaming reader, which sets our peak memory
