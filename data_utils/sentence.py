@@ -193,7 +193,7 @@ class Sentence:
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows."""
-        from sdp_gnn.viz.notebook import sentence_svg
+        from sdp_gnn.viz.graphs import sentence_svg
 
         return sentence_svg(self)
 

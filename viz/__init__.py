@@ -12,16 +12,23 @@ if TYPE_CHECKING:
 __all__ = ["draw", "save"]
 
 
-def draw(sentence: Sentence, path: str | Path, gold: Sentence | None = None) -> None:
-    """Draw a sentence's graph as .png, .svg, .pdf or .tex. With `gold`, its mistakes are marked."""
+def draw(
+    sentence: Sentence,
+    path: str | Path,
+    gold: Sentence | None = None,
+    *,
+    words: tuple[int, int] | None = None,
+) -> None:
+    """Draw a sentence's graph as .png, .svg, .pdf or .tex. With `gold`, its mistakes are marked.
+    `words` are the first and the last to show."""
     from sdp_gnn.viz.tikz import is_tex, tikz
 
     if is_tex(path):
-        write_text(path, tikz(sentence, gold))
+        write_text(path, tikz(sentence, gold, words=words))
         return
     from sdp_gnn.viz.graphs import sentence_graph
 
-    save(sentence_graph(sentence, gold=gold), path)
+    save(sentence_graph(sentence, gold=gold, words=words), path)
 
 
 def save(figure: "Figure", path: str | Path) -> None:

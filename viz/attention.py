@@ -1,129 +1,126 @@
-"""E-GNN's edge graph around one edge, weighted by attention, layer by layer."""
+"""One edge's attention to its neighbours in E-GNN's edge graph, with the layers side by side."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-import networkx
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.viz.drawing import fonts
-from sdp_gnn.viz.drawing.canvas import BLACK, BLUE, GREEN, GREY, PURPLE, RED, WORD_SIZE, Canvas
-from sdp_gnn.viz.text import visible
+from sdp_gnn.viz.drawing.canvas import BLACK, BLUE, GREY, LIGHT_GREY, SHADE, Canvas, Pen
+from sdp_gnn.viz.panels import Crop, shown_words, word_name
+from sdp_gnn.viz.text import edge_label, visible
 
 Pair = tuple[int, int]  # head, dependent
 Layer = Mapping[str, Mapping[Pair, float]]  # relation -> neighbour -> weight
+Row = tuple[str, list[float]]  # a neighbour, and its weight in each layer
 
-ROW_HEIGHT = 15
-TEXT_SIZE = 9
-LINK_LENGTH = 110
-FULL_WEIGHT = 6  # the width of a line of weight 1, in points
+ROW_HEIGHT = 12
+TEXT_SIZE, WORD_SIZE, NUMBER_SIZE = 9, 10, 7
+BAR_LENGTH = 32  # of a weight of 1, in points
+FIGURE_ROOM = 23
+COLUMN_WIDTH = FIGURE_ROOM + BAR_LENGTH + 6
 
-
-class _Relation(NamedTuple):
-    name: str
-    meaning: str
-    colour: str
-    dashes: tuple[float, ...]  # lengths on and off, in points
-
-
-_LEFT = (
-    _Relation("grdp", "edges into the head", BLUE, (9, 3)),
-    _Relation("sib", "edges from the same head", RED, ()),
-)
-_RIGHT = (
-    _Relation("grds", "edges from the dependent", PURPLE, (10, 3, 2, 3)),
-    _Relation("cop", "edges into the same dependent", GREEN, (2, 2.5)),
-)
-
-
-class _Row(NamedTuple):
-    """A relation's heading, which has no weight, or one of its neighbours."""
-
-    relation: _Relation
-    text: str
-    weight: float | None = None
-    parsed: bool = False
+_MEANINGS = {
+    "sib": "sib: edges from the same head",
+    "cop": "cop: edges into the same dependent",
+    "grdp": "grdp: edges into the head",
+    "grds": "grds: edges from the dependent",
+}
 
 
 def edge_graph(
-    sentence: Sentence, head: int, dependent: int, layers: Sequence[Layer], *, shown: int = 5
+    sentence: Sentence,
+    head: int,
+    dependent: int,
+    layers: Sequence[Layer],
+    *,
+    shown: int = 5,
+    words: Crop | None = None,
 ) -> Figure:
-    """Each relation's `shown` heaviest neighbours in each layer, and the rest as one."""
-    if not layers:
-        raise SdpError("This model has no E-GNN layers, and so no attention. Use a deeper one.")
-    sides = [[_rows(sentence, layer, side, shown) for side in (_LEFT, _RIGHT)] for layer in layers]
-    centre = _name(sentence, (head, dependent))
-    reach = fonts.width(centre, WORD_SIZE) / 2 + 5
-    left = max((fonts.width(row.text, TEXT_SIZE) for rows, _ in sides for row in rows), default=0)
-    centre_x = left + 6 + LINK_LENGTH + reach
+    """The sentence above each relation's `shown` heaviest neighbours, and the rest as one."""
+    if not any(layers):
+        raise SdpError(
+            "This model has no E-GNN layers that pass messages, and so no attention. "
+            "Use one with egnn.messages=true and egnn.n_layers of 1 or more."
+        )
+    tables = {
+        _MEANINGS.get(relation) or visible(relation): list(
+            _rows(sentence, [layer.get(relation, {}) for layer in layers], shown)
+        )
+        for relation in dict.fromkeys(relation for layer in layers for relation in layer)
+    }
+    names = [name for rows in tables.values() for name, _ in rows]
+    left = 16 + max(fonts.width(name, TEXT_SIZE) for name in [*names, *tables])
+    columns = [left + COLUMN_WIDTH * number for number in range(len(layers))]
+    right = columns[-1] + COLUMN_WIDTH
 
     canvas = Canvas()
-    y = 0.0
-    for number, both_sides in enumerate(sides, start=1):
-        canvas.text(0, y + 6, f"Layer {number}", size=WORD_SIZE, align="left")
-        y += 24
-        height = ROW_HEIGHT * max(1, *map(len, both_sides))
-        middle = y + (height - ROW_HEIGHT) / 2
-        canvas.text(centre_x, middle, centre, size=WORD_SIZE, colour="white", fill=BLACK)
-        for direction, rows in zip((-1, 1), both_sides, strict=True):
-            _draw_side(canvas, rows, (centre_x + direction * reach, middle), direction)
-        y += height + 8
-    key = "Line width is attention, which sums to 1 in each relation. Boxed: an edge of the parse."
-    canvas.text(0, y, key, size=TEXT_SIZE, colour=GREY, align="left")
+    y = _draw_sentence(canvas, sentence, shown_words(sentence, words), (head, dependent), right)
+    title = f"Attention of {_name(sentence, (head, dependent))}"
+    canvas.text(0, y, title, size=WORD_SIZE, align="left")
+    y += ROW_HEIGHT + 3
+    for number, x in enumerate(columns, start=1):
+        canvas.text(x, y, f"Layer {number}", size=TEXT_SIZE, align="left")
+    for relation, rows in tables.items():
+        canvas.line([(0, y + 8), (right, y + 8)], Pen(LIGHT_GREY, 0.5))
+        y += ROW_HEIGHT + 4
+        canvas.text(0, y, relation, size=TEXT_SIZE, colour=GREY, align="left")
+        for name, weights in rows:
+            y += ROW_HEIGHT
+            canvas.text(8, y, name, size=TEXT_SIZE, align="left")
+            for x, weight in zip(columns, weights, strict=False):
+                _draw_weight(canvas, x, y, weight)
     return canvas.finish(bottom=y + 4)
 
 
 def _name(sentence: Sentence, pair: Pair) -> str:
-    words = (f"{visible(sentence.forms[n - 1])} ({n})" if n else "ROOT" for n in pair)
-    return " → ".join(words)
+    """With its label, if it is an edge of the parse."""
+    labels = [edge_label(edge.head, edge.label) for edge in sentence.edges if edge[:2] == pair]
+    name = " → ".join(word_name(sentence, end) for end in pair)
+    return f"{name}: {', '.join(labels)}" if labels else name
 
 
-def _rows(sentence: Sentence, layer: Layer, side: Sequence[_Relation], shown: int) -> list[_Row]:
-    parsed = {(edge.head, edge.dependent) for edge in sentence.edges}
-    rows = []
-    for relation in (relation for relation in side if relation.name in layer):
-        ranked = sorted(layer[relation.name].items(), key=lambda item: (-item[1], item[0]))
-        rows.append(_Row(relation, f"{relation.name}: {'' if ranked else 'no '}{relation.meaning}"))
-        n_named = len(ranked) if len(ranked) == shown + 1 else shown
-        for pair, weight in ranked[:n_named]:
-            text = f"{_name(sentence, pair)}  {weight:.2f}"
-            rows.append(_Row(relation, text, weight, pair in parsed))
-        if rest := [weight for _, weight in ranked[n_named:]]:
-            rows.append(_Row(relation, f"{len(rest)} others  {sum(rest):.2f}", sum(rest)))
-    return rows
+def _rows(sentence: Sentence, layers: Sequence[Mapping[Pair, float]], shown: int) -> Iterator[Row]:
+    """One relation's. A neighbour whose weight rounds to zero in every layer is never named."""
+    weights = {pair: [each.get(pair, 0) for each in layers] for layer in layers for pair in layer}
+    ranked = sorted(weights, key=lambda pair: (-max(weights[pair]), pair))
+    heavy = [pair for pair in ranked if round(max(weights[pair]), 2)]
+    named = heavy if len(ranked) == shown + 1 else heavy[:shown]
+    for pair in named:
+        yield _name(sentence, pair), weights[pair]
+    if rest := [weights[pair] for pair in ranked[len(named) :]]:
+        yield f"{len(rest)} other{'s' * (len(rest) > 1)}", list(map(sum, zip(*rest, strict=True)))
+    if not ranked:
+        yield "none", []
 
 
-def _draw_side(canvas: Canvas, rows: list[_Row], hub: tuple[float, float], direction: int) -> None:
-    graph = networkx.DiGraph()
-    places: dict[int | str, tuple[float, float]] = {"hub": hub}
-    x = hub[0] + direction * LINK_LENGTH
-    for index, row in enumerate(rows):
-        y = hub[1] + ROW_HEIGHT * (index - (len(rows) - 1) / 2)
-        canvas.text(
-            x + direction * 6,
-            y,
-            row.text,
-            size=TEXT_SIZE,
-            colour=row.relation.colour if row.weight is None else BLACK,
-            align="left" if direction > 0 else "right",
-            fill="0.93" if row.parsed else None,
-            outline=GREY,
-        )
-        if row.weight is not None:
-            places[index] = (x, y)
-            graph.add_edge(index, "hub", width=0.3 + FULL_WEIGHT * row.weight, kind=row.relation)
-    for *ends, link in graph.edges(data=True):
-        # matplotlib multiplies dashes by the line's width, which would blur the four patterns.
-        dashes = [length / link["width"] for length in link["kind"].dashes]
-        networkx.draw_networkx_edges(
-            graph,
-            places,
-            edgelist=[tuple(ends)],
-            width=link["width"],
-            edge_color=link["kind"].colour,
-            style=(0, dashes) if dashes else "solid",
-            arrows=False,
-            ax=canvas.axes,
-        )
+def _draw_sentence(
+    canvas: Canvas, sentence: Sentence, words: range, pair: Pair, width: float
+) -> float:
+    """As running text with numbered words. Returns the y of the next line."""
+    looks: dict[int, dict[str, Any]] = {
+        pair[1]: {"fill": SHADE, "outline": BLACK},
+        pair[0]: {"fill": BLACK, "colour": "white"},
+    }
+    x, y = 0.0, 4.0
+    for word in words:
+        form = visible(sentence.tokens[word - 1].form)
+        room = fonts.width(form, WORD_SIZE) + (3 if word in looks else 1)
+        if x and x + room + 8 > width and any(map(str.isalnum, form)):
+            x, y = 0, y + 17
+        canvas.text(x, y, form, size=WORD_SIZE, align="left", **looks.get(word, {}))
+        canvas.text(x + room, y + 4, str(word), size=NUMBER_SIZE, colour=GREY, align="left")
+        x += room + fonts.width(str(word), NUMBER_SIZE) + 5
+    return y + 24
+
+
+def _draw_weight(canvas: Canvas, x: float, y: float, weight: float) -> None:
+    if not round(weight, 2):
+        canvas.text(x + 9, y, "·", size=TEXT_SIZE, colour=GREY)
+        return
+    canvas.text(x, y, f"{weight:.2f}", size=TEXT_SIZE, align="left")
+    corner = (x + FIGURE_ROOM, y - 3.5)
+    canvas.axes.add_artist(Rectangle(corner, BAR_LENGTH * weight, 7, color=BLUE, linewidth=0))

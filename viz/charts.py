@@ -1,20 +1,29 @@
-"""Charts for studies, from plain data. Series differ in marker and dashes as well as in colour."""
+"""Charts for studies, from plain data, that can be read in grey in one column of a paper."""
 
+import math
+import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from sdp_gnn.viz.drawing import fonts
-from sdp_gnn.viz.drawing.canvas import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
+from sdp_gnn.viz.drawing.canvas import BLACK, BLUE, GREEN, GREY, POINTS_PER_INCH, RED
 from sdp_gnn.viz.text import visible
 
-_COLOURS = (BLACK, BLUE, RED, GREEN, PURPLE, ORANGE, SKY)
+MAX_SERIES = 4  # in one panel
+WIDTH = 4.2  # inches: shrunk to a column of 3, the text has 7 points
+PANEL_HEIGHT = 2.7
+TEXT_SIZE = 10
+
+_COLOURS = (BLACK, BLUE, RED, GREEN)
+_DASHES = ("solid", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 1.5, 1, 1.5)))
 _MARKERS = "os^Dv<>PX*h"
-_DASHES = ("solid", "dashed", "dotted", "dashdot")
 _MAX_NAME = 48
 
 
@@ -32,17 +41,24 @@ def by_bucket(
     x_label: str,
     y_label: str = "LF",
     title: str = "",
+    reference: float | None = None,
 ) -> Figure:
-    """A line for each system over ordered buckets, such as lengths. A bucket may be absent."""
-    figure, axes = _chart(x_label, y_label, title)
-    handles = []
-    for index, scores in enumerate(systems.values()):
-        shift = 0.3 * (index - (len(systems) - 1) / 2) / len(systems)  # keeps error bars apart
-        xs = [place + shift for place in range(len(buckets))]
-        means, deviations = _columns([scores.get(name, Score(float("nan"))) for name in buckets])
-        handles.append(axes.errorbar(xs, means, deviations, capsize=2, **_look(index)))
-    axes.set_xticks(range(len(buckets)), [visible(name, _MAX_NAME) for name in buckets])
-    return _finish(figure, handles, list(systems))
+    """A line for each system over ordered buckets, such as lengths, in a band of one deviation.
+    A bucket may be absent. `reference` is the height of a level line, such as a gain of 0."""
+    lines = {
+        name: {x: scores.get(bucket, Score(math.nan)) for x, bucket in enumerate(buckets)}
+        for name, scores in systems.items()
+    }
+    figure = _lines(lines, x_label, y_label, title)
+    names = [visible(name, _MAX_NAME) for name in buckets]
+    widest_two = max((_inches([a + b]) for a, b in pairwise(names)), default=0)
+    is_crowded = len(names) * widest_two / 2 > WIDTH - 1
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    for axes in figure.axes:
+        axes.set_xticks(range(len(names)), names, **slant if is_crowded else {})
+        if reference is not None:
+            axes.axhline(reference, color=GREY, linewidth=0.9, zorder=1)
+    return _finish(figure)
 
 
 def curves(
@@ -53,18 +69,9 @@ def curves(
     title: str = "",
 ) -> Figure:
     """A training curve for each system, by epoch, step or time, in a band of one deviation."""
-    figure, axes = _chart(x_label, y_label, title)
-    handles = []
-    for index, scores in enumerate(systems.values()):
-        xs = sorted(scores)
-        means, deviations = _columns([scores[x] for x in xs])
-        look = _look(index)
-        handles += axes.plot(xs, means, markevery=max(1, len(xs) // 10), **look)
-        lows = [mean - deviation for mean, deviation in zip(means, deviations, strict=True)]
-        highs = [mean + deviation for mean, deviation in zip(means, deviations, strict=True)]
-        axes.fill_between(xs, lows, highs, color=look["color"], alpha=0.15, linewidth=0)
-    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    return _finish(figure, handles, list(systems))
+    figure = _lines(systems, x_label, y_label, title)
+    figure.axes[0].xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    return _finish(figure)
 
 
 def variants(
@@ -78,13 +85,15 @@ def variants(
 
     Dots, because bars would have to start at zero, which hides differences of a point.
     """
-    figure, axes = _chart(x_label, "", title, height=1.2 + 0.3 * len(scores))
+    names = [visible(name, _MAX_NAME) for name in scores]
+    size = max(WIDTH, 2.8 + _inches(names)), 0.8 + 0.25 * len(scores)
+    figure, [axes] = _chart(x_label, "", title, size)
     means, deviations = _columns(list(scores.values()))
     rows = range(len(scores))
     axes.errorbar(means, rows, xerr=deviations, fmt="o", color=BLACK, capsize=3, linewidth=1.2)
     if baseline is not None:
         axes.axvline(scores[baseline].mean, color=GREY, linestyle="dashed", linewidth=0.9)
-    axes.set_yticks(rows, [visible(name, _MAX_NAME) for name in scores])
+    axes.set_yticks(rows, names)
     axes.set_ylim(len(scores) - 0.4, -0.6)
     figures = axes.secondary_yaxis("right")
     figures.set_yticks(rows, [_written(score) for score in scores.values()])
@@ -101,59 +110,122 @@ def against_speed(
     title: str = "",
 ) -> Figure:
     """A point for each system's (speed, score). Speeds over a tenfold range get a log scale."""
-    figure, axes = _chart(x_label, y_label, title)
+    figure, [axes] = _chart(x_label, y_label, title, (WIDTH, PANEL_HEIGHT))
     handles = []
     for index, (speed, score) in enumerate(systems.values()):
-        look = _look(index)
-        look.update(linestyle="none", markersize=7)
+        look = _look(index) | {"linestyle": "none", "markersize": 7}
         handles.append(axes.errorbar([speed], *_columns([score]), capsize=3, **look))
     speeds = [speed for speed, _ in systems.values()]
     if speeds and 0 < 10 * min(speeds) < max(speeds):
         axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_locator(
+            LogLocator(subs=(1, 3) if max(speeds) < 300 * min(speeds) else (1,))
+        )
         axes.xaxis.set_minor_formatter(NullFormatter())
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.8g}"))
-    return _finish(figure, handles, list(systems))
+    _add_legend(figure, axes, handles, list(systems))
+    return _finish(figure)
 
 
-def _chart(x_label: str, y_label: str, title: str, height: float = 3.8) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(7.2, height), layout="constrained")
-    axes = figure.add_subplot()
-    axes.set(xlabel=visible(x_label, 80), ylabel=visible(y_label, 80), axisbelow=True)
-    axes.set_title(visible(title, 80), loc="left", fontsize=11)
-    axes.ticklabel_format(useOffset=False, style="plain")
-    axes.grid(color="0.9")
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure, axes
+def _lines(
+    systems: Mapping[str, Mapping[Any, Score]], x_label: str, y_label: str, title: str
+) -> Figure:
+    """Too many lines for one panel go on in further ones, each of which repeats the first."""
+    names, step = list(systems), MAX_SERIES - 1
+    groups = [names[:1] + names[at : at + step] for at in range(1, max(len(names), 2), step)]
+    size = WIDTH, PANEL_HEIGHT * len(groups)
+    figure, panels = _chart(x_label, y_label, title, size, n_panels=len(groups))
+    for axes, group in zip(panels, groups, strict=True):
+        handles = [_line(axes, systems[name], _look(index)) for index, name in enumerate(group)]
+        _add_legend(figure, axes, handles, group)
+    return figure
+
+
+def _line(axes: Axes, scores: Mapping[Any, Score], look: dict[str, Any]) -> Any:
+    xs = np.array(sorted(scores))
+    means, deviations = _columns([scores[x] for x in xs])
+    lows, highs = means - deviations, means + deviations
+    axes.fill_between(xs, lows, highs, color=look["color"], alpha=0.16, linewidth=0)
+    # A band has no width at a point without neighbours.
+    is_gap = np.pad(np.isnan(lows), 1, constant_values=True)
+    if (alone := is_gap[:-2] & is_gap[2:] & ~is_gap[1:-1]).any():
+        axes.vlines(xs[alone], lows[alone], highs[alone], look["color"], alpha=0.3, linewidth=5)
+    return axes.plot(xs, means, markevery=max(1, len(xs) // 10), **look)[0]
+
+
+def _chart(
+    x_label: str, y_label: str, title: str, size: tuple[float, float], n_panels: int = 1
+) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=size, layout="constrained")
+    if title:
+        lines = textwrap.wrap(visible(title, 80), 48)
+        figure.suptitle("\n".join(lines), x=0.02, horizontalalignment="left", fontsize=TEXT_SIZE)
+        figure.set_figheight(size[1] + 0.2 * len(lines))
+    for axes in figure.subplots(n_panels, sharex=True, sharey=True, squeeze=False).flat:
+        axes.set(xlabel=visible(x_label, 80), axisbelow=True)
+        axes.set_ylabel(textwrap.fill(visible(y_label, 80), 28))
+        axes.tick_params(labelbottom=True)
+        axes.ticklabel_format(useOffset=False, style="plain")
+        axes.grid(color="0.9")
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, figure.axes
+
+
+def _add_legend(figure: Figure, axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
+    """Above the panel, in room that is added for it."""
+    if not names:
+        return
+    names = [visible(name, _MAX_NAME) for name in names]
+    n_columns = 2 if _inches(names) < 1.2 else 1
+    width, height = figure.get_size_inches()
+    n_rows = math.ceil(len(names) / n_columns)
+    figure.set_size_inches(max(width, 1.4 + _inches(names)), height + 0.2 * n_rows)
+    legend = axes.legend(
+        handles,
+        "x" * len(names),  # named afterwards, because matplotlib leaves out one such as `_and_c`
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=n_columns,
+        frameon=False,
+        handlelength=3,
+        columnspacing=1,
+        labelspacing=0.3,
+        borderpad=0,
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
 
 
 def _look(index: int) -> dict[str, Any]:
+    """Series differ in their marker, its filling and their dashes, as well as in colour."""
+    colour = _COLOURS[index % len(_COLOURS)]
     return {
-        "color": _COLOURS[index % len(_COLOURS)],
+        "color": colour,
         "marker": _MARKERS[index % len(_MARKERS)],
+        "markerfacecolor": "white" if index % 2 else colour,
         "linestyle": _DASHES[index % len(_DASHES)],
         "markersize": 5,
-        "linewidth": 1.2,
+        "linewidth": 1.3,
     }
 
 
-def _columns(scores: Sequence[Score]) -> tuple[list[float], list[float]]:
-    """Means and deviations. matplotlib draws no error bar for NaN."""
-    deviations = [float("nan") if s.deviation is None else s.deviation for s in scores]
-    return [score.mean for score in scores], deviations
+def _inches(names: Sequence[str]) -> float:
+    """The width of the widest."""
+    return max((fonts.width(name, TEXT_SIZE) for name in names), default=0) / POINTS_PER_INCH
+
+
+def _columns(scores: Sequence[Score]) -> tuple[np.ndarray, np.ndarray]:
+    """Means and deviations. None becomes NaN, for which matplotlib draws nothing."""
+    means, deviations = np.array(scores, dtype=float).reshape(-1, 2).T
+    return means, deviations
 
 
 def _written(score: Score) -> str:
     return f"{score.mean:.2f}" + ("" if score.deviation is None else f" ± {score.deviation:.2f}")
 
 
-def _finish(figure: Figure, handles: Sequence[Any] = (), names: Sequence[str] = ()) -> Figure:
-    """Add the legend, and have all text drawn as it is, in fonts that have its characters."""
-    if handles:
-        # Named afterwards, because matplotlib leaves out a name such as `_and_c`.
-        legend = figure.legend(handles, "x" * len(names), loc="outside right center", frameon=False)
-        for text, name in zip(legend.get_texts(), names, strict=True):
-            text.set_text(visible(name, _MAX_NAME))
+def _finish(figure: Figure) -> Figure:
+    """Have all text drawn as it is, in fonts that have its characters."""
     for text in figure.findobj(Text):
         text.set(parse_math=False, usetex=False, fontfamily=fonts.families(text.get_text()))
     return figure

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +10,11 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.viz.differences import distance, require_same_words
+from sdp_gnn.viz.panels import MAX_EDGES, MAX_WORDS, distance, require_same_words
 from sdp_gnn.viz.text import visible
+
+PAGE_WIDTH = 8.0  # inches: shrunk to a paper's two columns, labels still have 6 points
+MAX_WORDS_PER_INCH = 4
 
 
 class Case(NamedTuple):
@@ -20,12 +23,13 @@ class Case(NamedTuple):
     gold: Sentence
     first: Sentence
     second: Sentence
+    errors: tuple[int, int]  # the first's and the second's
 
 
 def read_graphs(path: str | Path) -> Iterator[Sentence]:
     reader = read(path)
     if reader.format in TEXT_FORMATS:
-        raise SdpError(f"{path} holds no graphs. Give an SDP, CoNLL-U or MRP file.")
+        raise SdpError(f"{path} holds no graphs. Give an SDP, CoNLL-U, MRP or PropBank file.")
     return numbered(reader)
 
 
@@ -69,20 +73,43 @@ def counterpart(sentence: Sentence, path: str | Path) -> Sentence:
     )
 
 
-def by_disagreement(
-    gold: Iterable[Sentence], first: Iterable[Sentence], second: Iterable[Sentence]
+def best_cases(
+    gold: Iterable[Sentence],
+    first: Iterable[Sentence],
+    second: Iterable[Sentence],
+    *,
+    n: int = 1,
+    width: float = PAGE_WIDTH,
 ) -> list[Case]:
-    """Every sentence, from the one where the parsers differ most. Of equals, the shortest leads."""
-    cases = []
-    for sentences in zip_longest(gold, first, second):
+    """The sentences that fit one line of `width` inches, where one parser is clearly the better:
+    it has the fewest errors, and then the other has the most. If too few fit, short ones follow."""
+    from sdp_gnn.viz.graphs import case_width
+
+    def fits(case: Case) -> bool:
+        graphs = case[:3]
+        is_small = max(len(each.edges) for each in graphs) <= MAX_EDGES
+        is_short = len(case.gold) <= min(MAX_WORDS_PER_INCH * width, MAX_WORDS)
+        return is_small and is_short and case_width(*graphs) <= width
+
+    cases = sorted(_cases(gold, first, second), key=lambda case: len(case.gold))
+    unequal = [case for case in cases if case.errors[0] != case.errors[1]]
+    clearest = sorted(unequal, key=lambda case: (min(case.errors), -max(case.errors)))
+    best = list(islice(filter(fits, clearest), n))
+    rest = sorted(cases, key=lambda case: (case.errors[0] == case.errors[1], not any(case.errors)))
+    return best + list(islice((case for case in rest if case not in best), n - len(best)))
+
+
+def _cases(*files: Iterable[Sentence]) -> Iterator[Case]:
+    for sentences in zip_longest(*files):
         present = [sentence for sentence in sentences if sentence is not None]
         if len(present) < len(sentences):
             raise SdpError(
                 f"{present[0].place}: another of the files ends before this sentence. "
                 "Give gold and two outputs for the same sentences."
             )
-        case = Case(*sentences)
-        require_same_words(case.gold, case.first)
-        require_same_words(case.gold, case.second)
-        cases.append(case)
-    return sorted(cases, key=lambda case: (-distance(case.first, case.second), len(case.gold)))
+        gold, first, second = sentences
+        yield Case(gold, first, second, (distance(gold, first), distance(gold, second)))
+
+
+def by_disagreement(*files: Iterable[Sentence]) -> list[tuple[Sentence, ...]]:
+    return [case[:3] for case in best_cases(*files)]

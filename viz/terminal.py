@@ -1,33 +1,56 @@
 """A graph as text that a person can read in a terminal."""
 
+from collections.abc import Iterator
+
 from rich.cells import cell_len
 
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
+from sdp_gnn.data_utils.spans import SENSES, find_spans
+from sdp_gnn.viz.panels import are_spans, word_name
 from sdp_gnn.viz.text import edge_label, visible
+
+Row = tuple[str, float | None]  # a line, and the probability of what it shows
 
 
 def render(sentence: Sentence, probabilities: bool = False) -> str:
-    """The sentence, then a line for each edge, grouped by head. There is no final newline."""
-    words = ["", *(f"{visible(form)} ({n})" for n, form in enumerate(sentence.forms, start=1))]
+    """The sentence, then a line for each edge or span. There is no final newline."""
+    rows = _spans(sentence) if are_spans([sentence]) else _edges(sentence)
+    lines = [
+        f"{row}  {probability:.2f}" if probabilities and probability is not None else row.rstrip()
+        for row, probability in rows
+    ]
+    return "\n".join([" ".join(map(visible, sentence.forms)), *(lines or ["  (no edges)"])])
+
+
+def _edges(sentence: Sentence) -> Iterator[Row]:
+    """Grouped by head."""
+    words = ["", *(word_name(sentence, n) for n in range(1, len(sentence) + 1))]
     edges = sorted(sentence.edges, key=lambda edge: edge[:3])
     labels = [edge_label(edge.head, edge.label) for edge in edges]
     head_width = max((cell_len(words[edge.head]) for edge in edges), default=0)
     dependent_width = max((cell_len(words[edge.dependent]) for edge in edges), default=0)
     label_width = max(map(cell_len, labels), default=0)
 
-    lines = [" ".join(visible(form) for form in sentence.forms)]
     previous_head = ROOT
     for edge, label in zip(edges, labels, strict=True):
         head = _pad(words[edge.head] if edge.head != previous_head else "", head_width)
         arrow = f"-- {_pad(label + ' ', label_width + 1, '-')}->"
-        line = f"  {head} {arrow} {_pad(words[edge.dependent], dependent_width)}"
-        if probabilities and edge.probability is not None:
-            line += f"  {edge.probability:.2f}"
-        lines.append(line.rstrip())
+        yield f"  {head} {arrow} {_pad(words[edge.dependent], dependent_width)}", edge.probability
         previous_head = edge.head
-    if not edges:
-        lines.append("  (no edges)")
-    return "\n".join(lines)
+
+
+def _spans(sentence: Sentence) -> Iterator[Row]:
+    """Each predicate with its sense, and under it the words of its arguments."""
+    spans, senses = find_spans(sentence.edges), sentence.layer(SENSES) or [None] * len(sentence)
+    tops = {edge.dependent: edge.probability for edge in sentence.edges if edge.head == ROOT}
+    label_width = max((cell_len(visible(span.label)) for span in spans), default=0)
+    for predicate in sorted({*tops, *(span.predicate for span in spans)}):
+        sense = f": {visible(str(senses[predicate - 1]))}" * bool(senses[predicate - 1])
+        yield f"  {word_name(sentence, predicate)}{sense}", tops.get(predicate)
+        for _, start, end, label, probability in (s for s in spans if s.predicate == predicate):
+            words = " ".join(map(visible, sentence.forms[start - 1 : end]))
+            place = start if start == end else f"{start}-{end}"
+            yield f"    {_pad(visible(label), label_width)}  {words} ({place})", probability
 
 
 def _pad(text: str, width: int, filler: str = " ") -> str:

@@ -1,76 +1,167 @@
-"""A sentence's graph as LaTeX for the package tikz-dependency."""
+"""Graphs as LaTeX: arcs for the package tikz-dependency, and spans as a table."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
-from sdp_gnn.viz.differences import Kind, Verdict, judge
-from sdp_gnn.viz.limits import check_size
-from sdp_gnn.viz.text import edge_label, latex_text, visible
+from sdp_gnn.viz.panels import (
+    Crop,
+    Kind,
+    Panel,
+    Verdict,
+    case_panels,
+    covered,
+    sentence_panel,
+    shown_words,
+)
+from sdp_gnn.viz.text import latex_text, visible
 
 MAX_WORDS = 150  # they stand on one line, and TeX has no length beyond 5.75 metres
 
 _HEADER = r"""% Needs \usepackage{tikz-dependency}, and LuaLaTeX or XeLaTeX for non-Latin scripts.
-% To fit the page: \resizebox{\linewidth}{!}{\input{this file}}
-\begin{dependency}
-  \begin{deptext}[column sep=0.8em]"""
-_STYLES: dict[Kind, str] = {
-    "correct": "",
-    "missing": ", edge style={blue, thick, dotted}",
-    "extra": ", edge style={red, thick, dashed}",
-    "mislabelled": ", edge style={green!50!black, very thick}",
+% To fit the page: \resizebox{\linewidth}{!}{\input{this file}}"""
+_SIGNS = ("$-$", "$+$", r"$\neq$")
+# Each kind's colour, the style of its arcs, and what a span's rule is made of.
+_STYLES: dict[Kind, tuple[str, str, str]] = {
+    "correct": ("black", "", r"\hrule height .4pt"),
+    "missing": ("blue", "thick, dotted", r"\hbox{\rule{.8pt}{.8pt}\kern1.2pt}"),
+    "extra": ("red", "thick, dashed", r"\hbox{\rule{3pt}{.8pt}\kern1.5pt}"),
+    "mislabelled": ("green!50!black", "very thick", r"\hrule height 1.4pt"),
 }
+
+
+class _Arc(NamedTuple):
+    """Its ends are columns, from 1. A top's head is the root."""
+
+    head: int
+    dependent: int
+    kind: Kind
+    text: str
+    n_characters: int
+
+    @property
+    def gaps(self) -> range:
+        left, right = sorted((self.head, self.dependent))
+        return range(left, max(right, left + 1)) if left else range(0)
 
 
 def is_tex(path: str | Path) -> bool:
     return Path(path).suffix.lower() == ".tex"
 
 
-def tikz(sentence: Sentence, gold: Sentence | None = None) -> str:
-    """A `dependency` environment. With `gold`, the mistakes are marked."""
-    reference = sentence if gold is None else gold
-    for one in (sentence, reference):
-        check_size(one, MAX_WORDS)
-    verdicts = judge(reference, sentence)
-    words = r" \& ".join(_escaped(visible(form)) for form in sentence.forms)
-    lines = [_HEADER, rf"    {words or '{}'} \\", r"  \end{deptext}"]
-    for verdict, level in zip(verdicts, _levels(verdicts), strict=True):
-        options = f"edge height={3 * level}ex{_STYLES[verdict.kind]}"
-        start = rf"\depedge[{options}]{{{verdict.head}}}"
-        if verdict.head == ROOT:
-            start = rf"\deproot[{options}]"
-        lines.append(f"  {start}{{{verdict.dependent}}}{{{_label(verdict)}}}")
-    return "\n".join([*lines, "\\end{dependency}%\n"])
+def tikz(sentence: Sentence, gold: Sentence | None = None, *, words: Crop | None = None) -> str:
+    """One graph. With `gold`, the mistakes are marked."""
+    shown_words(sentence, words, MAX_WORDS)
+    return _written([sentence_panel(sentence, gold, words)._replace(title="")])
 
 
-def _levels(verdicts: Sequence[Verdict]) -> list[int]:
+def case_study(
+    gold: Sentence,
+    systems: Mapping[str, Sentence],
+    *,
+    gold_name: str = "Gold",
+    words: Crop | None = None,
+) -> str:
+    """Gold above each named parser's graph, in which the mistakes are marked."""
+    shown_words(gold, words, MAX_WORDS)
+    return _written(case_panels(gold, systems, gold_name, words))
+
+
+def _written(panels: Sequence[Panel]) -> str:
+    forms, words = panels[0].sentence.forms, panels[0].words
+    before, after = ["…"] * (words.start > 1), ["…"] * (words.stop <= len(forms))
+    cells = [*before, *(visible(forms[word - 1]) for word in words), *after] or [""]
+    shift = len(before) + 1 - words.start  # from a word's position to its column
+    lines = (_span_table if panels[0].is_spans else _dependencies)(panels, cells, shift)
+    return "\n".join([_HEADER, *lines]) + "%\n"
+
+
+def _dependencies(panels: Sequence[Panel], cells: list[str], shift: int) -> Iterator[str]:
+    arcs = [[_arc(panel, verdict, shift) for verdict in panel.verdicts] for panel in panels]
+    text = _spaced(cells, [arc for own in arcs for arc in own])
+    if len(panels) == 1:
+        yield from _dependency(text, arcs[0])
+        return
+    yield r"\vbox{"
+    for panel, own in zip(panels, arcs, strict=True):
+        yield from (rf"\hbox{{\strut\small {_escaped(panel.title)}}}", r"\hbox{%")
+        yield from (*_dependency(text, own), r"\unskip}\smallskip")
+    yield "}"
+
+
+def _arc(panel: Panel, verdict: Verdict, shift: int) -> _Arc:
+    """An edge that leaves the words shown ends on the dots beside them, and names its word."""
+    words, columns, far = panel.words, [], ""
+    for word, joiner in ((verdict.head, "from"), (verdict.dependent, "to")):
+        columns.append(word and min(max(word, words.start - 1), words.stop) + shift)
+        if word and word not in words:
+            far = f" {joiner} {visible(panel.sentence.tokens[word - 1].form)}"
+    text = verdict.text(_escaped, _SIGNS) + _escaped(far)
+    return _Arc(columns[0], columns[1], verdict.kind, text, len(verdict.text() + far))
+
+
+def _spaced(cells: list[str], arcs: list[_Arc]) -> str:
+    """The words, spread until each label has room. Widths are estimates, in em."""
+    extra = dict.fromkeys(range(1, len(cells)), 0.0)
+    for arc in sorted(arcs, key=lambda arc: len(arc.gaps)):
+        if gaps := [gap for gap in arc.gaps if gap in extra]:
+            room = sum(1 + 0.22 * len(cells[gap - 1] + cells[gap]) + extra[gap] for gap in gaps)
+            for gap in gaps:
+                extra[gap] += max(1.3 + 0.47 * arc.n_characters - room, 0) / len(gaps)
+    joiners = [rf" \&[{em:.1f}em] " if em >= 0.5 else r" \& " for em in extra.values()]
+    words = [_escaped(cell) or "{}" for cell in cells]
+    return "".join(map(str.__add__, words, [*joiners, ""]))
+
+
+def _dependency(text: str, arcs: list[_Arc]) -> Iterator[str]:
     """Shorter edges lie lower, each above those that it overlaps. Tops rise above them all."""
     heights: defaultdict[int, int] = defaultdict(int)  # over the gap after each word
     levels = {}
-    for index, (head, dependent, *_) in sorted(
-        enumerate(verdicts), key=lambda item: abs(item[1].head - item[1].dependent)
-    ):
-        if head != ROOT:
-            gaps = range(min(head, dependent), max(head, dependent)) or [head]
-            levels[index] = 1 + max(heights[gap] for gap in gaps)
-            heights.update(dict.fromkeys(gaps, levels[index]))
-    highest = max(levels.values(), default=0)
-    return [levels.get(index, highest + 2) for index in range(len(verdicts))]
+    for index, arc in sorted(enumerate(arcs), key=lambda item: len(item[1].gaps)):
+        if arc.gaps:
+            levels[index] = 1 + max(heights[gap] for gap in arc.gaps)
+            heights.update(dict.fromkeys(arc.gaps, levels[index]))
+    yield from (r"\begin{dependency}", r"  \begin{deptext}[column sep=0.8em]")
+    yield from (rf"    {text} \\", r"  \end{deptext}")
+    for index, arc in enumerate(arcs):
+        colour, style, _ = _STYLES[arc.kind]
+        level = levels.get(index, max(levels.values(), default=0) + 2)
+        options = f"edge height={3 * level}ex" + f", edge style={{{colour}, {style}}}" * bool(style)
+        start = rf"\depedge[{options}]{{{arc.head}}}" if arc.head else rf"\deproot[{options}]"
+        yield f"  {start}{{{arc.dependent}}}{{{arc.text}}}"
+    yield r"\end{dependency}"
 
 
-def _label(verdict: Verdict) -> str:
-    gold, system = (
-        _escaped(edge_label(verdict.head, label or ""))
-        for label in (verdict.gold_label, verdict.system_label)
-    )
-    return {
-        "correct": system,
-        "missing": f"$-$ {gold}",
-        "extra": f"$+$ {system}",
-        "mislabelled": rf"{system} $\neq$ {gold}",
-    }[verdict.kind]
+def _span_table(panels: Sequence[Panel], cells: list[str], shift: int) -> Iterator[str]:
+    yield rf"{{\setlength{{\tabcolsep}}{{2pt}}\begin{{tabular}}{{*{{{len(cells)}}}{{c}}}}"
+    for panel in panels:
+        if panel.title:
+            title = rf"\rule{{0pt}}{{4ex}}\small {_escaped(panel.title)}"
+            yield rf"  \multicolumn{{{len(cells)}}}{{l}}{{{title}}} \\"
+        yield rf"  {' & '.join(map(_escaped, cells))} \\"
+        for rows in panel.span_rows(panel.words):
+            yield r"  \hline"
+            for row in rows:
+                parts, column = [], 1
+                for span in sorted(row, key=lambda span: span.dependent):
+                    own = covered(span, panel.words)
+                    parts += [""] * (own.start + shift - column)
+                    parts.append(rf"\multicolumn{{{len(own)}}}{{c}}{{{_bracket(panel, span)}}}")
+                    column = own.stop + shift
+                yield rf"  {' & '.join(parts)} \\"
+    yield r"\end{tabular}}"
+
+
+def _bracket(panel: Panel, span: Verdict) -> str:
+    colour, _, rule = _STYLES[span.kind]
+    label = span.text(_escaped, _SIGNS).join(map(_escaped, panel.span_text(span, panel.words)))
+    if span.head == ROOT:
+        return rf"\textcolor{{{colour}}}{{\scriptsize\bfseries {label}}}"
+    end, fill = r"\rule{.4pt}{1.6ex}", rf"\leaders{rule}\hskip 5pt plus 1fill"
+    return rf"\textcolor{{{colour}}}{{\scriptsize{end}{fill}\,{label}\,{fill}{end}}}"
 
 
 def _escaped(text: str) -> str:

@@ -1,11 +1,14 @@
-"""A graph with one kind of node and several relations."""
+"""A graph with one kind of node and several relations, and HOSDP's graph of words."""
 
+from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from torch import Tensor
 
 from sdp_gnn.data_utils.graphs.dgl_import import load_dgl
+
+WORD_RELATIONS = ("heads", "dependents")
 
 
 class Relation(NamedTuple):
@@ -33,3 +36,16 @@ def endpoints(pairs: Tensor, n_positions: int) -> tuple[Tensor, Tensor]:
     """Where the heads and dependents of `pairs`, [pairs, 3], are in the flattened batch."""
     offsets = pairs[:, 0] * n_positions
     return offsets + pairs[:, 1], offsets + pairs[:, 2]
+
+
+def word_graph(
+    pairs: Tensor, *, n_sentences: int, n_positions: int, relations: Sequence[str] = WORD_RELATIONS
+) -> Graph:
+    """A node for each word, joined by the edges of a first-pass parse. Under `heads` a word hears
+    from its heads, and under `dependents` from its dependents.
+
+    pairs: [edges, 3] of sentence, head and dependent.
+    """
+    heads, dependents = endpoints(pairs, n_positions)
+    both = {"heads": Relation(heads, dependents), "dependents": Relation(dependents, heads)}
+    return Graph("word", n_sentences * n_positions, {name: both[name] for name in relations})

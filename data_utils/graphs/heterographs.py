@@ -1,6 +1,6 @@
 """The two papers' graphs as DGL heterographs, for layers of your own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 from sdp_gnn.data_utils.batching.vocabulary import pair_labels
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.graphs import edge_graph as edges
-from sdp_gnn.data_utils.graphs import word_graph as words
+from sdp_gnn.data_utils.graphs import graph as words
 from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
 from sdp_gnn.data_utils.graphs.graph import Graph, Relation
 from sdp_gnn.data_utils.sentence import Sentence
@@ -55,9 +55,15 @@ def word_graph(source: Source, pairs: Tensor | None = None) -> Any:
     return _batched(graph, len(sizes), sentence=sentence, position=position)
 
 
-def edge_graph(source: Source, pairs: Tensor | None = None, *, complete: bool = True) -> Any:
-    """E-GNN's graph: a `pair` node for each row of `pairs`, and the relations `sib`, `cop`, `grdp`
-    and `grds`. By default the nodes are all pairs of positions or, unless `complete`, the
+def edge_graph(
+    source: Source,
+    pairs: Tensor | None = None,
+    *,
+    complete: bool = True,
+    relations: Sequence[str] = edges.EDGE_RELATIONS,
+) -> Any:
+    """E-GNN's graph: a `pair` node for each row of `pairs`, and these built-in or registered
+    relations. By default the nodes are all pairs of positions or, unless `complete`, the
     sentences' own edges."""
     source = _held(source)
     lengths = _lengths(source, pairs)
@@ -75,7 +81,7 @@ def edge_graph(source: Source, pairs: Tensor | None = None, *, complete: bool = 
     if (pairs[:, 0].diff() < 0).any():
         raise SdpError("The pairs are not in the order of their sentences. Sort them by column 0.")
     sentence, head, dependent = pairs.unbind(1)
-    graph = edges.edge_graph(pairs, n_positions=n_positions)
+    graph = edges.edge_graph(pairs, n_positions=n_positions, relations=relations)
     return _batched(graph, len(lengths), sentence=sentence, head=head, dependent=dependent)
 
 

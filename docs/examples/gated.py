@@ -21,9 +21,9 @@ class Settings:
 class GatedLayer(nn.Module):
     """Each pair takes the mean of its neighbours in each relation, and a GRU lets that in."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, n_relations: int) -> None:
         super().__init__()
-        self.gru = nn.GRUCell(4 * width, width)
+        self.gru = nn.GRUCell(n_relations * width, width)
 
     def forward(self, graph: Any, states: torch.Tensor) -> torch.Tensor:
         import dgl  # after sdp_gnn has made a graph, which works round DGL 2's broken import
@@ -37,12 +37,12 @@ class GatedParser(sdp_gnn.PrunedEgnnParser):
     """Keeps the candidates, pair states, classifier and loss, and replaces the attention."""
 
     def build_gnn(self) -> nn.Module:
-        return GatedLayer(self.config.hidden_width)
+        return GatedLayer(self.config.hidden_width, len(self.config.relations))
 
     def refine(
         self, states: torch.Tensor, words: sdp_gnn.Words, pairs: torch.Tensor
     ) -> torch.Tensor:
-        graph = sdp_gnn.edge_graph(words, pairs)
+        graph = sdp_gnn.edge_graph(words, pairs, relations=self.config.relations)
         with torch.autocast(states.device.type, enabled=False):  # DGL is safe in float32 alone
             for _ in range(self.settings.n_steps):
                 states = self.gnn(graph, states.float())

@@ -6,15 +6,17 @@ from typing import Annotated
 
 import typer
 
+from sdp_gnn.data_utils.atomic import write_text
 from sdp_gnn.data_utils.demo import HOSDP_EXAMPLES
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import check_output
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.experiments.commands.draw import Words, parse_like, read_crop
 from sdp_gnn.experiments.model_options import Code, HeadName, ModelChoice
-from sdp_gnn.experiments.options import Force, PictureWidth
-from sdp_gnn.viz import save
-from sdp_gnn.viz.differences import distance
-from sdp_gnn.viz.selection import Case, by_disagreement, counterpart, read_graphs, with_id
+from sdp_gnn.experiments.options import Force
+from sdp_gnn.viz import save, tikz
+from sdp_gnn.viz.panels import distance
+from sdp_gnn.viz.selection import PAGE_WIDTH, Case, best_cases, counterpart, read_graphs, with_id
 from sdp_gnn.viz.text import visible
 
 EXAMPLES = "hosdp-examples"
@@ -32,11 +34,11 @@ def case_study(
     second: Annotated[Path, typer.Argument(help="The higher-order parser's output, or its model.")],
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="PICTURE", help="A .png, .svg or .pdf file."),
+        typer.Option("--output", "-o", metavar="PICTURE", help=".png, .svg, .pdf or .tex."),
     ] = None,
     id: Annotated[
         str | None,
-        typer.Option(metavar="ID", help="The sentence. Default: where the parsers differ most."),
+        typer.Option(metavar="ID", help="The sentence. Default: the first that is listed."),
     ] = None,
     n_listed: Annotated[
         int, typer.Option("--list", min=1, metavar="N", help="How many sentences to list.")
@@ -47,15 +49,25 @@ def case_study(
     ] = None,
     head: HeadName = None,
     code: Code = None,
-    width: PictureWidth = 12,
+    words: Words = None,
+    width: Annotated[
+        float | None,
+        typer.Option(
+            min=3,
+            metavar="INCHES",
+            help="Choose a sentence that fits this (default: 8), and wrap a longer one (12).",
+        ),
+    ] = None,
     force: Force = False,
 ) -> None:
-    """List the sentences where two parsers differ most, and draw the first under its gold graph."""
+    """List short sentences where one parser is right and the other wrong, and draw the first."""
     from sdp_gnn.viz import graphs
     from sdp_gnn.viz.drawing.output import picture_format
 
+    crop = read_crop(words)
     if output is not None:
-        picture_format(output)
+        if not tikz.is_tex(output):
+            picture_format(output)
         check_output(output, gold, first, second, force=force)
     is_example = gold == EXAMPLES
     sentences = read_graphs(HOSDP_EXAMPLES if is_example else gold)
@@ -66,8 +78,8 @@ def case_study(
         _parses(system, ModelChoice([system], code, head), chosen, whole_file=id is None)
         for system in (first, second)
     ]
-    cases = by_disagreement(chosen, *parses)
-    _list(cases[:n_listed])
+    cases = best_cases(chosen, *parses, n=n_listed, width=width or PAGE_WIDTH)
+    _list(cases)
 
     if output is not None:
         case = cases[0]
@@ -76,14 +88,20 @@ def case_study(
             first_name, second_name = f"{first_name} (first)", f"{second_name} (second)"
         systems = {first_name: case.first, second_name: case.second}
         title = f"{'Model-labelled DM graph' if is_example else 'Gold'}, sentence {case.gold.id}"
-        save(graphs.case_study(case.gold, systems, gold_name=title, width=width), output)
+        if tikz.is_tex(output):
+            write_text(output, tikz.case_study(case.gold, systems, gold_name=title, words=crop))
+        else:
+            figure = graphs.case_study(
+                case.gold, systems, gold_name=title, words=crop, width=width or graphs.WIDTH
+            )
+            save(figure, output)
 
 
 def _parses(
     system: Path, choice: ModelChoice, gold: list[Sentence], *, whole_file: bool
 ) -> Iterable[Sentence]:
     if system.is_dir() or _is_models_name(system):
-        return choice.parser.parse(gold)
+        return parse_like(gold, choice, gold)
     return read_graphs(system) if whole_file else [counterpart(gold[0], system)]
 
 
@@ -103,8 +121,8 @@ def _list(cases: list[Case]) -> None:
     ids = [visible(str(case.gold.id), 80) for case in cases]
     id_width = max(map(len, ["id", *ids]))
     print(f"{'id':<{id_width}}  differences  first's errors  second's errors  sentence")
-    for id, (gold, first, second) in zip(ids, cases, strict=True):
+    for id, (gold, first, second, errors) in zip(ids, cases, strict=True):
         print(
-            f"{id:<{id_width}}  {distance(first, second):>11}  {distance(gold, first):>14}  "
-            f"{distance(gold, second):>15}  {visible(' '.join(gold.forms), 48)}"
+            f"{id:<{id_width}}  {distance(first, second):>11}  {errors[0]:>14}  "
+            f"{errors[1]:>15}  {visible(' '.join(gold.forms), 48)}"
         )

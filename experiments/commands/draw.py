@@ -1,5 +1,6 @@
 """`sdp draw`: a picture of one sentence's graph."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -10,13 +11,18 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import check_output, read, sentences_from_text
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.formats.streams import display_name
+from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.model_options import Code, HeadName, ModelChoice, Models, Threshold
 from sdp_gnn.experiments.options import Force, PictureWidth
-from sdp_gnn.viz import limits, tikz
+from sdp_gnn.viz import panels, tikz
 from sdp_gnn.viz.selection import counterpart, with_id
 
 if TYPE_CHECKING:
     from sdp_gnn.models.model import Model
+
+Words = Annotated[
+    str | None, typer.Option(metavar="FIRST-LAST", help="Show only these words, such as 5-14.")
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -58,6 +64,7 @@ def draw(
             help="Show an E-GNN's attention around this edge; 0 is the root.",
         ),
     ] = None,
+    words: Words = None,
     width: PictureWidth = 12,
     force: Force = False,
 ) -> None:
@@ -72,6 +79,7 @@ def draw(
         raise SdpError("--gold, --word and --edge make different pictures. Give one of them.")
     if edge is not None and len(model or ()) > 1:
         raise SdpError("--edge shows the attention of one model. Give --model once.")
+    crop = read_crop(words)
     is_tex = tikz.is_tex(output) and word is None and edge is None
     if not is_tex:
         picture_format(output)
@@ -84,7 +92,7 @@ def draw(
     else:
         reader = read(file, segmenter=choice.segmenter)
         sentence, is_text = with_id(reader, id, display_name(file)), reader.format in TEXT_FORMATS
-    limits.check_size(sentence, tikz.MAX_WORDS if is_tex else limits.MAX_WORDS)
+    panels.shown_words(sentence, crop, tikz.MAX_WORDS if is_tex else panels.MAX_WORDS)
     if edge is not None and not (0 <= edge[0] <= len(sentence) and 1 <= edge[1] <= len(sentence)):
         raise SdpError(
             f"{sentence.place}: no edge from {edge[0]} to {edge[1]}. "
@@ -92,17 +100,35 @@ def draw(
         )
     gold_sentence = None if gold is None else counterpart(sentence, gold)
     if is_text or choice.is_explicit or edge is not None:
-        [sentence] = choice.parser.parse([sentence])
+        [sentence] = parse_like([gold_sentence] if gold_sentence else [], choice, [sentence])
 
     if is_tex:
-        viz.draw(sentence, output, gold_sentence)
+        viz.draw(sentence, output, gold_sentence, words=crop)
         return
     if edge is not None:
-        figure = edge_graph(
-            sentence, *edge, cast("Model", choice.parser).attention(sentence, *edge)
-        )
+        layers = cast("Model", choice.parser).attention(sentence, *edge)
+        figure = edge_graph(sentence, *edge, layers, words=crop)
     elif word is not None:
-        figure = word_graph(sentence, word, hops=hops, width=width)
+        figure = word_graph(sentence, word, hops=hops, words=crop, width=width)
     else:
-        figure = sentence_graph(sentence, gold=gold_sentence, width=width)
+        figure = sentence_graph(sentence, gold=gold_sentence, words=crop, width=width)
     viz.save(figure, output)
+
+
+def parse_like(
+    gold: list[Sentence], choice: ModelChoice, sentences: list[Sentence]
+) -> list[Sentence]:
+    """Unless --head names one of the model's graphs, by that which knows the gold's labels best."""
+    parser = choice.parser
+    if choice.head is None:
+        closest, _ = parser.descriptions[0].closest_task(gold, parser.task)
+        parser = parser.using(closest if closest in parser.heads else None)
+    return parser.parse(sentences)
+
+
+def read_crop(words: str | None) -> panels.Crop | None:
+    if words is None:
+        return None
+    if not (ends := re.fullmatch(r"\s*(\d{1,9})\s*[-–:]\s*(\d{1,9})\s*", words)):
+        raise SdpError(f"--words {words!r} is no range. Give the first and the last, as in 5-14.")
+    return int(ends[1]), int(ends[2])

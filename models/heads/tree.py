@@ -50,7 +50,7 @@ class TreeHead(Head):
         return fmean([label in self.ids for label in _word_labels(sentences)] or [1])
 
     def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
-        from sdp_gnn.models.layers.tree import TreeScorer
+        from sdp_gnn.models.layers.biaffine import TreeScorer
 
         width = config.outputs.hidden_width
         return TreeScorer(

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import Gold
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.graphs.word_graph import word_graph
+from sdp_gnn.data_utils.graphs.graph import word_graph
 from sdp_gnn.models.config import HosdpConfig, ModelConfig
 from sdp_gnn.models.layers.basic import SharedDropout
 from sdp_gnn.models.layers.biaffine import EdgeBiaffine

@@ -57,6 +57,7 @@ def test_a_plugin_trains_with_its_settings_and_a_model_never_brings_its_code(
     sdp, tmp_path, forget, monkeypatch
 ):
     more = ("--code", EXAMPLE, "--parser=gated", "train.epochs=6", "train.max_sentences=100")
+    more += ("egnn.relations=[sib,cop,grds]",)
     done = sdp(*train_arguments(tmp_path / "run", *more, "plugin.n_steps=1"))
     assert json.loads(done.out)["dev"]["LF"] > 0.5
     assert "gated.py" not in (tmp_path / "run/model.json").read_text()
@@ -71,7 +72,7 @@ def test_a_plugin_trains_with_its_settings_and_a_model_never_brings_its_code(
     ):
         sdp_gnn.load(tmp_path / "run")
 
-    (tmp_path / "changed.py").write_text(EXAMPLE.read_text().replace("4 * width", "width"))
+    (tmp_path / "changed.py").write_text(EXAMPLE.read_text().replace("n_relations * ", ""))
     load_code([tmp_path / "changed.py"])
     with pytest.raises(sdp_gnn.SdpError, match="do not fit the plug-in 'gated'"):
         sdp_gnn.load(tmp_path / "run")
@@ -126,7 +127,7 @@ def test_a_relation_trains_is_drawn_and_is_needed_by_its_model(sdp, tmp_path, fo
     assert not run.exists()
     assert sdp(*arguments, "--code", CROSSING, "train.max_steps=1").status == 0
     assert "needs the code of `crossing`" in (run / "README.md").read_text()
-    assert "the relation 'crossing' is a plug-in" in sdp("export", run, "-o", tmp_path / "x").err
+    assert "the relation 'crossing' is a plug-in" in sdp("export", run).err
 
     forget()
     draw = ("draw", DEV, "--model", run, "--edge", 2, 4, "-o", picture)
@@ -195,7 +196,7 @@ def test_the_custom_loss_is_its_formula_and_trains(tmp_path):
     loss = parser.loss(words, problems.as_gold())["count"]
     torch.testing.assert_close(loss, 0.1 * total / problems.COUNTS.words)
     quick_train(tmp_path, "counted", {"train.epochs": 1})
-    assert "/count" in (tmp_path / "metrics.jsonl").read_text()
+    assert "train/loss_count" in (tmp_path / "metrics.jsonl").read_text()
 
 
 @pytest.mark.parametrize(

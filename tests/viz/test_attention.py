@@ -1,4 +1,5 @@
 import pytest
+from matplotlib.patches import Rectangle
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.viz.attention import edge_graph
@@ -13,35 +14,45 @@ LAYER = {
 }
 
 
-def test_the_heaviest_neighbours_are_named_and_the_rest_summed():
+def test_the_sentence_is_shown_and_the_heaviest_neighbours_are_named_and_the_rest_summed():
     shown = texts(edge_graph(SENTENCE, 2, 4, [LAYER], shown=2))
+    assert shown[:12:2] == SENTENCE.forms
     start = shown.index("sib: edges from the same head")
-    assert shown[start + 1 : start + 4] == [
-        "want (2) → We (1)  0.40",
-        "want (2) → hire (4)  0.30",
-        "3 others  0.30",
+    assert shown[start + 1 : start + 7] == [
+        *("want (2) → We (1)", "0.40"),
+        *("want (2) → hire (4): ARG2", "0.30"),
+        *("3 others", "0.30"),
     ]
-    assert "ROOT → want (2)  1.00" in shown
+    assert "ROOT → want (2): top" in shown
 
 
-def test_a_line_is_as_wide_as_its_weight_and_relations_differ_without_colour():
-    lines = edge_graph(SENTENCE, 2, 4, [LAYER]).axes[0].collections
-    widths = sorted(line.get_linewidth()[0] for line in lines)
+def test_weights_that_round_to_zero_are_folded():
+    first = {(2, 1): 0.992, (2, 3): 0.004, (2, 5): 0.004, (2, 6): 0}
+    second = {(2, 1): 0.5, (2, 3): 0.499, (2, 5): 0.001, (2, 6): 0}
+    shown = texts(edge_graph(SENTENCE, 2, 4, [{"mine": first}, {"mine": second}]))
+    assert shown[shown.index("mine") + 1 :] == [
+        *("want (2) → We (1)", "0.99", "0.50"),
+        *("want (2) → to (3)", "·", "0.50"),
+        *("2 others", "·", "·"),
+    ]
+
+
+def test_a_bar_is_as_long_as_its_weight():
+    patches = edge_graph(SENTENCE, 2, 4, [LAYER]).axes[0].patches
+    bars = sorted(bar.get_width() for bar in patches if isinstance(bar, Rectangle))
     weights = sorted(weight for neighbours in LAYER.values() for weight in neighbours.values())
-    assert widths == pytest.approx([0.3 + 6 * weight for weight in weights])
-    dashes = {tuple(round(x, 3) for x in line.get_linestyle()[0][1] or ()) for line in lines}
-    assert len(dashes) == 4
+    assert [bar / bars[-1] for bar in bars] == pytest.approx(weights)
 
 
-def test_layers_with_empty_or_ablated_relations_are_legible():
-    figure = edge_graph(SENTENCE, 2, 4, [LAYER, {"sib": LAYER["sib"], "grds": {}}, {}])
+def test_a_long_sentence_and_an_empty_relation_are_legible_in_one_column():
+    long = sentence_of(SENTENCE.forms * 6, *SENTENCE.edges)
+    figure = edge_graph(long, 2, 4, [LAYER | {"grds": {}}] * 2)
     assert_legible(figure)
-    shown = texts(figure)
-    assert [text for text in shown if text.startswith("Layer")] == ["Layer 1", "Layer 2", "Layer 3"]
-    assert "grds: no edges from the dependent" in shown
-    assert sum(text.startswith("cop") for text in shown) == 1
+    assert figure.get_figwidth() < 5
+    assert texts(figure)[-2:] == ["grds: edges from the dependent", "none"]
 
 
-def test_a_model_without_layers_has_nothing_to_show():
+@pytest.mark.parametrize("layers", [[], [{}, {}]])
+def test_a_model_without_messages_has_nothing_to_show(layers):
     with pytest.raises(SdpError, match="no E-GNN layers"):
-        edge_graph(SENTENCE, 2, 4, [])
+        edge_graph(SENTENCE, 2, 4, layers)

@@ -17,18 +17,25 @@ def test_buckets_keep_their_order_and_an_absent_one_is_a_gap():
     scores = {"long": Score(80, 2), "short": Score(90)}
     [axes] = charts.by_bucket(["short", "medium", "long"], {"a": scores}, x_label="Length").axes
     assert [label.get_text() for label in axes.get_xticklabels()] == ["short", "medium", "long"]
-    numpy.testing.assert_equal(list(axes.containers[0].lines[0].get_ydata()), [90, numpy.nan, 80])
-    assert error_bars(axes.containers[0]) == [[[2, 78], [2, 82]]]
-    assert axes.get_title("left") == ""
+    numpy.testing.assert_equal(list(axes.lines[0].get_ydata()), [90, numpy.nan, 80])
+    assert [bar.tolist() for bar in axes.collections[1].get_segments()] == [[[2, 78], [2, 82]]]
 
 
-def test_curves_are_sorted_banded_and_differ_without_colour():
-    systems = {str(n): {2: Score(80 + n, 1), 1: Score(70, 3)} for n in range(12)}
-    [axes] = charts.curves(systems).axes
-    assert axes.lines[0].get_xydata().tolist() == [[1, 70], [2, 80]]
+def test_a_band_is_one_deviation_wide_and_gains_have_their_zero():
+    gains = {"a": {"short": Score(1, 0.5), "long": Score(3, 1)}}
+    [axes] = charts.by_bucket(["short", "long"], gains, x_label="Length", reference=0).axes
     band = {tuple(point) for point in axes.collections[0].get_paths()[0].vertices}
-    assert band == {(1, 67), (1, 73), (2, 79), (2, 81)}
-    assert len({(line.get_marker(), line.get_linestyle()) for line in axes.lines}) == 12
+    assert band == {(0, 0.5), (0, 1.5), (1, 2), (1, 4)}
+    assert list(axes.lines[-1].get_ydata()) == [0, 0]
+
+
+def test_many_curves_go_to_panels_of_four_that_differ_without_colour():
+    figure = charts.curves({str(n): {2: Score(80 + n, 1), 1: Score(70, 3)} for n in range(9)})
+    assert figure.axes[0].lines[0].get_xydata().tolist() == [[1, 70], [2, 80]]
+    names = ["".join(text.get_text() for text in axes.get_legend().texts) for axes in figure.axes]
+    assert names == ["0123", "0456", "078"]
+    assert len({line.get_marker() for line in figure.axes[0].lines}) == 4
+    assert figure.get_figwidth() < 4.5
 
 
 def test_variants_run_downwards_with_a_line_at_the_baseline():

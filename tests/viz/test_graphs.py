@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
+from sdp_gnn.viz.drawing.diagram import _breaks, line_of
 from sdp_gnn.viz.graphs import case_study, sentence_graph, word_graph
+from sdp_gnn.viz.panels import case_panels
 from tests.viz.inspection import arcs, assert_legible, extents, sentence_of, texts
 
 WORDS = ["a", ",", "committee", "WWWWWWWWWWWW", "$5 and $6"]
@@ -135,3 +137,22 @@ def test_an_unattached_word_has_no_neighbours():
 def test_a_word_outside_the_sentence_is_refused(word):
     with pytest.raises(SdpError, match="Choose from 1 to 6"):
         word_graph(CONTROL, word, hops=1)
+
+
+@pytest.mark.parametrize("n_words", [14, 30])
+@pytest.mark.parametrize("width", [3, 5, 8, 12])
+def test_no_line_is_a_stub_however_many_edges_the_other_breaks_cut(n_words, width):
+    edges = [(head, word, "x") for head in (1, 2, 3) for word in range(4, n_words)]
+    panels = case_panels(sentence_of(["word"] * (n_words - 1) + ["."], *edges), {}, "", None)
+    lines = _breaks(line_of(panels, panels[0].words), 72 * width)
+    assert [word for line in lines for word in line] == list(range(1, n_words + 1))
+    assert len(lines[-1]) > 2
+
+
+def test_a_crop_keeps_the_words_numbers_and_counts_only_what_it_shows():
+    system = CONTROL.with_graph(CONTROL.edges[1:-1])
+    figure = case_study(CONTROL, {"mine": system}, words=(4, 5))
+    assert_legible(figure)
+    shown = texts(figure)
+    assert shown[shown.index("hire") :][:6] == ["hire", "4", "new", "5", "…", "…"]
+    assert {"mine: 3 correct, 1 missing", "ARG2 from want (2)", "− ARG1 to staff (6)"} <= set(shown)

@@ -1,6 +1,6 @@
 from xml.etree import ElementTree
 
-from sdp_gnn.viz.notebook import sentence_svg
+from sdp_gnn.viz.graphs import sentence_svg
 from tests.viz.inspection import sentence_of
 
 

@@ -112,10 +112,10 @@ def test_a_picture_too_tall_for_png_is_scaled_down(tmp_path, caplog):
 
 def test_the_terminal_needs_no_matplotlib_and_pictures_no_pyplot(tmp_path):
     script = f"""
-import sys, viz.terminal, experiments.commands.draw, experiments.commands.case_study
+import sys, sdp_gnn.viz.terminal, sdp_gnn.experiments.commands.case_study
 assert not {{"matplotlib", "networkx", "torch"}} & set(sys.modules)
 from sdp_gnn.data_utils.sentence import Sentence, Token
-viz.draw(Sentence((Token("Yes"),)), {str(tmp_path / "a.png")!r})
+sdp_gnn.draw(Sentence((Token("Yes"),)), {str(tmp_path / "a.png")!r})
 assert not {{"matplotlib.pyplot", "torch"}} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

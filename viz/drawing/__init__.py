@@ -1,1 +1,1 @@
-"""What all pictures share: fonts, a canvas and file output."""
+"""How pictures are drawn: layouts, fonts, a canvas and file output."""

@@ -1,11 +1,11 @@
 """A sheet measured in points from its top left corner, as large as what is drawn on it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch, Polygon
+from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 
 from sdp_gnn.viz.drawing import fonts
@@ -16,15 +16,8 @@ WORD_SIZE = 11
 LABEL_SIZE = 8
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLACK, GREY, LIGHT_GREY = "#1a1a1a", "#666666", "#b0b0b0"
-BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-)
+BLACK, GREY, LIGHT_GREY, SHADE = "#1a1a1a", "#666666", "#b0b0b0", "#e4e4e4"
+BLUE, RED, GREEN = "#0072b2", "#d55e00", "#009e73"
 
 Point = tuple[float, float]
 
@@ -35,6 +28,14 @@ class Pen(NamedTuple):
     colour: str = BLACK
     width: float = 0.9
     dashes: Any = "solid"
+
+
+PENS = {
+    "correct": Pen(),
+    "missing": Pen(BLUE, 1.5, (0, (1, 1.5))),
+    "extra": Pen(RED, 1.5, (0, (4, 1.5))),
+    "mislabelled": Pen(GREEN, 2.4),
+}
 
 
 class Canvas:
@@ -91,14 +92,27 @@ class Canvas:
         )
         self.right = max(self.right, *(x for x, _ in corners))
 
-    def legend(self, y: float, pens: dict[str, Pen]) -> None:
+    def box(self, left: float, right: float, y: float, height: float, pen: Pen, fill: str) -> None:
+        """Centred on y."""
+        shape = (left, y - height / 2), right - left, height, "round,pad=0,rounding_size=3"
+        self.axes.add_artist(
+            FancyBboxPatch(*shape, fc=fill, ec=pen.colour, lw=pen.width, linestyle=pen.dashes)
+        )
+        self.right = max(self.right, right)
+
+    def legend(self, y: float, pens: Mapping[str, Pen]) -> float:
+        """In rows no wider than what is drawn so far. Returns its lower edge."""
         x = 0.0
         for name, pen in pens.items():
+            room = 25 + fonts.width(name, LABEL_SIZE)
+            if x and x + room > self.right:
+                x, y = 0, y + 12
             self.axes.add_artist(
-                Line2D([x, x + 26], [y, y], color=pen.colour, lw=pen.width, linestyle=pen.dashes)
+                Line2D([x, x + 20], [y, y], color=pen.colour, lw=pen.width, linestyle=pen.dashes)
             )
-            self.text(x + 31, y, name, size=LABEL_SIZE, colour=pen.colour, align="left")
-            x += 47 + fonts.width(name, LABEL_SIZE)
+            self.text(x + 25, y, name, size=LABEL_SIZE, colour=pen.colour, align="left")
+            x += room + 12
+        return y + 4
 
     def finish(self, bottom: float) -> Figure:
         self.axes.set_xlim(-MARGIN, self.right + MARGIN)

@@ -33,7 +33,7 @@ def picture_format(path: Path) -> str:
     if extension not in _METADATA:
         raise SdpError(
             f"{path}: not a picture's name. End it with .png, .svg or .pdf, "
-            "or with .tex to draw a sentence's graph alone."
+            "or with .tex for a sentence's graph or a case study."
         )
     return extension
 

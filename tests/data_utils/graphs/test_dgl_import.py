@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from sdp_gnn.data_utils.graphs import dgl_import, graph
-from sdp_gnn.data_utils.graphs.word_graph import word_graph
+from sdp_gnn.data_utils.graphs.graph import word_graph
 
 
 def test_a_missing_dgl_is_a_reason_and_not_a_crash(monkeypatch):

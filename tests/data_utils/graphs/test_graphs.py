@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sdp_gnn.data_utils.graphs.edge_graph import edge_graph
-from sdp_gnn.data_utils.graphs.word_graph import word_graph
+from sdp_gnn.data_utils.graphs.graph import word_graph
 from tests.models.layers.checking import on_each_device, require
 
 N_SENTENCES, N_POSITIONS = 3, 4

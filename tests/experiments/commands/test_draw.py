@@ -64,6 +64,8 @@ def test_a_picture_is_overwritten_only_with_force(sdp):
         ("gold.sdp --gold other.sdp", "word 2 is 'bark', but 'howl' in other.sdp"),
         ("gold.sdp --gold system.conllu", "system.conllu has no sentence with the words"),
         ("gold.sdp --gold gold.sdp --word 1", "Give one of them"),
+        ("gold.sdp --words 2", "the first and the last, as in 5-14"),
+        ("gold.sdp --words 2-1", "no words 2-1"),
         ("gold.sdp --word 3", "no word 3"),
         ("gold.sdp --edge 1 0", "no edge from 1 to 0"),
         ("gold.sdp --edge 3 1", "no edge from 3 to 1"),
@@ -84,7 +86,7 @@ def test_latex(sdp, tmp_path):
     assert sdp("draw", "system.conllu", "--gold", "gold.sdp", "-o", "a.tex") == (0, "", "")
     assert "{2}{1}{$-$ ARG1}" in (tmp_path / "a.tex").read_text()
     refused = sdp("draw", "gold.sdp", "--word", 1, "-o", "b.tex")
-    assert (refused.status, "a sentence's graph alone" in refused.err) == (2, True)
+    assert (refused.status, "a sentence's graph or a case" in refused.err) == (2, True)
 
 
 @pytest.mark.parametrize(("output", "limit"), [("a.png", 500), ("a.tex", 150)])
@@ -93,3 +95,4 @@ def test_a_long_sentence_is_refused_before_a_model_is_loaded(sdp, output, limit)
     status, _, message = sdp("draw", "long.sdp", "--model", "absent", "-o", output)
     assert status == 2
     assert f"{limit + 1} words are too many to draw; the limit is {limit}." in message
+    assert sdp("draw", "long.sdp", "--words", "140-149", "-o", output).status == 0

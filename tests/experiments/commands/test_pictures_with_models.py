@@ -1,5 +1,4 @@
 import io
-import re
 from collections import Counter
 
 import pytest
@@ -9,6 +8,7 @@ from sdp_gnn.data_utils.demo import DEV, HOSDP_EXAMPLES, TRAIN
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.experiments.cli import main
 from sdp_gnn.viz.text import edge_label
+from tests.training import dev_sentences, quick_train, reversed_graphs
 from tests.viz.inspection import svg_texts
 
 TEXT = "Chen slept. The baker didn't repair a boat."
@@ -58,11 +58,24 @@ def test_the_edge_graph_shows_the_models_attention(sdp, model):
     head, dependent = next(edge[:2] for edge in parsed.edges if edge.head)
     assert sdp("draw", DEV, "--model", model, "--edge", head, dependent, "-o", "a.svg").status == 0
     layers = parser.attention(parsed, head, dependent)
-    pages = re.split(r"Layer \d", "\n".join(svg_texts("a.svg")))[1:]
-    assert len(pages) == 2
-    for layer, page in zip(layers, pages, strict=True):
-        (_, sibling), weight = max(layer["sib"].items(), key=lambda item: item[1])
-        assert f"({head}) → {parsed.forms[sibling - 1]} ({sibling})  {weight:.2f}" in page
+    siblings = [layer["sib"] for layer in layers]
+    heaviest = max(siblings[1], key=siblings[1].get)
+    shown = svg_texts("a.svg")
+    rows = shown[shown.index("sib: edges from the same head") :]
+    name = " → ".join(f"{parsed.forms[word - 1]} ({word})" for word in heaviest)
+    at = next(index for index, text in enumerate(rows) if text.startswith(name))
+    assert rows[at + 2] == f"{siblings[1][heaviest]:.2f}"
+
+
+def test_of_a_models_graphs_the_one_like_the_gold_is_compared(sdp, tmp_path):
+    ours, turned = dev_sentences()[:8], reversed_graphs(dev_sentences()[:8])
+    corpora = {"ours": ours, "turned": turned}
+    quick_train(tmp_path / "two", settings={"train.epochs": 1}, train=corpora, dev=corpora)
+    write(turned, "turned.conllu")
+    options = ("--model", "two", "--threshold", 0.001, "--gold", "turned.conllu")
+    for head, is_turned in (([], True), (["--head", "ours"], False)):
+        sdp("draw", "turned.conllu", *options, *head, "--words", "1-3", "-o", "a.svg", "--force")
+        assert any(text.startswith("+ of-") for text in svg_texts("a.svg")) == is_turned
 
 
 def test_a_model_folder_stands_for_its_output_in_a_case_study(sdp, model):

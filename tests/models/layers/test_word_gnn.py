@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 import torch
 
-from sdp_gnn.data_utils.graphs.word_graph import word_graph
+from sdp_gnn.data_utils.graphs.graph import word_graph
 from sdp_gnn.models.layers.word_gnn import GatLayer, GcnLayer
 from sdp_gnn.models.message_passing import MESSENGERS
 from tests.models.layers import plain

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.viz.differences import distance, judge
+from sdp_gnn.viz.panels import distance, judge
 from tests.viz.inspection import sentence_of
 
 EDGES = st.sets(st.tuples(st.integers(0, 2), st.integers(1, 2), st.sampled_from("xyz")))

@@ -1,4 +1,4 @@
-"""Where the words, arcs and labels of an arc diagram go, in points.
+"""Edges as arcs over their words. Lengths are in points.
 
 Labels cannot collide, by construction. An arc has its level to itself over all the gaps between
 words that it spans, and the words are spread until its label fits between the legs of higher arcs.
@@ -7,18 +7,19 @@ A line of n words has n + 2 columns: 0 and n + 1 are the margins, where an edge 
 line ends. Gap g lies between columns g and g + 1.
 """
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
-
-import networkx
 
 from sdp_gnn.data_utils.sentence import ROOT
 from sdp_gnn.viz.drawing import fonts
-from sdp_gnn.viz.drawing.canvas import LABEL_SIZE, WORD_SIZE, Pen
+from sdp_gnn.viz.drawing.canvas import LABEL_SIZE, PENS, WORD_SIZE, Canvas, Pen
+from sdp_gnn.viz.panels import Panel, word_name
+from sdp_gnn.viz.text import visible
 
+LEVEL_HEIGHT = 14
+CLEARANCE = 4  # below the first level, for the arrowheads
 LEG_SPACING = 5.5
 WORD_SPACING = 12
 LABEL_SPACING = 10
@@ -51,76 +52,77 @@ class Arc:
         return range(left, max(right, left + 1))
 
 
-@dataclass
-class Line:
-    """Some words of a sentence, each column's x, and each graph's arcs over those words."""
+class ArcLine:
+    """Some words of a sentence, each column's x, and each panel's arcs over those words."""
 
-    words: range
-    xs: list[float] = field(default_factory=list)
-    arcs: list[list[Arc]] = field(default_factory=list)
+    def __init__(
+        self,
+        panels: Sequence[Panel],
+        words: range,
+        *,
+        pens: Mapping[tuple[int, int], Pen],
+        notes: Mapping[int, str],
+    ) -> None:
+        self.panels, self.words = panels, words
+        self.arcs = [list(_arcs(panel, words, pens)) for panel in panels]
+        for arcs in self.arcs:
+            _stack(arcs, n_gaps=len(words) + 1)
+        legs = [_legs(arcs, len(words)) for arcs in self.arcs]
+        leg_widths = [LEG_SPACING * max(map(len, column)) for column in zip(*legs, strict=True)]
+        forms = panels[0].sentence.forms
+        word_widths = [
+            max(
+                fonts.width(visible(forms[word - 1]), WORD_SIZE),
+                fonts.width(notes.get(word, str(word)), LABEL_SIZE),
+            )
+            for word in words
+        ]
+        self.xs = _columns([0, *word_widths, 0], leg_widths, self.arcs)
+        for arcs, columns in zip(self.arcs, legs, strict=True):
+            _place_legs(arcs, columns, self.xs)
+            for arc in arcs:
+                arc.text_x = _label_x(arc, columns, self.xs, leg_widths)
+        crossing = (arc for arcs in self.arcs for arc in arcs if arc.head != arc.dependent)
+        self.cuts = [gap for arc in crossing for gap in arc.gaps]
 
-
-def lay_out(graphs: Sequence[networkx.MultiDiGraph], width: float) -> list[Line]:
-    """Break graphs over the same words into lines of about `width`, with their words aligned.
-
-    Nodes have `text` and `note`; edges have `text` and `pen`.
-    """
-    whole = _line(graphs, range(1, len(graphs[0])))
-    if whole.xs[-1] <= width:
-        return [whole]
-    return [_line(graphs, words) for words in _breaks(whole, width)]
-
-
-def _breaks(whole: Line, width: float) -> list[range]:
-    """Lines of similar length, each ending where it cuts few edges."""
-    cuts = Counter(
-        gap for arcs in whole.arcs for arc in arcs if arc.head != arc.dependent for gap in arc.gaps
-    )
-    xs, n_words = whole.xs, len(whole.words)
-    ends = [0]
-    while (rest := xs[-1] - xs[ends[-1]]) > width and ends[-1] < n_words - 1:
-        start = ends[-1]
-        even = rest / math.ceil(rest / (0.9 * width))  # the margins will need the other tenth
-        fitting = [end for end in range(start + 1, n_words) if xs[end] - xs[start] <= width]
-        costs = {  # a tenth away from an even length is as bad as one cut edge
-            end: cuts[end] / len(whole.arcs) + 10 * abs((xs[end] - xs[start]) / even - 1)
-            for end in fitting
-        }
-        ends.append(min(costs, key=costs.__getitem__, default=start + 1))
-    return [range(start + 1, end + 1) for start, end in pairwise([*ends, n_words])]
-
-
-def _line(graphs: Sequence[networkx.MultiDiGraph], words: range) -> Line:
-    line = Line(words, arcs=[_arcs(graph, words) for graph in graphs])
-    for arcs in line.arcs:
-        _stack(arcs, n_gaps=len(words) + 1)
-    legs = [_legs(arcs, len(words)) for arcs in line.arcs]
-    leg_widths = [LEG_SPACING * max(map(len, column)) for column in zip(*legs, strict=True)]
-    line.xs = _columns(_word_widths(graphs, words), leg_widths, line.arcs)
-    for arcs, columns in zip(line.arcs, legs, strict=True):
-        _place_legs(arcs, columns, line.xs)
+    def draw_above(self, canvas: Canvas, index: int, y: float) -> float:
+        arcs, on_this_line = self.arcs[index], range(1, len(self.words) + 1)
+        base = y + max((_height(arc.text_level) + LABEL_SIZE / 2 for arc in arcs), default=0)
         for arc in arcs:
-            arc.text_x = _label_x(arc, columns, line.xs, leg_widths)
-    return line
+            top = base - _height(arc.level)
+            if arc.head is None:
+                corners = [(arc.dependent_x, top + 0.7 * LABEL_SIZE)]
+            else:
+                corners = [(arc.head_x, top), (arc.dependent_x, top)]
+            if arc.head in on_this_line:
+                corners.insert(0, (arc.head_x, base))
+            if arc.dependent in on_this_line:
+                corners.append((arc.dependent_x, base))
+            canvas.line(corners, arc.pen, arrow=arc.dependent in on_this_line)
+            text_y, colour = base - _height(arc.text_level), arc.pen.colour
+            canvas.text(arc.text_x, text_y, arc.text, size=LABEL_SIZE, colour=colour, fill="white")
+        return base
+
+    def draw_below(self, canvas: Canvas, index: int, y: float) -> float:
+        return y
 
 
-def _arcs(graph: networkx.MultiDiGraph, words: range) -> list[Arc]:
+def _height(level: int) -> float:
+    return CLEARANCE + LEVEL_HEIGHT * level
+
+
+def _arcs(panel: Panel, words: range, pens: Mapping[tuple[int, int], Pen]) -> Iterator[Arc]:
     def column(word: int) -> int:
         return min(max(word - words.start + 1, 0), len(words) + 1)
 
-    arcs = []
-    for head, dependent, edge in graph.out_edges(words, data=True):
-        text = edge["text"]
+    for edge in (edge for edge in panel.verdicts if edge.touches(words)):
+        head, dependent, text = edge.head, edge.dependent, edge.text()
         if dependent not in words:
-            text += f" to {graph.nodes[dependent]['text']} ({dependent})"
-        arcs.append(Arc(column(head), column(dependent), text, edge["pen"]))
-    for head, dependent, edge in graph.in_edges(words, data=True):
-        if head == ROOT:
-            arcs.append(Arc(None, column(dependent), edge["text"], edge["pen"]))
-        elif head not in words:
-            text = f"{edge['text']} from {graph.nodes[head]['text']} ({head})"
-            arcs.append(Arc(column(head), column(dependent), text, edge["pen"]))
-    return arcs
+            text += f" to {word_name(panel.sentence, dependent)}"
+        elif head != ROOT and head not in words:
+            text += f" from {word_name(panel.sentence, head)}"
+        pen = pens.get((head, dependent), PENS[edge.kind])
+        yield Arc(None if head == ROOT else column(head), column(dependent), text, pen)
 
 
 def _stack(arcs: list[Arc], n_gaps: int) -> None:
@@ -157,19 +159,6 @@ def _legs(arcs: list[Arc], n_words: int) -> list[list[Leg]]:
             if column is not None and 1 <= column <= n_words:
                 columns[column].append((arc, at_head))
     return [sorted(legs, key=order) for legs in columns]
-
-
-def _word_widths(graphs: Sequence[networkx.MultiDiGraph], words: range) -> list[float]:
-    widths = [0.0] * (len(words) + 2)
-    for graph in graphs:
-        for column, word in enumerate(words, start=1):
-            node = graph.nodes[word]
-            widths[column] = max(
-                widths[column],
-                fonts.width(node["text"], WORD_SIZE),
-                fonts.width(node["note"], LABEL_SIZE),
-            )
-    return widths
 
 
 def _columns(

@@ -1,1 +1,0 @@
-"""Arc diagrams: words in lines, with labelled edges above them."""

@@ -1,0 +1,195 @@
+"""What a picture of graphs shows, in any format: edges or spans, each judged against gold."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
+from typing import Literal, NamedTuple, get_args
+
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.sentence import ROOT, Sentence
+from sdp_gnn.data_utils.spans import ROLES, SENSES, find_spans, has_spans, span_edges
+from sdp_gnn.viz.text import edge_label, visible
+
+MAX_WORDS = 500
+MAX_EDGES = 1000
+
+Kind = Literal["correct", "missing", "extra", "mislabelled"]
+Crop = tuple[int, int]  # the first and the last word to show
+_Place = tuple[int, int, int | None]  # a verdict's head, dependent and end
+
+
+class Verdict(NamedTuple):
+    """An edge or span of either graph. A label is None in the graph that lacks it.
+
+    A span of the predicate `head` runs from `dependent` to `end`. The predicate itself is a span
+    of the root, and its sense is the label.
+    """
+
+    head: int
+    dependent: int
+    gold_label: str | None
+    system_label: str | None
+    end: int | None = None
+
+    @property
+    def kind(self) -> Kind:
+        if self.system_label is None:
+            return "missing"
+        if self.gold_label is None:
+            return "extra"
+        return "correct" if self.gold_label == self.system_label else "mislabelled"
+
+    def text(self, escape: Callable[[str], str] = str, signs: Sequence[str] = "−+≠") -> str:
+        gold = escape(edge_label(self.head, self.gold_label or ""))
+        system = escape(edge_label(self.head, self.system_label or ""))
+        minus, plus, differs = signs
+        return {
+            "correct": system,
+            "missing": f"{minus} {gold}",
+            "extra": f"{plus} {system}",
+            "mislabelled": f"{system} {differs} {gold}",
+        }[self.kind]
+
+    def touches(self, words: range) -> bool:
+        if self.end is None:
+            return self.head in words or self.dependent in words
+        return self.dependent < words.stop and words.start <= self.end
+
+
+class Panel(NamedTuple):
+    """One graph over some words of its sentence."""
+
+    title: str
+    sentence: Sentence
+    words: range
+    verdicts: list[Verdict]
+    is_spans: bool
+
+    def span_rows(self, words: range) -> list[list[list[Verdict]]]:
+        """For each predicate, its spans over these words, in rows within which none overlap."""
+        groups: defaultdict[int, list[list[Verdict]]] = defaultdict(list)
+        shown = (verdict for verdict in self.verdicts if verdict.touches(words))
+        for span in sorted(shown, key=lambda span: (span.head != ROOT, span.kind == "missing")):
+            rows, own = groups[span.head or span.dependent], covered(span, words)
+            free = (row for row in rows if not any(other.touches(own) for other in row))
+            if (row := next(free, None)) is None:
+                rows.append(row := [])
+            row.append(span)
+        return [groups[predicate] for predicate in sorted(groups)]
+
+    def span_text(self, span: Verdict, words: range) -> tuple[str, str]:
+        """What stands before and after a span's label, if it or its predicate is cut off."""
+        before = "… " * (span.dependent < words.start)
+        after = " …" * ((span.end or 0) >= words.stop)
+        if span.head != ROOT and span.head not in words:
+            after = f" of {word_name(self.sentence, span.head)}{after}"
+        return before, after
+
+
+def covered(span: Verdict, words: range) -> range:
+    return range(max(span.dependent, words.start), min((span.end or 0) + 1, words.stop))
+
+
+def word_name(sentence: Sentence, position: int) -> str:
+    return f"{visible(sentence.tokens[position - 1].form)} ({position})" if position else "ROOT"
+
+
+def sentence_panel(sentence: Sentence, gold: Sentence | None, words: Crop | None) -> Panel:
+    if gold is None:
+        return case_panels(sentence, {}, "", words)[0]
+    return case_panels(gold, {"Against gold": sentence}, "", words)[1]
+
+
+def case_panels(
+    gold: Sentence, systems: Mapping[str, Sentence], gold_name: str, words: Crop | None
+) -> list[Panel]:
+    """Gold, and then each system under a title that counts its mistakes among the words shown."""
+    shown, is_spans = shown_words(gold, words), are_spans([gold, *systems.values()])
+
+    def verdicts(system: Sentence) -> list[Verdict]:
+        _check_size(system, "edges", len(system.edges), MAX_EDGES)
+        return [each for each in judge(gold, system, is_spans) if each.touches(shown)]
+
+    panels = [Panel(visible(gold_name, 80), gold, shown, verdicts(gold), is_spans)]
+    for name, system in systems.items():
+        counts = Counter(verdict.kind for verdict in verdicts(system))
+        summary = ", ".join(f"{counts[kind]} {kind}" for kind in get_args(Kind) if counts[kind])
+        title = f"{visible(name, 80)}: {summary or 'no edges'}"
+        panels.append(Panel(title, system, shown, verdicts(system), is_spans))
+    return panels
+
+
+def shown_words(sentence: Sentence, words: Crop | None, limit: int = MAX_WORDS) -> range:
+    first, last = words or (1, len(sentence))
+    if words and not 1 <= first <= last <= len(sentence):
+        raise SdpError(
+            f"{sentence.place}: no words {first}-{last}. Choose them from 1 to {len(sentence)}."
+        )
+    _check_size(sentence, "words", last - first + 1, limit)
+    return range(first, last + 1)
+
+
+def _check_size(sentence: Sentence, name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise SdpError(
+            f"{sentence.place}: {size:,} {name} are too many to draw; the limit is {limit:,}. "
+            f"Choose a shorter sentence{', or some of its words with --words' * (name == 'words')}."
+        )
+
+
+def are_spans(sentences: Sequence[Sentence]) -> bool:
+    """Whether these graphs are semantic roles. If a span lacks an end, they stay edges, so that
+    the fault can be seen."""
+    for each in sentences:
+        if len(span_edges(each.tops, find_spans(each.edges))) != len(each.edges):
+            return False
+    # Predicates without arguments show what they are by their senses alone.
+    return has_spans(sentences) or all(
+        SENSES in each.layers and ROLES not in each.layers for each in sentences
+    )
+
+
+def judge(gold: Sentence, system: Sentence, is_spans: bool = False) -> list[Verdict]:
+    """Pair the edges, tops included, or the spans. Among parallel ones, equal labels pair first."""
+    require_same_words(gold, system)
+    has_senses = all(any(each.layer(SENSES) or ()) for each in (gold, system) if each.tops)
+    expected, found = (_labels(each, is_spans, has_senses) for each in (gold, system))
+    verdicts = []
+    for place in sorted(expected.keys() | found.keys()):
+        correct = expected[place] & found[place]
+        rest = (sorted((labels[place] - correct).elements()) for labels in (expected, found))
+        both = [*((label, label) for label in correct.elements()), *zip_longest(*rest)]
+        verdicts += [Verdict(place[0], place[1], wanted, got, place[2]) for wanted, got in both]
+    return verdicts
+
+
+def distance(first: Sentence, second: Sentence) -> int:
+    """How many edges or spans must be added, removed or relabelled to turn one into the other."""
+    verdicts = judge(first, second, are_spans([first, second]))
+    return sum(verdict.kind != "correct" for verdict in verdicts)
+
+
+def require_same_words(gold: Sentence, system: Sentence) -> None:
+    for position, forms in enumerate(zip_longest(gold.forms, system.forms), start=1):
+        if forms[0] != forms[1]:
+            wanted, got = ("absent" if form is None else f"'{visible(form)}'" for form in forms)
+            raise SdpError(
+                f"{system.place}: word {position} is {got}, but {wanted} in {gold.place}. "
+                "Compare graphs of the same sentence, with the same tokens."
+            )
+
+
+def _labels(
+    sentence: Sentence, is_spans: bool, has_senses: bool
+) -> defaultdict[_Place, Counter[str]]:
+    labels: defaultdict[_Place, Counter[str]] = defaultdict(Counter)
+    if not is_spans:
+        for edge in sentence.edges:
+            labels[edge.head, edge.dependent, None][edge.label] += 1
+        return labels
+    for top in sentence.tops:
+        sense = sentence.layer(SENSES)[top - 1] if has_senses else None
+        labels[ROOT, top, top][str(sense or "V")] += 1
+    for span in find_spans(sentence.edges):
+        labels[span.predicate, span.start, span.end][span.label] += 1
+    return labels
