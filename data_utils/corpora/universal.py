@@ -1,21 +1,24 @@
 """Universal Dependencies treebanks that have enhanced graphs."""
 
 import logging
-from collections.abc import Mapping
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sdp_gnn.data_utils.atomic import write_bytes, write_text
 from sdp_gnn.data_utils.corpora.download import downloaded
-from sdp_gnn.data_utils.corpora.files import DamagedFileError, Written, refuse_to_overwrite
-from sdp_gnn.data_utils.corpora.raw_text import wrapped_text
+from sdp_gnn.data_utils.corpora.files import SPLITS, DamagedFileError, Written, refuse_to_overwrite
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats import read
+from sdp_gnn.data_utils.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
 UD_URL = "https://raw.githubusercontent.com/UniversalDependencies"
-SPLITS = ("train", "dev", "test")
+_TEXT_WIDTH = 80
+_NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b")
 
 
 @dataclass(frozen=True)
@@ -122,3 +125,30 @@ def _count_sentences(path: Path) -> int:
     if not n_sentences:
         raise DamagedFileError(f"{path}: no sentences.")
     return n_sentences
+
+
+def wrapped_text(sentences: Iterable[Sentence]) -> str:
+    """The text as IWPT gave it to the systems: wrapped paragraphs, with empty lines between."""
+    paragraphs: list[list[str]] = []
+    for sentence in sentences:
+        if not paragraphs or any(map(_NEW_PARAGRAPH.match, sentence.extras.comments)):
+            paragraphs.append([])
+        text = " ".join((sentence.text or " ".join(sentence.forms)).split())
+        paragraphs[-1].append(text + " " * _has_space_after(sentence))
+    return "\n".join(_wrapped("".join(texts)) for texts in paragraphs)
+
+
+def _has_space_after(sentence: Sentence) -> bool:
+    """The last token says so, in its word's MISC or in the row of a multiword token."""
+    rows = [
+        row for _, row in sentence.extras.extra_rows if re.match(rf"\d+-{len(sentence)}\t", row)
+    ]
+    return not any("SpaceAfter=No" in text for text in [sentence.tokens[-1].misc or "", *rows])
+
+
+def _wrapped(paragraph: str) -> str:
+    lines = textwrap.wrap(paragraph, _TEXT_WIDTH, break_long_words=False, break_on_hyphens=False)
+    # The task's files keep the space after a paragraph's last sentence, unless the line is full.
+    if paragraph.endswith(" ") and lines and len(lines[-1]) + 1 < _TEXT_WIDTH:
+        lines[-1] += " "
+    return "".join(f"{line}\n" for line in lines)

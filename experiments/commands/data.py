@@ -28,7 +28,7 @@ _CONVERTED = {
 
 def register(app: typer.Typer) -> None:
     data = typer.Typer(no_args_is_help=True, help="Download corpora and cut their standard splits.")
-    for command in (dm, ldc, ud, iwpt21, factuality):
+    for command in (dm, ldc, ud, iwpt21, propbank, factuality):
         data.command()(command)
     for name, summary in _CONVERTED.items():
         data.command(name, help=summary)(_converter(name))
@@ -83,6 +83,28 @@ def iwpt21(out: Out = None, url: Url = None, force: Force = False) -> None:
     from sdp_gnn.data_utils.corpora.universal import fetch_iwpt21
 
     _show(fetch_iwpt21(out or Path("data/iwpt21-english-ewt"), url=url, force=force))
+
+
+def propbank(
+    out: Out = None,
+    release: Annotated[
+        Path | None, typer.Option(help="Your copy of propbank-release: a folder or an archive.")
+    ] = None,
+    frames: Annotated[
+        Path | None, typer.Option(help="Your copy of propbank-frames 3.1, likewise.")
+    ] = None,
+    treebank: Annotated[
+        Path | None, typer.Option(help="Your copy of UD English EWT 2.16, likewise.")
+    ] = None,
+    url: Url = None,
+    force: Force = False,
+) -> None:
+    """PropBank's semantic roles on the English Web Treebank. What you do not give is downloaded."""
+    from sdp_gnn.data_utils.corpora.propbank import build_propbank
+
+    folder = out or Path("data/propbank-ewt")
+    copies = {"release": release, "frames": frames, "treebank": treebank}
+    _show(build_propbank(folder, **copies, url=url, force=force))
 
 
 def factuality(

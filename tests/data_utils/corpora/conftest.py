@@ -3,7 +3,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from sdp_gnn.data_utils.corpora import semeval, universal
+from sdp_gnn.data_utils.corpora import propbank, semeval, universal
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -29,6 +29,7 @@ def server(tmp_path, monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(semeval, "OPEN_SDP_URL", f"{server.url}/content")
         monkeypatch.setattr(universal, "UD_URL", server.url)
+        monkeypatch.setattr(propbank, "PROPBANK_URL", server.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("SDP_CACHE", str(tmp_path / "cache"))
         monkeypatch.chdir(tmp_path)

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from sdp_gnn.data_utils.corpora import universal
-from sdp_gnn.data_utils.corpora.raw_text import wrapped_text
-from sdp_gnn.data_utils.corpora.universal import IWPT21_EWT, SPLITS, TREEBANKS
+from sdp_gnn.data_utils.corpora.universal import IWPT21_EWT, SPLITS, TREEBANKS, wrapped_text
 from sdp_gnn.data_utils.formats import read
 
 SENTENCE = b"1\tHei\thei\tINTJ\t_\t_\t0\troot\t0:root\t_\n\n"

@@ -1,0 +1,189 @@
+"""PropBank's roles on the English Web Treebank, joined to the words and trees of UD English EWT.
+
+PropBank's release has skeletons: spans and tags, but no words. A sentence is found by its document
+and number. Where the two corpora cut it into different words, their tags are aligned.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import nullcontext
+from difflib import SequenceMatcher
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
+
+from sdp_gnn.data_utils.atomic import write_text
+from sdp_gnn.data_utils.corpora.archives import find_files, open_archive
+from sdp_gnn.data_utils.corpora.download import downloaded
+from sdp_gnn.data_utils.corpora.files import SPLITS, DamagedFileError, Written, refuse_to_overwrite
+from sdp_gnn.data_utils.corpora.universal import fetch_treebank
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.formats.codecs.brackets import NONE, BracketError, Table, read_column
+from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.spans import CONTINUED, VERB, Proposition, Span, with_propositions
+
+logger = logging.getLogger(__name__)
+
+PROPBANK_URL = "https://github.com/propbank"
+RELEASE = "propbank-release/archive/4abade0b53ce4a181e1d98b3518101c1a44d395a.tar.gz"
+FRAMES = "propbank-frames/archive/v3.1.tar.gz"  # later versions rename senses that EWT uses
+_SKELETONS, _FRAME_FILES = "google/ewt/*/*/*.gold_skel", "frames/*.xml"
+_NUMBER, _TAG, _ROLESET, _ARGUMENTS = 1, 4, 7, 8  # a skeleton's columns
+_MAX_EXTRA_WORDS = 2
+_TOO_SHORT_TO_TELL = 5
+_TERMS = """\
+PropBank's semantic roles on the English Web Treebank, joined to the words of UD English EWT r2.16.
+
+The roles are from github.com/propbank/propbank-release, and rolesets.tsv is from version 3.1 of
+github.com/propbank/propbank-frames. Both are the work of the PropBank project's annotators (Palmer,
+Gildea and Kingsbury 2005; O'Gorman, Pradhan and colleagues). The words, trees and split are those
+of UD_English-EWT (Silveira, Dozat, Manning, Schuster et al.). An argument's `head` and `roots` were
+derived from the tree by `sdp data propbank`.
+
+All are licensed CC BY-SA 4.0: https://creativecommons.org/licenses/by-sa/4.0/
+"""
+
+
+def build_propbank(
+    folder: Path,
+    *,
+    release: Path | None = None,
+    frames: Path | None = None,
+    treebank: Path | None = None,
+    url: str | None = None,
+    force: bool = False,
+) -> Written:
+    """Each of the three sources is downloaded, unless it is given as a folder or an archive."""
+    paths = {split: folder / f"{split}.jsonl" for split in SPLITS}
+    if not force:
+        refuse_to_overwrite(
+            folder, ["SOURCE.txt", "rolesets.tsv", *(x.name for x in paths.values())]
+        )
+    base = (url or PROPBANK_URL).rstrip("/")
+    skeletons = _skeletons(_files(release, f"{base}/{RELEASE}", _SKELETONS))
+    rolesets = "".join(_roleset_rows(_files(frames, f"{base}/{FRAMES}", _FRAME_FILES)))
+    splits = {}
+    for split, words in _treebank(treebank):
+        joined = (_joined(each, skeletons.get(each.id or "", [])) for each in words)
+        splits[paths[split]] = kept = [each for each in joined if each is not None]
+        if not kept:
+            raise SdpError(f"No sentence of {split} is in PropBank. Give UD English EWT r2.16.")
+        logger.info(
+            "%s: left out %d that PropBank lacks or cuts otherwise.", split, len(words) - len(kept)
+        )
+    for path, sentences in splits.items():
+        write(sentences, path, format="propbank")
+    write_text(folder / "rolesets.tsv", rolesets)
+    write_text(folder / "SOURCE.txt", _TERMS)
+    return {path: len(sentences) for path, sentences in splits.items()}
+
+
+def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, bytes]:
+    """The content of each file whose path ends as the pattern does."""
+    if copy and not copy.exists():
+        raise SdpError(f"{copy}: no such file or folder.")
+    with nullcontext(copy) if copy else downloaded(url) as source:
+        if source.is_dir():
+            paths = filter(lambda path: path.match(pattern), source.resolve().rglob("*"))
+            found = {PurePosixPath(path.as_posix()): path.read_bytes() for path in paths}
+        else:
+            with open_archive(source) as members:
+                names = (name for name in members if PurePosixPath(name).match(pattern))
+                found = {PurePosixPath(name): members[name]().read() for name in names}
+        if not found:
+            raise DamagedFileError(f"{source} holds no {pattern}. Give what {url} has.")
+    return found
+
+
+def _treebank(copy: Path | None) -> Iterator[tuple[str, list[Sentence]]]:
+    names = {split: f"en_ewt-ud-{split}.conllu" for split in SPLITS}
+    with TemporaryDirectory() as scratch:
+        if copy is None:
+            fetch_treebank("english-ewt", copy := Path(scratch))
+        found = find_files(copy, names.values(), Path(scratch))
+        for name in (name for name in names.values() if name not in found):
+            raise SdpError(f"{copy} holds no {name}. Give what `sdp data ud english-ewt` writes.")
+        for split, name in names.items():
+            yield split, list(read(found[name], format="conllu"))
+
+
+def _skeletons(files: dict[PurePosixPath, bytes]) -> dict[str, Table]:
+    """By the sentence's id in UD."""
+    tables: dict[str, Table] = {}
+    for path, content in files.items():
+        document = f"{path.parts[-3]}-{path.name.partition('.xml')[0]}"
+        for number, line in enumerate(content.decode(errors="replace").splitlines(), start=1):
+            if not (cells := line.split()):
+                continue
+            if len(cells) < _ARGUMENTS or not cells[_NUMBER].isdecimal():
+                raise SdpError(
+                    f"{path}:{number}: this is no row of a skeleton. Get the file again."
+                )
+            tables.setdefault(f"{document}-{int(cells[_NUMBER]) + 1:04}", []).append(cells)
+    return tables
+
+
+def _joined(sentence: Sentence, skeleton: Table) -> Sentence | None:
+    """None if the skeleton is faulty or another sentence's, or a span's end has no word in UD."""
+    words = _aligned([row[_TAG] for row in skeleton], [token.xpos for token in sentence.tokens])
+    rolesets = {n: row[_ROLESET] for n, row in enumerate(skeleton, 1) if row[_ROLESET] != NONE}
+    if not words or {len(row) for row in skeleton} != {_ARGUMENTS + len(rolesets)}:
+        return None
+    try:
+        columns = list(map(read_column, list(zip(*skeleton, strict=True))[_ARGUMENTS:]))
+    except BracketError:
+        return None
+    found = []
+    for (position, roleset), column in zip(rolesets.items(), columns, strict=True):
+        arguments = [
+            (start, end, CONTINUED + VERB if role == VERB else role)
+            for start, end, role in column
+            if not (role.removeprefix(CONTINUED) == VERB and start <= position <= end)
+        ]
+        ends = {position, *(word for span in column for word in span[:2])}
+        if len(arguments) == len(column) or not ends <= words.keys():
+            return None
+        predicate = words[position][0]
+        spans = [Span(predicate, words[a][0], words[b][1], role) for a, b, role in arguments]
+        found.append(Proposition(predicate, roleset, spans))
+    return with_propositions(Sentence(sentence.tokens, id=sentence.id), found)
+
+
+def _aligned(tags: list[str], ud_tags: list[str | None]) -> dict[int, tuple[int, int]]:
+    """The first and last UD word of each word that has any. Empty if the sentences differ."""
+    words: dict[int, tuple[int, int]] = {}
+    is_as_long = len(tags) == len(ud_tags)
+    steps = SequenceMatcher(None, tags, ud_tags, autojunk=False).get_opcodes()
+    for step, a, b, c, d in [("equal", 0, len(tags), 0, len(tags))] if is_as_long else steps:
+        if b - a == d - c:
+            words |= {a + n: (c + n, c + n) for n in range(1, b - a + 1)}
+        elif step == "replace" and 1 in (b - a, d - c):
+            words |= dict.fromkeys(range(a + 1, b + 1), (c + 1, d))
+    n_same = sum(tags[word - 1] == ud_tags[first - 1] for word, (first, _) in words.items())
+    is_alike = 2 * n_same >= len(tags) or (is_as_long and len(tags) <= _TOO_SHORT_TO_TELL)
+    return words if is_alike and abs(len(tags) - len(ud_tags)) <= _MAX_EXTRA_WORDS else {}
+
+
+def _roleset_rows(files: dict[PurePosixPath, bytes]) -> Iterator[str]:
+    """A row for each role of each sense, and one for a sense with no roles."""
+    yield "roleset\tn\tfunction\tdescription\troleset_name\taliases\n"
+    seen = set()
+    for path in sorted(files):
+        try:
+            frame = ElementTree.fromstring(files[path])
+        except ElementTree.ParseError as error:
+            logger.warning("%s is left out, since it is not XML: %s.", path, error)
+            continue
+        for roleset in frame.iter("roleset"):
+            if (name := roleset.get("id", "")) in seen:
+                continue
+            seen.add(name)
+            aliases = " ".join(
+                f"{'_'.join((alias.text or '').split())}/{alias.get('pos')}"
+                for alias in roleset.iter("alias")
+            )
+            for role in [role.attrib for role in roleset.findall("roles/role")] or [{}]:
+                own = role.get("n", "").upper(), role.get("f", "").upper(), role.get("descr", "")
+                cells = name, *own, roleset.get("name", ""), aliases
+                yield "\t".join(" ".join(cell.split()) for cell in cells) + "\n"
