@@ -1,4 +1,4 @@
-"""`sdp extract`: who did what to whom."""
+"""`sdp extract`: who did what to whom, and whether it happened."""
 
 import logging
 from collections.abc import Iterator
@@ -43,6 +43,13 @@ def extract(
     format: InputFormat = None,
     field: Field = None,
     to: Annotated[str | None, Option(help="table, csv or jsonl, whatever the extension.")] = None,
+    status: Annotated[
+        list[str] | None,
+        Option(help="Keep only this status, such as fact, or several with commas between them."),
+    ] = None,
+    all: Annotated[
+        bool, Option("--all", help='Also list descriptions, such as "new" in "new staff".')
+    ] = False,
     head: HeadName = None,
     threshold: Threshold = None,
     skip_invalid: SkipInvalid = False,
@@ -53,11 +60,11 @@ def extract(
     backend: Backend = "auto",
     precision: Precision = "fp32",
 ) -> None:
-    """List predicates and their arguments. A file's own graphs are used if no model is named."""
-    from sdp_gnn.models.predicates.writing import predicates_format, write_predicates
+    """List events, with their arguments and status. A file's own graphs are used if no model is named."""
+    from sdp_gnn.models.predicates.writing import predicates_format, statuses, write_predicates
 
     check_output(output, *sources, force=force)
-    to = predicates_format(output, to)
+    to, wanted = predicates_format(output, to), statuses(status or ())
     choice = ModelChoice(model, code, head, threshold, device, backend, precision, jobs)
     files = list_files(sources)
     parser = choice.parser if choice.is_explicit else None
@@ -73,7 +80,7 @@ def extract(
         sentences = parser.stream(reader, skip_invalid=skip_invalid)
     else:
         sentences = _parsed_where_bare(reader, choice, skip_invalid)
-    write_predicates(counted(sentences, sources, output), output, format=to)
+    write_predicates(counted(sentences, sources, output), output, format=to, all=all, status=wanted)
 
 
 @dataclass

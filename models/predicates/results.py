@@ -5,6 +5,10 @@ from typing import Any
 
 ROLES = ("ARG1", "ARG2", "ARG3", "ARG4")
 MODIFIER_ROLES = ("when", "where", "with", "how", "why", "if", "other")
+STATUSES = (
+    *("fact", "untrue", "reported", "possible", "future", "intended"),
+    *("conditional", "questioned", "required", "allowed", "forbidden"),
+)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -14,7 +18,7 @@ class Argument:
     `word` is its head, at `position` from 1. `span` counts characters as a token's does, or in
     the words joined by spaces if the sentence has no text. `probability` is the product over the
     edges that lead to it. `marker` is the word that introduces it, such as "by". A clause has the
-    position of its own `predicate`.
+    position of its own `predicate`. `label` is PropBank's, and `meaning` says it in words.
     """
 
     role: str
@@ -25,6 +29,8 @@ class Argument:
     probability: float | None = None
     marker: str | None = None
     predicate: int | None = None
+    label: str | None = None
+    meaning: str | None = None
 
     def __repr__(self) -> str:
         return f"{self.role}: {self.text}"
@@ -32,7 +38,12 @@ class Argument:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Predicate:
-    """A word with arguments. Its `kind` is verb, adjective, noun or preposition."""
+    """A word with arguments. Its `kind` is verb, adjective, noun, preposition or apposition.
+
+    `status` is one of `STATUSES`, `cue` holds the words that decide it, and `source` who says or
+    thinks so. `sense` is PropBank's. `parent` is the position of the predicate in whose argument
+    or modifier this one is the main word.
+    """
 
     word: str
     position: int
@@ -44,13 +55,21 @@ class Predicate:
     modals: tuple[str, ...] = ()
     arguments: tuple[Argument, ...] = ()
     modifiers: tuple[Argument, ...] = ()
+    status: str | None = None
+    cue: str | None = None
+    source: str | None = None
+    sense: str | None = None
+    parent: int | None = None
 
     def __repr__(self) -> str:
-        """Such as `approve(_, the plan | the budget) [negated, can]`, where ARG1 is unsaid."""
+        """Such as `approve(_, the plan | the budget) [future, will]`, where ARG1 is unsaid."""
         texts = [self.text(role) for role in ROLES]
         while texts and not texts[-1]:
             texts.pop()
-        return f"{self.lemma}({', '.join(text or '_' for text in texts)}){notes(self)}"
+        notes = [self.status] if self.status not in (None, "fact", "untrue") else []
+        notes += ["negated"] * (self.negated and self.status != "forbidden") + list(self.modals)
+        call = f"{self.lemma}({', '.join(text or '_' for text in texts)})"
+        return f"{call} [{', '.join(map(str, notes))}]" if notes else call
 
     def text(self, role: str) -> str:
         """The phrases of the arguments or modifiers in one role, with ` | ` between them."""
@@ -67,11 +86,6 @@ class Predicate:
             for name in ("arguments", "modifiers")
         }
         return cls(**_with_tuples(fields) | phrases)
-
-
-def notes(predicate: Predicate) -> str:
-    words = ["negated"] * predicate.negated + list(predicate.modals)
-    return f" [{', '.join(words)}]" if words else ""
 
 
 def _with_lists(value: Any) -> Any:

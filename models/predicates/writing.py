@@ -6,8 +6,8 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +15,20 @@ from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.predicates import find_predicates
-from sdp_gnn.models.predicates.results import MODIFIER_ROLES, ROLES, Predicate, notes
+from sdp_gnn.models.predicates.results import MODIFIER_ROLES, ROLES, STATUSES, Predicate
 
 _EXTENSIONS = {".txt": "table", ".jsonl": "jsonl", ".csv": "csv"}
-_SOURCE_COLUMNS = ("file", "line", "sentence_id", "sentence")
+_PLACE_COLUMNS = ("file", "line", "sentence_id", "sentence")
 _COLUMNS = (
-    *_SOURCE_COLUMNS,
-    *("lemma", "word", "position", "kind", "frame", "negated", "modals"),
-    *ROLES,
-    *MODIFIER_ROLES,
-    "probability",
+    *("lemma", "status", *ROLES, *MODIFIER_ROLES, "cue", "source", "negated", "modals", "sentence"),
+    *("file", "line", "sentence_id", "row", "parent_row"),
+    *("word", "position", "kind", "sense", "frame", "meanings", "probability"),
 )
 _FORMULA = re.compile(r"\s*[=+@]|\s*-(?!\d+(\.\d+)?$)|[\t\r]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+Found = tuple[Sentence, list[Predicate]]
 
 
 def predicates_format(path: str | Path, format: str | None = None) -> str:
@@ -41,12 +42,36 @@ def predicates_format(path: str | Path, format: str | None = None) -> str:
     return format
 
 
+def statuses(names: Iterable[str]) -> set[str]:
+    """The statuses in names such as "fact" or "Required, forbidden"."""
+    found = {part.lower() for name in names for part in name.replace(",", " ").split() or [name]}
+    for name in sorted(found.difference(STATUSES)):
+        raise unknown_name("status", name, STATUSES)
+    return found
+
+
 def write_predicates(
-    sentences: Iterable[Sentence], path: str | Path = STANDARD_STREAM, *, format: str | None = None
+    sentences: Iterable[Sentence],
+    path: str | Path = STANDARD_STREAM,
+    *,
+    format: str | None = None,
+    all: bool = False,
+    status: Collection[str] = (),
 ) -> None:
-    """Write one row a predicate, atomically, or to standard output for "-"."""
+    """Write one row a predicate, atomically, or to standard output for "-".
+
+    With `status`, only the predicates that have one of those are written, and their sentences.
+    """
+
+    def found() -> Iterator[Found]:
+        for sentence in sentences:
+            every = find_predicates(sentence, all=all)
+            kept = [one for one in every if not status or one.status in status]
+            if kept or not status:
+                yield sentence, kept
+
     format = predicates_format(path, format)
-    chunks = _WRITERS[format](sentences)
+    chunks = _WRITERS[format](found())
     if format == "csv" and str(path) != STANDARD_STREAM:
         chunks = chain(["\ufeff"], chunks)  # without this mark, Excel does not read UTF-8
     write_chunks(chunks, path)
@@ -56,31 +81,33 @@ def _text(sentence: Sentence) -> str:
     return sentence.text or " ".join(sentence.forms)
 
 
-def _source(sentence: Sentence) -> dict[str, Any]:
+def _place(sentence: Sentence) -> dict[str, Any]:
     values = (sentence.path, sentence.line, sentence.id, _text(sentence))
-    return dict(zip(_SOURCE_COLUMNS, values, strict=True))
+    return dict(zip(_PLACE_COLUMNS, values, strict=True))
 
 
-def _jsonl(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for sentence in sentences:
-        source = _source(sentence) | {"offset": sentence.offset}
+def _jsonl(found: Iterable[Found]) -> Iterator[str]:
+    for sentence, predicates in found:
+        place = _place(sentence) | {"offset": sentence.offset}
         record = {"record": sentence.record} if sentence.record else {}
-        rows = (source | predicate.to_dict() | record for predicate in find_predicates(sentence))
+        rows = (place | predicate.to_dict() | record for predicate in predicates)
         yield "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
-def _csv(sentences: Iterable[Sentence]) -> Iterator[str]:
+def _csv(found: Iterable[Found]) -> Iterator[str]:
     """The rows wait on disk, since the last record may have a field that the header must name."""
-    columns = dict.fromkeys(_COLUMNS)
+    columns, numbers = dict.fromkeys(_COLUMNS), count(1)
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
-        for sentence in sentences:
-            shared = _source(sentence)
+        for sentence, predicates in found:
+            shared = _place(sentence)
             for name, value in (sentence.record or {}).items():
                 is_taken = name in _COLUMNS or name.startswith("record.")
                 shared[f"record.{name}" if is_taken else name] = value
             columns |= dict.fromkeys(shared)
-            for predicate in find_predicates(sentence):
-                print(json.dumps(shared | _cells(predicate)), file=waiting)
+            rows = {predicate.position: next(numbers) for predicate in predicates}
+            for one in predicates:
+                links = {"row": rows[one.position], "parent_row": rows.get(one.parent or 0)}
+                print(json.dumps(shared | _cells(one) | links), file=waiting)
         waiting.seek(0)
         yield _csv_line(columns)
         for row in map(json.loads, waiting):
@@ -89,11 +116,11 @@ def _csv(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 def _cells(predicate: Predicate) -> dict[str, Any]:
     known = [one.probability for one in predicate.arguments if one.probability is not None]
+    meanings = [one for one in predicate.arguments + predicate.modifiers if one.meaning]
     return {
-        **{name: getattr(predicate, name) for name in ("lemma", "word", "position", "kind")},
+        **{name: getattr(predicate, name) for name in _COLUMNS if hasattr(predicate, name)},
         **{role: predicate.text(role) for role in ROLES + MODIFIER_ROLES},
-        "frame": predicate.frame,
-        "negated": predicate.negated,
+        "meanings": " | ".join(f"{one.meaning}: {one.text}" for one in meanings),
         "modals": ", ".join(predicate.modals),
         "probability": round(min(known), 4) if known else None,
     }
@@ -112,11 +139,18 @@ def _cell(value: Any) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _tables(sentences: Iterable[Sentence]) -> Iterator[str]:
-    for number, sentence in enumerate(sentences):
+def _tables(found: Iterable[Found]) -> Iterator[str]:
+    for number, (sentence, predicates) in enumerate(found):
         place = f"{sentence.place}: " if sentence.path else ""
         title = _CONTROL.sub(" ", place + _text(sentence))
-        yield "\n" * (number > 0) + f"{title}\n{_table(find_predicates(sentence))}\n"
+        yield "\n" * (number > 0) + f"{title}\n{_table(predicates)}\n"
+
+
+def _status(predicate: Predicate) -> str:
+    """Such as "reported, negated (denied)". A fact needs no reason."""
+    is_hidden = predicate.negated and predicate.status not in ("untrue", "forbidden")
+    cue = f" ({predicate.cue})" if predicate.cue and predicate.status != "fact" else ""
+    return f"{predicate.status}{', negated' * is_hidden}{cue}"
 
 
 def _table(predicates: list[Predicate]) -> str:
@@ -127,9 +161,11 @@ def _table(predicates: list[Predicate]) -> str:
     if not predicates:
         return "  (no predicates)"
     columns = {
-        "predicate": [predicate.lemma + notes(predicate) for predicate in predicates],
+        "predicate": [predicate.lemma for predicate in predicates],
+        "status": [_status(predicate) for predicate in predicates],
         **{role: [predicate.text(role) for predicate in predicates] for role in ROLES},
         "modifiers": ["; ".join(map(repr, predicate.modifiers)) for predicate in predicates],
+        "source": [predicate.source or "" for predicate in predicates],
     }
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     table = Table(*(Column(name, overflow="fold") for name in columns), box=None)

@@ -1,155 +1,185 @@
-"""Reading the predicates off a DM graph."""
+"""Which words are predicates, and all that is known of each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import prod
 
 from sdp_gnn.data_utils.sentence import Edge
-from sdp_gnn.models.predicates.reading import circumstances, english, scope
-from sdp_gnn.models.predicates.reading.graph import Graph, is_coordination
-from sdp_gnn.models.predicates.reading.heads import place_subject, predicate_kind
-from sdp_gnn.models.predicates.reading.lemmas import lemma
-from sdp_gnn.models.predicates.reading.phrases import Text, extent
-from sdp_gnn.models.predicates.results import Argument, Predicate
-
-_ROLE_OF_LABEL = {"temp": "when", "manner": "how", "subord": "other"}
-_MARKERS = circumstances.PREPOSITIONS | {"that"}
+from sdp_gnn.data_utils.spans import Proposition
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.arguments import EdgeReader, is_event_noun
+from sdp_gnn.models.predicates.reading.clauses import Clauses
+from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, kind_of_tag
+from sdp_gnn.models.predicates.reading.lemmas import lemma, lexicon
+from sdp_gnn.models.predicates.reading.roles import RoleReader, is_phrase
+from sdp_gnn.models.predicates.results import ROLES, Argument, Predicate
+from sdp_gnn.models.predicates.status.judge import Judge
 
 
 class Finder:
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self.text = Text(graph.sentence)
-        self.heads = {word: kind for word in graph.parents if (kind := predicate_kind(graph, word))}
+    """`propositions` are the sentence's semantic roles, or None if it has no such layer."""
 
-    def predicates(self) -> list[Predicate]:
-        return [self._predicate(word) for word in sorted(self.heads)]
+    def __init__(self, graph: Graph, propositions: Sequence[Proposition] | None) -> None:
+        self.graph, self.clauses = graph, Clauses(graph)
+        self.has_roles = propositions is not None
+        self.propositions = {one.predicate: one for one in propositions or ()}
+        self.kinds = {word: kind for word in graph.parents if (kind := self._kind(word))}
+        self.kinds |= dict(self._only_in_roles())
+        self.appositions = dict(self._appositions())
+        self.kinds |= dict.fromkeys(self.appositions, "apposition")
+        self.edges = EdgeReader(self.clauses, self.kinds)
+        self.judge = Judge(self.clauses)
+        self.found: dict[int, list[Argument]] = {}
 
-    def _predicate(self, word: int) -> Predicate:
+    def predicates(self, *, all: bool) -> list[Predicate]:
+        listed = [word for word in sorted(self.kinds) if all or self._is_event(word)]
+        return [self._predicate(word, set(listed)) for word in listed]
+
+    def _kind(self, word: int) -> str | None:
+        """None for a word that is no predicate of the graph."""
+        graph, kind = self.graph, self.graph.kinds[word]
+        if word in graph.scopes or not (graph.outgoing[word] or kind in ("verb", "noun")):
+            return None
+        place = graph.edge(word, "loc")  # as DM attaches "Ana is here" and "Ana is late"
+        if place and graph.kinds[place.dependent] in NOMINAL and self._follows_be(word):
+            return "adjective"
+        if not graph.arguments(word):
+            is_owned = kind == "noun" and any(e.label == "poss" for e in graph.incoming[word])
+            if is_owned and not self.has_roles and is_event_noun(lemma(graph, word)):
+                return "noun"
+            return "verb" if kind == "verb" and self._is_bare_verb(word) else None
+        if kind in ("preposition", "adverb"):  # only as in "the keys are in the car"
+            subject = graph.edge(word, "ARG1")
+            if subject is None or graph.kinds[subject.dependent] not in NOMINAL:
+                return None
+            follows = subject.dependent in graph.children[word] and subject.dependent < word - 1
+            if (follows and kind == "preposition") or self._follows_be(word):
+                return "adjective" if kind == "adverb" else kind
+        return {"verb": kind, "modal": "verb", "adjective": kind, "noun": kind}.get(kind)
+
+    def _follows_be(self, word: int) -> bool:
+        return self.clauses[word].has(english.BE)
+
+    def _is_bare_verb(self, word: int) -> bool:
+        """As in "Run!" or "it rains", but not in "global warming" or "smoking patterns"."""
+        graph = self.graph
+        is_nominal = graph.edge(word, "compound") or any(
+            edge.label in ("BV", "poss", "compound", "mwe")
+            or (graph.kinds[edge.head] == "adjective" and edge.head in graph.children[word])
+            for edge in graph.incoming[word]
+        )
+        return kind_of_tag(graph.tags[word]) == "verb" and (word in graph.tops or not is_nominal)
+
+    def _only_in_roles(self) -> Iterator[tuple[int, str]]:
+        """Event nouns, and what the graph missed. A copula is left to the word after it."""
+        graph = self.graph
+        served = {word for one in self.kinds for word in self.clauses[one].auxiliaries}
+        for word, one in self.propositions.items():
+            is_known = word in self.kinds or word in served or word in graph.scopes
+            if not is_known and any(map(is_phrase, one.spans)):
+                kind = graph.kinds[word]
+                yield word, kind if kind in ("verb", "adjective") else "noun"
+
+    def _appositions(self) -> Iterator[tuple[int, Edge]]:
+        """Each by the comma or dash between its phrases. "Austin, Texas" says nothing."""
+        graph = self.graph
+        for edge in graph.sentence.edges:
+            if edge.label == "appos" and edge.head and edge.head != edge.dependent:
+                left, right = sorted(edge[:2])
+                comma = max(graph.firsts[right], left + 1) - 1
+                if comma == left:  # the second phrase is the root of both
+                    below = [one for one in graph.children[right] if one > left]
+                    comma = min([right, *(graph.firsts[one] for one in below)]) - 1
+                while comma > left and graph.is_loose(comma) and graph.words[comma] not in ",–—--":
+                    comma -= 1
+                are_names = all(graph.tags[word].startswith(("NNP", "PROPN")) for word in edge[:2])
+                if comma > left and graph.is_loose(comma) and not are_names:
+                    yield comma, edge
+
+    def _is_event(self, word: int) -> bool:
+        """Or a statement. "New" and "written" before a noun only describe it."""
+        graph, kind = self.graph, self.kinds[word]
+        if kind == "noun":
+            if not self.has_roles:
+                return is_event_noun(lemma(graph, word))
+            spans = self.propositions[word].spans if word in self.propositions else ()
+            return any(span.label[3:].isdecimal() for span in spans)
+        if kind == "apposition":
+            return True
+        clause = self.clauses[word]
+        if kind == "verb":
+            link = clause.link
+            return not (link and link.kind == "relative" and word < link.host and not clause.lead)
+        seen = {word}
+        while not clause.has(english.BE) and (link := clause.link) and link.kind == "conjunct":
+            if link.host in seen:
+                break
+            seen.add(link.host)
+            clause = self.clauses[link.host]
+        return clause.has(english.BE) or kind == "preposition"
+
+    def _predicate(self, word: int, listed: set[int]) -> Predicate:
         graph, token = self.graph, self.graph.sentence.tokens[word - 1]
-        negated, modals = scope.mood(graph, word)
-        arguments = {}
-        subject = place_subject(graph, word)
-        for edge in [subject] if subject else graph.arguments(word):
-            for path in self._conjuncts(edge):
-                argument = self._argument(word, path)
-                if argument.position != word:  # a parser's cycle can lead back
-                    arguments[argument.role, argument.position] = argument
-                negated |= path[-1].label == "_nor_c"
-        modifiers = {modifier.position: modifier for modifier in self._modifiers(word)}
+        if edge := self.appositions.get(word):
+            name, stance = "be", self.judge.stance(min(edge[:2])).background()
+        else:
+            name, stance = lemma(graph, word), self.judge.stance(word)
+        phrases = {
+            (one.role, one.position): one if one.predicate in listed else replace(one, predicate=None)
+            for one in self._phrases(word)
+        }
+        arguments = [phrases[key] for key in sorted(phrases) if key[0] in ROLES]
+        modifiers = [one for one in phrases.values() if one.role not in ROLES]
         return Predicate(
             word=token.form,
             position=word,
-            lemma=lemma(graph, word),
-            kind=self.heads[word],
+            lemma=name,
+            kind=self.kinds[word],
             frame=token.frame,
-            span=self.text.span(word, word),
-            negated=negated,
-            modals=modals,
-            arguments=tuple(arguments[key] for key in sorted(arguments)),
-            modifiers=tuple(modifiers[key] for key in sorted(modifiers) if key != word),
+            span=self.edges.text.span(word, word),
+            negated=stance.negated,
+            modals=() if edge else self.judge.modals(word),
+            arguments=tuple(arguments),
+            modifiers=tuple(sorted(modifiers, key=lambda one: one.position)),
+            status=stance.status,
+            cue=" ".join(graph.sentence.tokens[one - 1].form for one in sorted(stance.cue)) or None,
+            source=self._source(stance.source) if stance.source else None,
+            sense=self._sense(word),
+            parent=None if edge else self._parent(word, listed),
         )
 
-    def _splits(self, word: int) -> list[Edge]:
-        """The edges to the conjuncts after a word. "Marks & Spencer" is one name."""
-        return [
-            edge
-            for one in scope.downwards(self.graph, word)
-            for edge in self.graph.outgoing[one]
-            if is_coordination(edge)
-            and edge.label not in english.UNSPLIT
-            and "&" not in self.graph.words[edge.head : edge.dependent]
-        ]
+    def _phrases(self, word: int) -> list[Argument]:
+        if word not in self.found:
+            if word in self.appositions:
+                phrases = self.edges.apposition(word, self.appositions[word])
+            else:
+                phrases = self.edges.phrases(word)
+            one = self.propositions.get(word)
+            # A light verb leaves its roles to its noun, as in "gave an injection".
+            if one and one.spans and all(span.label != "ARGM-PRR" for span in one.spans):
+                phrases = RoleReader(self.edges, word, self._sense(word), phrases).phrases(one.spans)
+            self.found[word] = phrases
+        return self.found[word]
 
-    def _conjuncts(self, edge: Edge) -> list[list[Edge]]:
-        """The path to each conjunct of an argument. DM's edge reaches only the first."""
-        # In "red wine and cheese" and "wine that I like and cheese", the cheese is not meant.
-        is_inside = edge.dependent in self.graph.ancestors(edge.head)
-        paths, seen = [[edge]], {edge.head, edge.dependent}
-        for path in paths:
-            for split in self._splits(path[-1].dependent):
-                if split.dependent not in seen and not (is_inside and edge.head < split.dependent):
-                    seen.add(split.dependent)
-                    paths.append([*path, split])
-        return paths
+    def _sense(self, word: int) -> str | None:
+        """A model makes up a sense such as flew.01 from a wrong lemma."""
+        sense = self.propositions[word].sense if word in self.propositions else None
+        if sense is None or sense in lexicon().meanings or sense.endswith(".LV"):
+            return sense
+        return lexicon().senses.get(lemma(self.graph, word).partition(" ")[0], [sense])[0]
 
-    def _argument(self, predicate: int, path: list[Edge]) -> Argument:
-        graph, start = self.graph, path[-1].dependent
-        conjuncts = {edge.dependent for edge in self._splits(start)}
-        roots, role = scope.downwards(graph, start), path[0].label
-        is_preposition = graph.kinds[roots[-1]] == "preposition" and roots[-1] not in self.heads
-        if is_preposition and (complement := graph.edge(roots[-1], "ARG2")):  # "put it on the mat"
-            marker = graph.name(roots[-1])
-            roots += scope.downwards(graph, complement.dependent)
-            phrase = self._phrase(predicate, role, roots, [*path, complement], conjuncts)
-            return replace(phrase, marker=marker)
-        return self._phrase(predicate, role, roots, path, conjuncts)
+    def _source(self, word: int) -> str | None:
+        """The doer of a verb or noun of saying, or what follows "according to"."""
+        if self.graph.kinds[word] == "preposition":
+            edge = self.graph.edge(word, "ARG2")
+            return self.edges.argument(word, [edge]).text if edge else None
+        phrases = self._phrases(word) if word in self.kinds else []
+        doers = [one.text for one in phrases if one.role == "ARG1" and one.predicate is None]
+        return " | ".join(doers) or None
 
-    def _modifiers(self, predicate: int) -> Iterator[Argument]:
-        graph = self.graph
-        kinds = ["preposition"] if graph.kinds[predicate] == "noun" else ["preposition", "adverb"]
-        for target in scope.upwards(graph, predicate):
-            for edge in graph.incoming[target]:
-                word = edge.head
-                is_adjunct = edge.label == "ARG1" and graph.kinds[word] in kinds
-                if is_adjunct and not (word in self.heads or scope.is_negator(graph, word)):
-                    yield self._modifier(predicate, edge, graph.edge(word, "ARG2"))
-                elif edge.label in ("loc", *_ROLE_OF_LABEL):
-                    yield self._modifier(predicate, edge, None)
-
-    def _modifier(self, predicate: int, edge: Edge, complement: Edge | None) -> Argument:
-        graph = self.graph
-        if complement is None:
-            role = _ROLE_OF_LABEL.get(edge.label) or circumstances.word_role(
-                graph.name(edge.head), graph.frames[edge.head]
-            )
-            if role == "other" and edge.label == "loc" and edge.head in graph.ancestors(predicate):
-                role = "where"  # "the town where I live"
-            return replace(self._phrase(predicate, role, [edge.head], [edge]), marker=None)
-        roots = scope.downwards(graph, complement.dependent)
-        marker, head = graph.name(edge.head), roots[-1]
-        is_clause = graph.kinds[head] not in ("noun", "other", "adverb")
-        if is_clause:
-            role = circumstances.clause_role(marker, graph.words[head])
-        else:
-            verb = lemma(graph, predicate)
-            role = circumstances.phrase_role(marker, graph.words[head], graph.frames[head], verb)
-        # What hangs from a conjunction belongs to the whole sentence, as "But" in "But if…".
-        barred = set(graph.children[edge.head] if is_clause else ()) - {*graph.parts(edge.head)}
-        if roots[0] not in graph.ancestors(edge.head):  # not so in "the pen with which I write"
-            roots.insert(0, edge.head)
-        phrase = self._phrase(predicate, role, roots, [edge, complement], barred)
-        return replace(phrase, marker=marker)
-
-    def _phrase(
-        self,
-        predicate: int,
-        role: str,
-        roots: list[int],
-        path: list[Edge],
-        barred: set[int] | None = None,
-    ) -> Argument:
-        """The phrase under `roots`, whose last is its head, less the predicate's own branch."""
-        graph, head = self.graph, roots[-1]
-        roots = [root for root in roots if root != predicate]
-        barred = {predicate, *graph.ancestors(predicate), *(barred or ())}
-        is_clause = self.heads.get(head, "noun") != "noun"
-        if is_clause:  # the tree gives a shared argument to only one of its predicates
-            taken = barred.union(graph.ancestors(head))
-            taken.update(edge.dependent for edge in graph.arguments(predicate))
-            roots += [e.dependent for e in graph.arguments(head) if e.dependent not in taken]
-        first, last = extent(graph, head, roots, barred, is_clause=is_clause)
-        if predicate < head and head in graph.ancestors(predicate) and not is_clause:
-            last = head  # "red" in "a red car on the road" says nothing of the road
-        before = graph.words[first - 1]
-        probabilities = [edge.probability for edge in path if edge.probability is not None]
-        return Argument(
-            role=role,
-            word=graph.sentence.tokens[head - 1].form,
-            position=head,
-            text=self.text.quote(first, last),
-            span=self.text.span(first, last),
-            probability=prod(probabilities) if probabilities else None,
-            marker=before if graph.is_loose(first - 1) and before in _MARKERS else None,
-            predicate=head if is_clause else None,
-        )
+    def _parent(self, word: int, listed: set[int]) -> int | None:
+        seen = {word}
+        while (link := self.clauses[word].link) and link.host not in seen:
+            if link.kind != "conjunct":
+                return link.host if link.kind != "relative" and link.host in listed else None
+            seen.add(word := link.host)
+        return None

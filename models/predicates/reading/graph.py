@@ -4,10 +4,10 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import takewhile
 
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
 from sdp_gnn.models.predicates.reading import english
-from sdp_gnn.models.predicates.reading.circumstances import PREPOSITIONS
 from sdp_gnn.models.predicates.results import ROLES
 
 NOMINAL = ("noun", "other")
@@ -86,6 +86,13 @@ class Graph:
         self.children: defaultdict[int, list[int]] = defaultdict(list)
         for word, parent in self.parents.items():
             self.children[parent].append(word)
+        self.depths = [0] * len(self.words)
+        for word, parent in self.parents.items():
+            self.depths[word] = self.depths[parent] + 1
+        self.firsts = list(range(len(self.words)))  # the first word of each subtree
+        for word, parent in reversed(self.parents.items()):
+            self.firsts[parent] = min(self.firsts[parent], self.firsts[word])
+        self.scopes = {word: edge for word in self.parents if (edge := self._scope(word))}
 
     def is_loose(self, word: int) -> bool:
         return word in self.positions and word not in self.parents
@@ -107,6 +114,47 @@ class Graph:
         while word := self.parents.get(word, ROOT):
             yield word
 
+    def downwards(self, word: int) -> list[int]:
+        """The word, the operators under it, and last what they stand over."""
+        found = [word]
+        while (edge := self.scopes.get(found[-1])) and edge.dependent not in found:
+            found.append(edge.dependent)
+        return found
+
+    def upwards(self, predicate: int) -> list[int]:
+        """The predicate, then the operators over it."""
+        return reach(
+            [predicate],
+            lambda word: (e.head for e in self.incoming[word] if self.scopes.get(e.head) == e),
+        )
+
+    def conjunction(self, edge: Edge) -> str:
+        """The word that coordinates two others. A parser's label may name another."""
+        if edge.head < edge.dependent:
+            before = range(min(self.firsts[edge.dependent], edge.dependent) - 1, edge.head, -1)
+            for word in takewhile(self.is_loose, before):
+                is_denial = self.words[word] == "not" and self.kinds[edge.dependent] in NOMINAL
+                if is_denial or self.words[word] in ("nor", "or", "&"):
+                    return self.words[word]
+        return edge.label.removeprefix("_").removesuffix("_c").replace("+", " ")
+
+    def _scope(self, word: int) -> Edge | None:
+        """The edge from an operator to what it stands over. None for any other word."""
+        if not self.outgoing[word]:
+            return None
+        if negation := self.edge(word, "neg"):
+            return negation
+        kind, frame = self.kinds[word], self.frames[word]
+        first, second = self.edge(word, "ARG1"), self.edge(word, "ARG2")
+        if kind == "conjunction":
+            return second
+        if first is None or (self.kinds[first.dependent] in NOMINAL and kind != "modal"):
+            return None
+        if kind == "preposition" and not frame:
+            return first if second and self.kinds[second.dependent] not in NOMINAL else None
+        is_scopal = kind in ("adverb", "preposition") and (not frame or "-h" in frame)
+        return first if kind == "modal" or is_scopal else None
+
     def _kind(self, word: int) -> str:
         """By the frame, else by the tag, else by the form and the edges."""
         labels = {edge.label for edge in self.outgoing[word]}
@@ -125,7 +173,7 @@ class Graph:
             return "noun"
         if self.words[word] in english.MODALS:
             return "modal"
-        if self.words[word] in PREPOSITIONS:
+        if self.words[word] in english.PREPOSITIONS:
             return "preposition"
         if self.words[word] in english.NEVER | english.NOT or self._modifies(word):
             return "adverb"

@@ -31,31 +31,31 @@ def extent(
         first -= 1
     if is_clause and particle(graph, head) == last + 1:
         last += 1
-    return _balanced(graph, first, last)
+    return balanced(graph, first, last)
 
 
 def particle(graph: Graph, verb: int) -> int | None:
     """The "up" of "gave it up", which DM records only in the verb's frame."""
     if graph.kinds[verb] != "verb":
         return None
-    sense = graph.frames[verb].partition(":")[0].removeprefix("v_").split("-")
     objects = [e.dependent for e in graph.arguments(verb) if graph.kinds[e.dependent] in NOMINAL]
     passed = set(reach(objects, graph.children.__getitem__))
     word = verb + 1
-    while word in passed:
+    while word in passed or graph.tags[word].startswith(("DT", "NN", "PRP")):
         word += 1
-    is_named = graph.words[word] in english.PARTICLES.intersection(sense)
-    return word if graph.is_loose(word) and (is_named or graph.tags[word] == "RP") else None
+    if graph.tags[word] == "RP":
+        return None if graph.edge(word, "ARG2") else word
+    return word if graph.is_loose(word) and graph.words[word] in english.WORDS["particles"] else None
 
 
 def _opens(graph: Graph, word: int, is_clause: bool) -> bool:
     form = graph.words[word]
-    if form in english.OPENERS or graph.frames[word] == "x:e-u":
+    if form in english.WORDS["openers"] or graph.frames[word] == "x:e-u":
         return True
     return is_clause and form in _CLAUSE_OPENERS
 
 
-def _balanced(graph: Graph, first: int, last: int) -> Span:
+def balanced(graph: Graph, first: int, last: int) -> Span:
     """Take in the bracket or quotation mark whose partner is inside."""
 
     def is_at(word: int, *marks: str) -> bool:

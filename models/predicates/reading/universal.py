@@ -9,6 +9,7 @@ from sdp_gnn.models.predicates.reading import english
 from sdp_gnn.models.predicates.reading.graph import Graph, kind_of_tag, plain
 
 _CORE = ("nsubj", "csubj", "obj", "iobj", "ccomp", "xcomp")
+_NOMINAL_LABELS = {"det": "BV", "nmod": "poss", "appos": "appos"}
 _WITHOUT_EDGE = ("punct", "case", "mark", "cc", "cop", "expl", "ref", "root")
 
 
@@ -95,9 +96,8 @@ class _Converter:
             yield self._adnominal(edge)
         elif relation not in _WITHOUT_EDGE and label != "compound:prt":
             is_aside = relation in ("parataxis", "discourse", "vocative", "aux", "dep")
-            yield link(
-                inner, clause if is_aside else head, "parenthetical" if is_aside else "compound"
-            )
+            name = "parenthetical" if is_aside else _NOMINAL_LABELS.get(relation, "compound")
+            yield link(inner, clause if is_aside else head, name)
 
     def _adnominal(self, edge: Edge) -> Edge:
         """A participle's noun is its argument, and "the plan to go" has one of its own."""

@@ -1,0 +1,243 @@
+"""A predicate's arguments and modifiers, as the edges of a DM graph give them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from math import prod
+
+from sdp_gnn.data_utils.sentence import Edge
+from sdp_gnn.models.predicates.reading import circumstances, english
+from sdp_gnn.models.predicates.reading.clauses import Clauses
+from sdp_gnn.models.predicates.reading.graph import NOMINAL, is_coordination
+from sdp_gnn.models.predicates.reading.lemmas import lemma
+from sdp_gnn.models.predicates.reading.phrases import Text, extent
+from sdp_gnn.models.predicates.results import Argument
+
+MARKERS = english.PREPOSITIONS | {"that"}
+_ROLE_OF_LABEL = {"temp": "when", "manner": "how", "subord": "other"}
+
+
+class EdgeReader:
+    def __init__(self, clauses: Clauses, kinds: Mapping[int, str]) -> None:
+        self.clauses, self.graph = clauses, clauses.graph
+        self.kinds = kinds  # of the predicates
+        self.text = Text(self.graph.sentence)
+
+    def phrases(self, word: int) -> list[Argument]:
+        found = [
+            self._recast(self.argument(word, path))
+            for edge in self._edges(word)
+            for path in self._conjuncts(edge)
+        ]
+        # A parser's cycle can lead back.
+        return [one for one in (*found, *self._modifiers(word)) if one.position != word]
+
+    def splits(self, word: int) -> list[Edge]:
+        """The edges to the conjuncts after a word. "Tea or jam" and "Holt & Sons" stay whole."""
+        return [
+            edge
+            for one in self.graph.downwards(word)
+            for edge in self.graph.outgoing[one]
+            if is_coordination(edge) and not self._is_joined(edge)
+        ]
+
+    def is_denied(self, edge: Edge) -> bool:
+        return self.graph.conjunction(edge) in english.WORDS["denying"]
+
+    def _is_joined(self, edge: Edge) -> bool:
+        """A list has its conjunction only before the last member."""
+        for _ in self.graph.positions:
+            later = [e for e in self.graph.outgoing[edge.dependent] if is_coordination(e)]
+            if edge.label != "conj" or not later or self.graph.kinds[edge.dependent] == "verb":
+                break
+            edge = later[0]
+        return self.graph.conjunction(edge) in english.WORDS["joining"]
+
+    def _edges(self, word: int) -> list[Edge]:
+        graph = self.graph
+        edges = graph.arguments(word)
+        if self.kinds[word] == "noun":
+            return self._nominal_edges(word, edges)
+        if not edges and (place := graph.edge(word, "loc")) and self.kinds[word] == "adjective":
+            return [place._replace(label="ARG1")]  # "Ana is here"
+        clause = self.clauses[word]
+        role = "ARG2" if clause.is_passive else "ARG1"
+        if clause.form != "that" and self.kinds[word] == "verb" and not graph.edge(word, role):
+            controller = self._controller(word)
+            if controller and all(edge.dependent != controller for edge in edges):
+                edges.append(Edge(word, controller, role))
+        return edges
+
+    def _nominal_edges(self, noun: int, edges: list[Edge]) -> list[Edge]:
+        """DM's ARG1 of "Alder's sale of tea" is the tea, and ours is the doer."""
+        graph = self.graph
+        if not is_event_noun(name := lemma(graph, noun)):
+            return edges
+        owners = [e for e in graph.incoming[noun] if e.label == "poss"]
+        is_intransitive = name in english.WORDS["intransitive_nouns"]
+        if not is_intransitive:
+            edges = [e._replace(label="ARG2") if e.label == "ARG1" else e for e in edges]
+        agents = [
+            graph.edge(e.head, "ARG2") for e in graph.incoming[noun] if graph.words[e.head] == "by"
+        ]
+        if agent := next(filter(None, agents), None):
+            edges.append(Edge(noun, agent.dependent, "ARG1", agent.probability))
+        role = "ARG2" if agent else "ARG1"
+        if edges and not owners and not agent and not is_intransitive:  # "police inquiry into"
+            owners = [e for e in graph.incoming[noun] if e.label == "compound"][:1]
+        return edges + [Edge(noun, e.head, role, e.probability) for e in owners]
+
+    def _controller(self, word: int) -> int | None:
+        """Who does a gerund or a participle, to which DM gives no subject."""
+        graph, link = self.graph, self.clauses[word].link
+        if link is None or link.kind not in ("complement", "adjunct"):
+            return None
+        if graph.kinds[link.host] in NOMINAL:
+            owners = (edge.head for edge in graph.incoming[link.host] if edge.label == "poss")
+            return next(owners, None) if self.clauses[word].form == "to" else None
+        if link.kind == "complement" and link.edge:
+            if link.edge.label == "ARG3" and (other := graph.edge(link.host, "ARG2")):
+                return other.dependent
+            is_free = lemma(graph, link.host) in english.WORDS["uncontrolling"]
+            if link.edge.label == "ARG1" or is_free:
+                return None
+        subject = self.clauses[link.host].subject
+        return subject if subject and graph.kinds[subject] in NOMINAL else None
+
+    def _recast(self, one: Argument) -> Argument:
+        """ "By sea" and "by the lake" name no doer."""
+        if one.marker == "by" and one.role == "ARG1":
+            noun, is_bare = self.graph.words[one.position], one.text == one.word
+            for role, words in (("how", "means"), ("where", "landmarks")):
+                if noun in english.WORDS[words] and is_bare == (role == "how"):
+                    first = self.graph.firsts[one.position] - 1
+                    text, span = self.text.quote(first, one.position), self.text.span(first, one.position)
+                    return replace(one, role=role, text=text, span=span)
+        return one
+
+    def _conjuncts(self, edge: Edge) -> list[list[Edge]]:
+        """The path to each conjunct of an argument. DM's edge reaches only the first."""
+        # In "red wine and cheese" and "wine that I like and cheese", the cheese is not meant.
+        is_inside = edge.dependent in self.graph.ancestors(edge.head)
+        paths, seen = [[edge]], {edge.head, edge.dependent}
+        for path in paths:
+            for split in self.splits(path[-1].dependent):
+                is_meant = not (is_inside and edge.head < split.dependent) and not self.is_denied(split)
+                if split.dependent not in seen and is_meant:
+                    seen.add(split.dependent)
+                    paths.append([*path, split])
+        return paths
+
+    def argument(self, predicate: int, path: list[Edge]) -> Argument:
+        graph, start = self.graph, path[-1].dependent
+        conjuncts = {edge.dependent for edge in self.splits(start)}
+        roots, role = graph.downwards(start), path[0].label
+        is_preposition = graph.kinds[roots[-1]] == "preposition" and roots[-1] not in self.kinds
+        if is_preposition and (complement := graph.edge(roots[-1], "ARG2")):  # "put it on the mat"
+            marker = graph.name(roots[-1])
+            roots += graph.downwards(complement.dependent)
+            phrase = self._phrase(predicate, role, roots, [*path, complement], conjuncts)
+            return replace(phrase, marker=marker)
+        return self._phrase(predicate, role, roots, path, conjuncts)
+
+    def _modifiers(self, predicate: int) -> Iterator[Argument]:
+        graph = self.graph
+        is_noun = self.kinds[predicate] == "noun"
+        for edge in self.clauses[predicate].modifiers:
+            word = edge.head
+            if edge.label != "ARG1":
+                if not (word == 1 and graph.words[word][:1].isdigit()):  # a clause's number
+                    yield self._modifier(predicate, edge, None)
+                continue
+            is_negator = graph.edge(word, "neg") or graph.name(word) in english.NEVER
+            is_taken = is_noun and (graph.kinds[word] == "adverb" or graph.words[word] == "by")
+            if not (word in self.kinds or is_negator or is_taken):
+                yield self._modifier(predicate, edge, graph.edge(word, "ARG2"))
+
+    def _modifier(self, predicate: int, edge: Edge, complement: Edge | None) -> Argument:
+        graph = self.graph
+        if complement is None:
+            role = _ROLE_OF_LABEL.get(edge.label) or circumstances.word_role(
+                graph.name(edge.head), graph.frames[edge.head]
+            )
+            if role == "other" and edge.label == "loc" and edge.head in graph.ancestors(predicate):
+                role = "where"  # "the town where I live"
+            return replace(self._phrase(predicate, role, [edge.head], [edge]), marker=None)
+        roots = graph.downwards(complement.dependent)
+        marker, head = graph.name(edge.head), roots[-1]
+        is_clause = graph.kinds[head] not in ("noun", "other", "adverb")
+        # What hangs from a conjunction belongs to the whole sentence, as "But" in "But if…".
+        barred = set(graph.children[edge.head] if is_clause else ()) - {*graph.parts(edge.head)}
+        if roots[0] not in graph.ancestors(edge.head):  # not so in "the pen with which I write"
+            roots.insert(0, edge.head)
+        role = self.circumstance(predicate, marker, head)
+        phrase = self._phrase(predicate, role, roots, [edge, complement], barred)
+        return replace(phrase, marker=marker)
+
+    def circumstance(self, predicate: int, marker: str, head: int) -> str:
+        graph = self.graph
+        if graph.kinds[head] not in ("noun", "other", "adverb"):
+            return circumstances.clause_role(marker, graph.words[head])
+        verb = lemma(graph, predicate)
+        return circumstances.phrase_role(marker, graph.words[head], graph.frames[head], verb)
+
+    def _phrase(
+        self,
+        predicate: int,
+        role: str,
+        roots: list[int],
+        path: list[Edge],
+        barred: set[int] | None = None,
+    ) -> Argument:
+        """The phrase under `roots`, whose last is its head, less the predicate's own branch."""
+        graph, head = self.graph, roots[-1]
+        roots = [root for root in roots if root != predicate]
+        barred = {predicate, *graph.ancestors(predicate), *(barred or ())}
+        is_clause = self.is_clause(head)
+        if is_clause:  # the tree gives a shared argument to only one of its predicates
+            taken = barred.union(graph.ancestors(head))
+            taken.update(edge.dependent for edge in graph.arguments(predicate))
+            roots += [e.dependent for e in graph.arguments(head) if e.dependent not in taken]
+        first, last = extent(graph, head, roots, barred, is_clause=is_clause)
+        if predicate < head and head in graph.ancestors(predicate) and not is_clause:
+            last = head  # "red" in "a red car on the road" says nothing of the road
+        before = graph.words[first - 1]
+        # A word before an earlier phrase is an outer clause's: "said that Ana left".
+        is_marked = predicate < first and graph.is_loose(first - 1) and before in MARKERS
+        probabilities = [edge.probability for edge in path if edge.probability is not None]
+        phrase = self.quoted(role, head, first, last)
+        return replace(
+            phrase,
+            probability=prod(probabilities) if probabilities else None,
+            marker=before if is_marked else None,
+        )
+
+    def is_clause(self, head: int) -> bool:
+        return self.kinds.get(head, "noun") not in ("noun", "apposition")
+
+    def quoted(self, role: str, head: int, first: int, last: int) -> Argument:
+        return Argument(
+            role=role,
+            word=self.graph.sentence.tokens[head - 1].form,
+            position=head,
+            text=self.text.quote(first, last),
+            span=self.text.span(first, last),
+            predicate=head if self.is_clause(head) else None,
+        )
+
+    def apposition(self, comma: int, edge: Edge) -> list[Argument]:
+        """The phrases on either side of the comma, without any relative clause of the whole."""
+        graph, found = self.graph, []
+        for role, head in zip(("ARG1", "ARG2"), sorted(edge[:2]), strict=True):
+            outside = {edge.head, edge.dependent, *graph.ancestors(head)} - {head}
+            outside.update(one for one in graph.children[head] if (one < comma) != (head < comma))
+            first, last = extent(graph, head, [head], outside, is_clause=False)
+            first, last = (first, min(last, comma - 1)) if head < comma else (max(first, comma + 1), last)
+            found.append(replace(self.quoted(role, head, first, last), probability=edge.probability))
+        return found
+
+
+def is_event_noun(name: str) -> bool:
+    return name in english.WORDS["event_nouns"] or (
+        name.endswith(tuple(english.WORDS["event_endings"]))
+        and name not in english.WORDS["no_event_nouns"]
+    )

@@ -1,0 +1,186 @@
+"""A predicate's arguments and modifiers from PropBank's spans, with DM's heads and numbering.
+
+PropBank numbers roles verb by verb: the subject of "rise" is its ARG1, and that of "buy" its
+ARG0. Our ARG1 is always the subject of the active voice.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sdp_gnn.data_utils.spans import Span
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.arguments import MARKERS, EdgeReader
+from sdp_gnn.models.predicates.reading.graph import NOMINAL
+from sdp_gnn.models.predicates.reading.lemmas import lexicon
+from sdp_gnn.models.predicates.reading.phrases import balanced
+from sdp_gnn.models.predicates.results import MODIFIER_ROLES, ROLES, Argument
+
+_ROLE_OF_LABEL = {
+    **{"ARGM-TMP": "when", "ARGM-LOC": "where", "ARGM-MNR": "how", "ARGM-COM": "with"},
+    **{"ARGM-CAU": "why", "ARGM-PRP": "why"},
+}
+# Relative pronouns, what the status tells, words such as "however", and light verbs' parts.
+_NO_PHRASE = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "ARGM-PRR", "V")
+
+
+def is_phrase(span: Span) -> bool:
+    return not span.label.removeprefix("C-").startswith(_NO_PHRASE)
+
+
+class RoleReader:
+    """`ruled` holds the phrases that DM's edges give for the same predicate."""
+
+    def __init__(
+        self, edges: EdgeReader, word: int, sense: str | None, ruled: Sequence[Argument]
+    ) -> None:
+        self.edges, self.graph, self.word, self.ruled = edges, edges.graph, word, ruled
+        self.meanings = lexicon().meanings.get(sense or "", {})
+
+    def phrases(self, spans: Sequence[Span]) -> list[Argument]:
+        spans = [
+            self._trimmed(span)._replace(label=span.label.removeprefix("C-"))
+            for span in spans
+            if is_phrase(span) and not span.start <= self.word <= span.end
+        ]
+        roles = self._numbered([span for span in spans if not span.label.startswith("ARGM")])
+        return [
+            phrase
+            for span in spans
+            for phrase in self._phrases(span, roles.get(span.label) or self._circumstance(span))
+        ]
+
+    def _numbered(self, spans: list[Span]) -> dict[str, str]:
+        """Our role for each numbered label that is not better taken as a modifier."""
+        spans = sorted(spans, key=lambda span: span.label)
+        doer = next((span for span in spans if self._is_doer(span)), None)
+        roles = {doer.label: "ARG1"} if doer else {}
+        waiting = []
+        for span in spans:
+            ruled = self._match(span)
+            if span.label in roles:
+                continue
+            if ruled and ruled.role in ROLES[1:] and ruled.role not in roles.values():
+                roles[span.label] = ruled.role
+            elif not self._is_circumstance(span, ruled):
+                waiting.append(span.label)
+        for label in waiting:
+            free = (role for role in ROLES[1:] if role not in roles.values())
+            roles.setdefault(label, next(free, ROLES[-1]))
+        return roles
+
+    def _is_doer(self, span: Span) -> bool:
+        if span.label in ("ARG0", "ARGA"):
+            return True
+        if self.edges.kinds[self.word] == "noun":  # "the arrival of the train"
+            return bool(self.meanings) and span.label == min(self.meanings)
+        clause, ruled = self.edges.clauses[self.word], self._match(span)
+        if ruled and ruled.role in ROLES:
+            return ruled.role == "ARG1" and (span.end < self.word or ruled.predicate is None)
+        is_object = clause.is_passive or (clause.form == "to" and "ARG0" in self.meanings)
+        return span.end < self.word and not is_object
+
+    def _is_circumstance(self, span: Span, ruled: Argument | None) -> bool:
+        """As "to Rome" is after "fly", although PropBank numbers it."""
+        if ruled and ruled.role in ROLES:
+            return False
+        marker = self._marker(span)
+        if span.label == "ARG1":
+            is_verb = self.edges.kinds[self.word] == "verb"
+            return is_verb and ruled is not None and ruled.role in ("where", "when")
+        is_thing = self.graph.kinds[self._head(span)] in (*NOMINAL, "adverb")
+        is_adverb = ruled is not None and ruled.role in ("where", "when", "how")
+        return is_thing and (is_adverb or marker not in (None, "of", "that"))
+
+    def _circumstance(self, span: Span) -> str:
+        marker, ruled = self._marker(span), self._match(span)
+        role = self.edges.circumstance(self.word, marker, self._head(span)) if marker else "other"
+        if ruled and ruled.role in MODIFIER_ROLES:
+            role = ruled.role
+        if role == "if" or (role == "with" and span.label == "ARGM-MNR"):
+            return role
+        if span.label in _ROLE_OF_LABEL:
+            return _ROLE_OF_LABEL[span.label]
+        if span.label in ("ARGM-ADV", "ARGM-ADJ", "ARGM-EXT", "ARGM-PRD") or role == "when":
+            return "other"
+        return role
+
+    def _phrases(self, span: Span, role: str) -> Iterator[Argument]:
+        marker, head = self._marker(span), self._head(span)
+        parts = [(head, span.start, span.end)]
+        if role in ROLES:
+            ruled = self._match(span)
+            # "On the mat" after "put" keeps its preposition, and an infinitive its "to".
+            is_kept = marker == "to" and self.edges.is_clause(head)
+            is_kept |= bool(marker and ruled and ruled.role in ROLES and ruled.text.startswith(f"{marker} "))
+            first = span.start + (0 if is_kept or not marker else len(marker.split()))
+            marker = None if marker == "to" and self.edges.is_clause(head) else marker
+            parts = list(self._conjuncts(max(head, first), first, span.end))
+        for word, first, last in parts:
+            yield replace(
+                self.edges.quoted(role, word, *balanced(self.graph, first, last)),
+                probability=span.probability,
+                marker=marker,
+                label=span.label,
+                meaning=self.meanings.get(span.label),
+            )
+
+    def _conjuncts(self, head: int, first: int, last: int) -> Iterator[tuple[int, int, int]]:
+        """The head, first word and last word of each, without those that are denied."""
+        graph, is_meant = self.graph, True
+
+        def separates(word: int) -> bool:
+            return graph.is_loose(word) and graph.words[word] in english.WORDS["separators"]
+
+        while True:
+            edges = (edge for top in graph.upwards(head) for edge in self.edges.splits(top))
+            if not (edge := next((e for e in edges if head < e.dependent <= last), None)):
+                break
+            start = max(graph.firsts[edge.dependent], head + 1)
+            while graph.is_loose(start - 1) and not separates(start - 1) and start - 1 > head:
+                start -= 1
+            end = start - 1
+            while separates(end) and end > head:
+                end -= 1
+            following = graph.downwards(edge.dependent)[-1]
+            if end == start - 1 or not start <= following <= last:
+                break
+            if is_meant:
+                yield head, first + (graph.words[first] in ("both", "neither") and first < head), end
+            head, first, is_meant = following, start, not self.edges.is_denied(edge)
+        if is_meant:
+            yield head, first, last
+
+    def _trimmed(self, span: Span) -> Span:
+        """Without outer punctuation, or a possessive's ending."""
+        words, (first, last) = self.graph.words, (span.start, span.end)
+        while first < last and words[first] in _PUNCTUATION:
+            first += 1
+        while first < last and words[last] in _PUNCTUATION | {"'s", "'"}:
+            last -= 1
+        return span._replace(start=first, end=last)
+
+    def _match(self, span: Span) -> Argument | None:
+        return next((one for one in self.ruled if span.start <= one.position <= span.end), None)
+
+    def _marker(self, span: Span) -> str | None:
+        """Not the "about" of "about ten", nor the "that" of "that car"."""
+        graph = self.graph
+        for end in range(min(span.start + 3, span.end), span.start, -1):
+            if (marker := " ".join(graph.words[span.start : end])) in MARKERS:
+                is_degree = graph.frames[span.start] == "x:e-u"
+                is_marker = graph.is_loose(span.start) or graph.kinds[end - 1] == "preposition"
+                return marker if is_marker and not is_degree else None
+        return None
+
+    def _head(self, span: Span) -> int:
+        if ruled := self._match(span):
+            return ruled.position
+        graph, inside = self.graph, range(span.start, span.end + 1)
+        words = [word for word in inside if not graph.is_loose(word)] or [span.end]
+        head = min(reversed(words), key=graph.depths.__getitem__)
+        complement = graph.edge(head, "ARG2") if graph.kinds[head] == "preposition" else None
+        below = graph.downwards(complement.dependent if complement else head)[-1]
+        return below if below in inside else head
+
+
+_PUNCTUATION = english.word_set(", . ; : ! ? - -- – — \" “ ” `` '' ( ) -lrb- -rrb-")

@@ -1,0 +1,164 @@
+"""What a clause's own negations, modals and adverbs do to its stance."""
+
+from collections.abc import Iterator, Sequence
+
+from sdp_gnn.models.predicates.reading import english
+from sdp_gnn.models.predicates.reading.clauses import Clause
+from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, is_coordination, reach
+from sdp_gnn.models.predicates.reading.lemmas import lemma
+from sdp_gnn.models.predicates.status.lexicon import EFFECTS, LISTS, implication
+from sdp_gnn.models.predicates.status.stance import HYPOTHETICAL, Stance
+
+# A negation after these is part of what they say: "must not go", but not "need not go".
+_OVER_NEGATION = english.word_set("will shall must should ought would might may")
+_MODES = {"will": "future", "would": HYPOTHETICAL, "might": "possible", "could": "possible"}
+
+
+def is_legal(graph: Graph) -> bool:
+    return not LISTS["legal"].isdisjoint(graph.words)
+
+
+def modal_words(clauses: Sequence[Clause]) -> list[int]:
+    graph = clauses[0].graph
+    found = {
+        word
+        for clause in clauses
+        for word in (*clause.auxiliaries, *clause.operators[1:])
+        if graph.kinds[word] == "modal" or graph.words[word] in english.MODALS
+        if graph.words[word] != "'d" or graph.tags[clause.word] != "VBN" or clause.has(english.HAVE)
+    }
+    return sorted(found)
+
+
+def modal_name(graph: Graph, word: int) -> str:
+    form = graph.words[word]
+    if form in english.MODALS - {"ought"}:
+        return english.FULL_FORMS.get(form, form)
+    stem = {"has": "have", "had": "have", "needs": "need", "needed": "need"}.get(form, form)
+    return f"{stem} to" if graph.words[word + 1] == "to" else stem
+
+
+def under_modals(stance: Stance, clauses: Sequence[Clause], negations: set[int]) -> Stance:
+    """The first of `clauses` is the predicate's own, and the others lend it their auxiliaries."""
+    graph = clauses[0].graph
+    for word in modal_words(clauses):
+        name, effect = modal_name(graph, word).removesuffix(" to"), _effect(clauses[-1], word)
+        if graph.words[word] == "cannot":
+            negations = negations | {word}
+        if name == "would" and stance.report and not _is_perfect(clauses[-1], word):
+            effect = "future"  # "said that it would sell"
+        if negations and (name not in _OVER_NEGATION or effect == "allowed"):
+            stance, negations = stance.negate(negations), set()
+            if name in ("can", "could") and effect == "possible":
+                effect = "same"  # "could not agree"
+        stance = stance.under(effect, [word])
+        if negations:
+            stance, negations = stance.negate(negations), set()
+    return stance.negate(negations) if negations else stance
+
+
+def _is_perfect(clause: Clause, modal: int) -> bool:
+    """As in "may have sold", and not in "may have to sell"."""
+    words = clause.graph.words
+    return any(word > modal and words[word + 1] != "to" for word in clause.find("have", "'ve"))
+
+
+def _effect(clause: Clause, word: int) -> str:
+    graph = clause.graph
+    name, is_perfect = modal_name(graph, word).removesuffix(" to"), _is_perfect(clause, word)
+    if name in _MODES:
+        return _MODES[name]
+    if name in ("may", "can"):
+        is_act = graph.kinds[clause.word] == "verb" and not is_perfect
+        subject = clause.subject or 0
+        is_rule = is_legal(graph) or (
+            name == "may" and (graph.words[subject] == "you" or any(negative(graph, subject)))
+        )
+        is_act &= not graph.words[clause.word].endswith("ing")
+        is_act &= lemma(graph, clause.word) not in LISTS["involuntary"]
+        return "allowed" if is_act and is_rule else "possible"
+    if name == "shall":
+        return "future" if graph.words[clause.subject or 0] in ("i", "we") else "required"
+    if name in ("must", "should", "ought"):
+        return ("possible" if name == "must" else "opposite") if is_perfect else "required"
+    if graph.words[word + 1] == "yet":
+        return "opposite"
+    names = {"got": "have", "used": "use", "going": "go", "gon": "go", "supposed": "suppose"}
+    return implication([names.get(name, name)], "to") or "possible"
+
+
+def under_modifiers(stance: Stance, clause: Clause) -> Stance:
+    """Such as "allegedly" and "according to", and before a noun "proposed"."""
+    graph = clause.graph
+    words = [edge.head for edge in clause.modifiers]
+    if clause.form == "noun":
+        words += [child for child in graph.children[clause.word] if child < clause.word]
+    for word in sorted(set(words)):
+        if effect := EFFECTS["modifier"].get(graph.name(word)):
+            is_degree = effect == "opposite" and graph.kinds[clause.word] != "verb"
+            if not (is_degree and graph.kinds[word] == "adverb") and not stance.cue & {word}:
+                is_named = graph.kinds[word] == "preposition"
+                stance = stance.under(effect, graph.parts(word), word if is_named else stance.source)
+        elif graph.words[word - 1] == "next" and graph.tags[clause.word] in ("VBZ", "VBP", "VBG"):
+            stance = stance.under("future", [word - 1, word])
+    return stance
+
+
+def negators(clause: Clause) -> Iterator[int]:
+    """Words such as "not", "never" and "at no point"."""
+    graph = clause.graph
+    for word in (*clause.lead, *clause.fronted, *clause.operators[1:]):
+        is_not = graph.words[word] in english.NOT | english.NEVER or graph.edge(word, "neg")
+        if is_not and _negates(clause, word):
+            yield word
+    for edge in clause.modifiers:
+        if graph.name(edge.head) in english.NEVER - {"nor"}:
+            yield from graph.parts(edge.head)
+        elif (noun := graph.edge(edge.head, "ARG2")) and graph.words[noun.dependent] in LISTS["occasions"]:
+            yield from negative(graph, noun.dependent)
+
+
+def _negates(clause: Clause, word: int) -> bool:
+    """Not so in "not only sang", "Not surprisingly, she sang" or "whether or not she sang"."""
+    graph = clause.graph
+    if graph.words[word + 1] in LISTS["no_denial"] or graph.words[word - 1] == "or":
+        return graph.words[word] in english.NEVER
+    edge = graph.edge(word, "neg")
+    if edge is None:
+        is_main = graph.kinds[word] == "preposition" and word > clause.word  # of "…, nor did he"
+        return not is_main
+    if edge.dependent == clause.word or graph.kinds[edge.dependent] == "modal":
+        return True
+    return word < clause.word and "," not in graph.words[word : clause.word]
+
+
+def negative_arguments(clause: Clause) -> Iterator[int]:
+    """The "no" of "no party", unless the clause only describes that noun."""
+    graph = clause.graph
+    if clause.form == "noun":
+        yield from negative(graph, clause.word)
+        return
+    above = set(graph.ancestors(clause.word))
+    nouns = {clause.subject or 0, *(edge.dependent for edge in graph.arguments(clause.word))}
+    for noun in nouns - above:
+        if noun and graph.kinds[noun] in NOMINAL:
+            yield from negative(graph, noun)
+
+
+def negative(graph: Graph, noun: int) -> Iterator[int]:
+    """The words that make a noun phrase negative: nobody, no bank, not one, neither … nor."""
+    first = min(graph.firsts[noun], noun)
+    determiners = [edge.head for edge in graph.incoming[noun] if edge.label in ("BV", "mwe")]
+    for word in {noun, first, *determiners}:
+        form, following = graph.words[word], graph.words[word + 1]
+        if form == "not":
+            if following in ("a", "one"):
+                yield word
+        elif form in LISTS["negative"] and (form != "no" or following not in LISTS["no_denial"]):
+            is_number = form == "no" and (following == "." or following[:1].isdigit())
+            if not is_number:
+                yield word
+    members = reach([noun], lambda one: (e.dependent for e in graph.outgoing[one] if is_coordination(e)))
+    for member in members[1:]:
+        if graph.words[before := graph.firsts[member] - 1] == "nor":
+            yield before
