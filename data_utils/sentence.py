@@ -185,11 +185,11 @@ class Sentence:
     def with_extras(self, **changes: Any) -> "Sentence":
         return replace(self, extras=replace(self.extras, **changes))
 
-    def predicates(self) -> "list[Predicate]":
-        """Who did what to whom, for a DM or enhanced UD graph."""
+    def predicates(self, *, all: bool = False) -> "list[Predicate]":
+        """Who did what to whom, and whether it happened. `all` adds mere descriptions."""
         from sdp_gnn.models.predicates import find_predicates
 
-        return find_predicates(self)
+        return find_predicates(self, all=all)
 
     def _repr_svg_(self) -> str | None:
         """What a notebook shows."""

@@ -60,7 +60,7 @@ def extract(
     backend: Backend = "auto",
     precision: Precision = "fp32",
 ) -> None:
-    """List events, with their arguments and status. A file's own graphs are used if no model is named."""
+    """List who did what, and whether it happened. With no model named, files' graphs are used."""
     from sdp_gnn.models.predicates.writing import predicates_format, statuses, write_predicates
 
     check_output(output, *sources, force=force)

@@ -29,12 +29,17 @@ def implications(sentences: Iterable[Sentence]) -> Iterator[str]:
         for rating in sentence.layer("factuality")
         if rating is not None and (found := _TEMPLATE.match(" ".join(sentence.forms)))
     ]
-    known = {*lexicon().senses, *(one["verb"] for one, _ in rated if one["auxiliary"] == "did n't ")}
+    known = {
+        *lexicon().senses,
+        *(one["verb"] for one, _ in rated if one["auxiliary"] == "did n't "),
+    }
     scores = defaultdict(list)
     for one, rating in rated:
         auxiliary = one["auxiliary"] or ""
         verb = one["verb"] if "did" in auxiliary else base_form(one["verb"], known, one["verb"])
-        name = verb + (one["particle"] or "") + " object" * bool("was" in auxiliary or one["object"])
+        name = (
+            verb + (one["particle"] or "") + " object" * bool("was" in auxiliary or one["object"])
+        )
         scores[name, one["form"], "n't" in auxiliary].append(rating)
     yield from CREDIT.splitlines()
     for name, form in sorted({key[:2] for key in scores}):

@@ -40,5 +40,5 @@ def _graph(sentence: Sentence) -> Graph:
         return as_dm(sentence)
     raise SdpError(
         f"{sentence.place}: predicates are defined for DM, enhanced UD and PropBank, and "
-        f"{foreign[0]!r} is a label of none. Parse the words with a DM model, such as the bundled one."
+        f"{foreign[0]!r} is a label of none. Parse the words with the bundled model."
     )

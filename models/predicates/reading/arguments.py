@@ -23,11 +23,8 @@ class EdgeReader:
         self.text = Text(self.graph.sentence)
 
     def phrases(self, word: int) -> list[Argument]:
-        found = [
-            self._recast(self.argument(word, path))
-            for edge in self._edges(word)
-            for path in self._conjuncts(edge)
-        ]
+        paths = (path for edge in self._edges(word) for path in self._conjuncts(edge))
+        found = [self.argument(word, path) for path in paths]
         # A parser's cycle can lead back.
         return [one for one in (*found, *self._modifiers(word)) if one.position != word]
 
@@ -103,17 +100,6 @@ class EdgeReader:
         subject = self.clauses[link.host].subject
         return subject if subject and graph.kinds[subject] in NOMINAL else None
 
-    def _recast(self, one: Argument) -> Argument:
-        """ "By sea" and "by the lake" name no doer."""
-        if one.marker == "by" and one.role == "ARG1":
-            noun, is_bare = self.graph.words[one.position], one.text == one.word
-            for role, words in (("how", "means"), ("where", "landmarks")):
-                if noun in english.WORDS[words] and is_bare == (role == "how"):
-                    first = self.graph.firsts[one.position] - 1
-                    text, span = self.text.quote(first, one.position), self.text.span(first, one.position)
-                    return replace(one, role=role, text=text, span=span)
-        return one
-
     def _conjuncts(self, edge: Edge) -> list[list[Edge]]:
         """The path to each conjunct of an argument. DM's edge reaches only the first."""
         # In "red wine and cheese" and "wine that I like and cheese", the cheese is not meant.
@@ -121,7 +107,9 @@ class EdgeReader:
         paths, seen = [[edge]], {edge.head, edge.dependent}
         for path in paths:
             for split in self.splits(path[-1].dependent):
-                is_meant = not (is_inside and edge.head < split.dependent) and not self.is_denied(split)
+                is_meant = not (is_inside and edge.head < split.dependent) and not self.is_denied(
+                    split
+                )
                 if split.dependent not in seen and is_meant:
                     seen.add(split.dependent)
                     paths.append([*path, split])
@@ -203,6 +191,9 @@ class EdgeReader:
         before = graph.words[first - 1]
         # A word before an earlier phrase is an outer clause's: "said that Ana left".
         is_marked = predicate < first and graph.is_loose(first - 1) and before in MARKERS
+        if is_marked and before == "by" and role == "ARG1":
+            role = circumstances.role_after_by(graph.words[head], is_bare=first == last)
+            first -= role != "ARG1"
         probabilities = [edge.probability for edge in path if edge.probability is not None]
         phrase = self.quoted(role, head, first, last)
         return replace(
@@ -231,8 +222,12 @@ class EdgeReader:
             outside = {edge.head, edge.dependent, *graph.ancestors(head)} - {head}
             outside.update(one for one in graph.children[head] if (one < comma) != (head < comma))
             first, last = extent(graph, head, [head], outside, is_clause=False)
-            first, last = (first, min(last, comma - 1)) if head < comma else (max(first, comma + 1), last)
-            found.append(replace(self.quoted(role, head, first, last), probability=edge.probability))
+            first, last = (
+                (first, min(last, comma - 1)) if head < comma else (max(first, comma + 1), last)
+            )
+            found.append(
+                replace(self.quoted(role, head, first, last), probability=edge.probability)
+            )
         return found
 
 

@@ -52,5 +52,12 @@ def clause_role(conjunction: str, verb: str) -> str:
     return "other" if is_preposition else role
 
 
+def role_after_by(noun: str, *, is_bare: bool) -> str:
+    """The doer of a passive, but not in "shipped by sea" or "pitched by the lake"."""
+    if noun in WORDS["means" if is_bare else "landmarks"]:
+        return "how" if is_bare else "where"
+    return "ARG1"
+
+
 def _is_time(word: str, frame: str) -> bool:
     return bool(_TIME_FRAME.match(frame) or _TIME.fullmatch(word))

@@ -180,7 +180,9 @@ class Clause:
         """Whether the word belongs to the infinitive after it: not to go, is to go."""
         form = self.graph.words[word]
         is_loose = self.graph.is_loose(word)
-        return word in self.operators or (is_loose and form in english.BE | {"whether", "not", "yet"})
+        return word in self.operators or (
+            is_loose and form in english.BE | {"whether", "not", "yet"}
+        )
 
     def _look_before_subject(self, word: int) -> int:
         graph = self.graph

@@ -124,7 +124,9 @@ class Finder:
         else:
             name, stance = lemma(graph, word), self.judge.stance(word)
         phrases = {
-            (one.role, one.position): one if one.predicate in listed else replace(one, predicate=None)
+            (one.role, one.position): one
+            if one.predicate in listed
+            else replace(one, predicate=None)
             for one in self._phrases(word)
         }
         arguments = [phrases[key] for key in sorted(phrases) if key[0] in ROLES]
@@ -156,7 +158,9 @@ class Finder:
             one = self.propositions.get(word)
             # A light verb leaves its roles to its noun, as in "gave an injection".
             if one and one.spans and all(span.label != "ARGM-PRR" for span in one.spans):
-                phrases = RoleReader(self.edges, word, self._sense(word), phrases).phrases(one.spans)
+                phrases = RoleReader(self.edges, word, self._sense(word), phrases).phrases(
+                    one.spans
+                )
             self.found[word] = phrases
         return self.found[word]
 

@@ -29,7 +29,7 @@ def extent(
     first, last = ends
     while graph.is_loose(first - 1) and _opens(graph, first - 1, is_clause):
         first -= 1
-    if is_clause and particle(graph, head) == last + 1:
+    if is_clause and particle(graph, head) == last + 1 and last + 1 not in barred:
         last += 1
     return balanced(graph, first, last)
 
@@ -45,7 +45,9 @@ def particle(graph: Graph, verb: int) -> int | None:
         word += 1
     if graph.tags[word] == "RP":
         return None if graph.edge(word, "ARG2") else word
-    return word if graph.is_loose(word) and graph.words[word] in english.WORDS["particles"] else None
+    return (
+        word if graph.is_loose(word) and graph.words[word] in english.WORDS["particles"] else None
+    )
 
 
 def _opens(graph: Graph, word: int, is_clause: bool) -> bool:

@@ -9,8 +9,11 @@ from sdp_gnn.models.predicates.reading import english
 from sdp_gnn.models.predicates.reading.graph import Graph, kind_of_tag, plain
 from sdp_gnn.models.predicates.reading.roles import is_phrase
 
-_WITHOUT_EDGE = english.AUXILIARIES | english.NOT | english.WORDS["separators"] | english.word_set(
-    "to or that if whether who which"
+_WITHOUT_EDGE = (
+    english.AUXILIARIES
+    | english.NOT
+    | english.WORDS["separators"]
+    | english.word_set("to or that if whether who which")
 )
 
 
@@ -65,7 +68,11 @@ class _Converter:
         self.placed.update(heads, marker)
         for word in inside:
             form = self.words[word]
-            if word not in self.placed and form not in _WITHOUT_EDGE and any(map(str.isalnum, form)):
+            if (
+                word not in self.placed
+                and form not in _WITHOUT_EDGE
+                and any(map(str.isalnum, form))
+            ):
                 self.placed.add(word)
                 is_determiner = word == inside[0] and self.tags[word] in ("DT", "")
                 yield Edge(word, heads[0], "BV" if is_determiner else "compound")
@@ -83,11 +90,17 @@ class _Converter:
             if any(s.start <= word <= s.end and s.predicate in inside for s in self.spans):
                 return False
             before = [span for span in self.own[word] if span.end < word and span.start in inside]
-            is_reduced = self.tags[word] in ("VBN", "VBG") and any(s.end + 1 == word for s in before)
+            is_reduced = self.tags[word] in ("VBN", "VBG") and any(
+                s.end + 1 == word for s in before
+            )
             is_relative = any(span.label.startswith("R-") for span in before)
             return not (is_reduced or is_relative)
 
-        return [word for word in inside if self.kinds.get(word) == "verb" and word in self.own and is_main(word)]
+        return [
+            word
+            for word in inside
+            if self.kinds.get(word) == "verb" and word in self.own and is_main(word)
+        ]
 
     def _noun(self, inside: range) -> int:
         """The last word before a preposition, a comma or a relative clause."""

@@ -111,7 +111,9 @@ class RoleReader:
             ruled = self._match(span)
             # "On the mat" after "put" keeps its preposition, and an infinitive its "to".
             is_kept = marker == "to" and self.edges.is_clause(head)
-            is_kept |= bool(marker and ruled and ruled.role in ROLES and ruled.text.startswith(f"{marker} "))
+            is_kept |= bool(
+                marker and ruled and ruled.role in ROLES and ruled.text.startswith(f"{marker} ")
+            )
             first = span.start + (0 if is_kept or not marker else len(marker.split()))
             marker = None if marker == "to" and self.edges.is_clause(head) else marker
             parts = list(self._conjuncts(max(head, first), first, span.end))
@@ -145,7 +147,11 @@ class RoleReader:
             if end == start - 1 or not start <= following <= last:
                 break
             if is_meant:
-                yield head, first + (graph.words[first] in ("both", "neither") and first < head), end
+                yield (
+                    head,
+                    first + (graph.words[first] in ("both", "neither") and first < head),
+                    end,
+                )
             head, first, is_meant = following, start, not self.edges.is_denied(edge)
         if is_meant:
             yield head, first, last

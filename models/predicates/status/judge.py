@@ -1,4 +1,4 @@
-"""Each predicate's stance: passed down from the main clause, and checked against a model's rating."""
+"""Each predicate's stance: passed down from the main clause, and checked by a model's rating."""
 
 from collections.abc import Iterable
 
@@ -110,7 +110,7 @@ class Judge:
         if self._opens_condition(clause):
             return context.under("conditional", [clause.start])
         if markers := clause.find("if", "whether", "unless"):
-            is_asked = clause.link and clause.link.kind == "complement" or clause.find("whether")
+            is_asked = clause.find("whether") or (clause.link and clause.link.kind == "complement")
             return context.under("questioned" if is_asked else "conditional", markers)
         end = clause.start
         for words in (range(first, end) for first in range(max(end - 3, 1), end)):
@@ -176,7 +176,8 @@ class Judge:
         determiners = [e.head for e in graph.incoming[noun] if e.label in ("BV", "poss")] or [first]
         if clause.form == "to":
             return stance.guess("intended", clause.find("to"))
-        if "," in graph.words[noun + 1 : noun + 2] or graph.tags[noun].startswith("NNP"):
+        is_aside = graph.words[noun + 1] == "," or graph.tags[noun].startswith("NNP")
+        if is_aside or clause.word < noun:
             return stance
         free = [word for word in (*determiners, noun) if graph.words[word] in LISTS["free_choice"]]
         if free and not (clause.is_past and host.holds):
@@ -249,18 +250,26 @@ class Judge:
                     negations.update(operators.negators(lenders[-1]))
             if conjunction in english.WORDS["denying"] | {"nor"} and clause.form != "noun":
                 before = range(graph.firsts[word] - 1, link.host, -1)
-                negations.update([one for one in before if graph.words[one] in conjunction.split()][:1] or [word])
+                negations.update(
+                    [one for one in before if graph.words[one] in conjunction.split()][:1] or [word]
+                )
         negations.update(set(operators.negative_arguments(clause)) - stance.cue)
         if self._is_order(clause, link):
             self.orders.add(word)
             stance = stance.guess("required", [word])
-        if (to := clause.find("to")) and graph.words[to[-1] - 1] in english.BE & {graph.words[one] for one in clause.lead}:
+        if (to := clause.find("to")) and graph.words[to[-1] - 1] in english.BE & {
+            graph.words[one] for one in clause.lead
+        }:
             mode = "required" if operators.is_legal(graph) else "future"  # "is to be sold"
             stance = stance.under(mode, [to[-1] - 1, to[-1]])
         stance = operators.under_modifiers(stance, clause)
         if not self._opens_condition(clause) or negations:
             stance = operators.under_modals(stance, lenders, negations - stance.cue)
-        if stance.mode == FACT and not stance.negated and (either := self._alternative(clause, link)):
+        if (
+            stance.mode == FACT
+            and not stance.negated
+            and (either := self._alternative(clause, link))
+        ):
             return stance.guess("possible", [either])
         return stance
 

@@ -98,7 +98,9 @@ def under_modifiers(stance: Stance, clause: Clause) -> Stance:
             is_degree = effect == "opposite" and graph.kinds[clause.word] != "verb"
             if not (is_degree and graph.kinds[word] == "adverb") and not stance.cue & {word}:
                 is_named = graph.kinds[word] == "preposition"
-                stance = stance.under(effect, graph.parts(word), word if is_named else stance.source)
+                stance = stance.under(
+                    effect, graph.parts(word), word if is_named else stance.source
+                )
         elif graph.words[word - 1] == "next" and graph.tags[clause.word] in ("VBZ", "VBP", "VBG"):
             stance = stance.under("future", [word - 1, word])
     return stance
@@ -114,7 +116,9 @@ def negators(clause: Clause) -> Iterator[int]:
     for edge in clause.modifiers:
         if graph.name(edge.head) in english.NEVER - {"nor"}:
             yield from graph.parts(edge.head)
-        elif (noun := graph.edge(edge.head, "ARG2")) and graph.words[noun.dependent] in LISTS["occasions"]:
+        elif (noun := graph.edge(edge.head, "ARG2")) and graph.words[noun.dependent] in LISTS[
+            "occasions"
+        ]:
             yield from negative(graph, noun.dependent)
 
 
@@ -158,7 +162,9 @@ def negative(graph: Graph, noun: int) -> Iterator[int]:
             is_number = form == "no" and (following == "." or following[:1].isdigit())
             if not is_number:
                 yield word
-    members = reach([noun], lambda one: (e.dependent for e in graph.outgoing[one] if is_coordination(e)))
+    members = reach(
+        [noun], lambda one: (e.dependent for e in graph.outgoing[one] if is_coordination(e))
+    )
     for member in members[1:]:
         if graph.words[before := graph.firsts[member] - 1] == "nor":
             yield before

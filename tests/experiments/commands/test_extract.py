@@ -8,6 +8,7 @@ from sdp_gnn import load
 from sdp_gnn.data_utils import Edge, Sentence, Token, write
 from sdp_gnn.models.predicates import find_predicates
 from sdp_gnn.models.storage import places
+from tests.models.predicates.graphs import COMMITTEE, REPORT
 
 TEXT = "The baker repaired a boat. Chen slept."
 # No parser would make the boat the repairer.
@@ -46,7 +47,7 @@ def test_text_is_parsed(sdp, plain):
 def test_a_files_own_graphs_need_no_model(sdp, monkeypatch):
     monkeypatch.setattr(places, "BUNDLED", Path("absent"))
     status, out, error = sdp("extract", "gold.sdp")
-    assert (status, out.splitlines()[2].split()) == (0, ["repair", "boats", "Chen"])
+    assert (status, out.splitlines()[2].split()) == (0, ["repair", "fact", "boats", "Chen"])
     assert out.endswith("(no predicates)\n")
     assert "gold.sdp:2: using the input's own graphs. Give --model" in error
 
@@ -76,3 +77,19 @@ def test_a_wrong_output_is_refused_first(sdp):
         "end the name with .csv" in sdp("extract", "notes.txt", "-o", "a.xlsx", "--model", "x").err
     )
     assert "is also the input" in sdp("extract", "notes.txt", "-o", "notes.txt", "--force").err
+
+
+def test_a_choice_of_rows(sdp):
+    write([COMMITTEE, REPORT], "two.jsonl")
+
+    def lemmas(*options):
+        return [
+            row["lemma"] for row in rows(sdp("extract", "two.jsonl", "--to", "jsonl", *options))
+        ]
+
+    assert lemmas() == ["want", "hire", "train", "approve"]
+    assert lemmas("--all") == ["want", "hire", "train", "new", "approve"]
+    assert lemmas("--status", "fact") == ["want"]
+    assert lemmas("--status", "Untrue, fact") == lemmas("--status", "fact", "--status", "untrue")
+    assert "report" not in sdp("extract", "two.jsonl", "--status", "fact").out
+    assert "Choose from: fact, untrue" in sdp("extract", "two.jsonl", "--status", "true").err

@@ -19,7 +19,7 @@ CASES = {
     "control in a relative": (
         "men/NNS who/WP want/VBP to/TO go/VB wait/VBP",
         "top wait, wait ARG1 men, want ARG1 men ARG2 go, go ARG1 men",
-        "want(men, to go); go(men); wait(men who want to go)",
+        "want(men, to go); go(men) [intended]; wait(men who want to go)",
     ),
     "whose": (
         "I/PRP know/VBP girls/NNS whose/WP$ kites/NNS fly/VBP",
@@ -29,32 +29,32 @@ CASES = {
     "raising to object": (
         "We/PRP expect/VBP Ana/NNP to/TO win/VB",
         "top expect, expect ARG1 We ARG2 win, win ARG1 Ana",
-        "expect(We, Ana to win); win(Ana)",
+        "expect(We, Ana to win); win(Ana) [future]",
     ),
     "object control": (
         "We/PRP urge/VBP Ana/NNP to/TO run/VB",
         "top urge, urge ARG1 We ARG2 Ana ARG3 run, run ARG1 Ana",
-        "urge(We, Ana, to run); run(Ana)",
+        "urge(We, Ana, to run); run(Ana) [intended]",
     ),
     "a clause under operators": (
         "Ana/NNP says/VBZ/say that/IN Ben/NNP ca/MD n’t/RB swim/VB",
         "top says, says ARG1 Ana ARG2 n’t, n’t neg ca, ca ARG1 swim, swim ARG1 Ben",
-        "say(Ana, Ben ca n’t swim); swim(Ben) [negated, can]",
+        "say(Ana, Ben ca n’t swim); swim(Ben) [reported, negated, can]",
     ),
     "a list": (
         "Buy/VB tea/NN ,/, milk/NN and/CC red/JJ jam/NN",
         "top Buy, Buy ARG2 tea, tea conj milk, milk _and_c jam, red ARG1 jam",
-        "buy(_, tea | milk | red jam); red(jam)",
+        "buy(_, tea | milk | red jam) [required]; red(jam)",
     ),
     "an adjective of the first conjunct": (
         "Buy/VB red/JJ wine/NN and/CC bread/NN",
         "top Buy, Buy ARG2 wine, red ARG1 wine, wine _and_c bread",
-        "buy(_, red wine | bread); red(wine)",
+        "buy(_, red wine | bread) [required]; red(wine)",
     ),
     "a denied conjunct": (
         "Buy/VB tea/NN rather/RB than/IN jam/NN",
         "top Buy, Buy ARG2 tea, tea _rather+than_c jam",
-        "buy(_, tea rather than jam)",
+        "buy(_, tea) [required]",
     ),
     "neither": (
         "Neither/DT Ana/NNP nor/CC Ben/NNP sang/VBD/sing",
@@ -69,7 +69,7 @@ CASES = {
     "shared auxiliaries": (
         "We/PRP wo/MD n't/RB sing/VB or/CC dance/VB",
         "top n't, n't neg sing, sing ARG1 We _or_c dance, dance ARG1 We",
-        "sing(We) [negated, will]; dance(We) [negated, will]",
+        "sing(We) [future, negated, will]; dance(We) [future, negated, will]",
     ),
     "auxiliaries that are not shared": (
         "We/PRP did/VBD not/RB sing/VB but/CC danced/VBD/dance",
@@ -79,12 +79,12 @@ CASES = {
     "will in a question": (
         "Will/MD the/DT staff/NN hired/VBN/hire stay/VB ?/.",
         "top stay, the BV staff, hired ARG2 staff, stay ARG1 staff",
-        "hire(_, the staff); stay(the staff hired) [will]",
+        "hire(_, the staff); stay(the staff hired) [questioned, will]",
     ),
     "never and a quasi-modal": (
         "Ana/NNP never/RB has/VBZ/have/v_qmodal:e-h to/TO pay/VB",
         "top never, never ARG1 has, has ARG1 pay, pay ARG1 Ana",
-        "pay(Ana) [negated, have to]",
+        "pay(Ana) [allowed, negated, have to]",
     ),
     "a negated adverb": (
         "Not/RB surprisingly/RB ,/, Ana/NNP won/VBD/win",
@@ -115,14 +115,14 @@ CASES = {
     "a noun": (
         "Sales/NNS/sale of/IN tea/NN fell/VBD/fall",
         "top fell, Sales ARG1 tea, fell ARG1 Sales",
-        "sale(tea); fall(Sales of tea)",
+        "sale(_, tea); fall(Sales of tea)",
     ),
-    "no arguments": ("Run/VB !/.", "top Run", "run()"),
+    "no arguments": ("Run/VB !/.", "top Run", "run() [required]"),
 }
 
 
 def summary(sentence):
-    return "; ".join(map(str, find_predicates(sentence)))
+    return "; ".join(map(str, find_predicates(sentence, all=True)))
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -132,9 +132,9 @@ def test_constructions(name):
 
 
 def test_shared_arguments_and_the_clauses_that_they_point_to():
-    want, hire, train, _ = find_predicates(COMMITTEE)
-    assert str(hire) == "hire(The committee, new staff)"
-    assert str(train) == "train(The committee, new staff)"
+    want, hire, train = find_predicates(COMMITTEE)
+    assert str(hire) == "hire(The committee, new staff) [intended]"
+    assert str(train) == "train(The committee, new staff) [intended]"
     assert [one.predicate for one in want.arguments] == [None, hire.position, train.position]
     assert (want.word, want.lemma, want.frame, want.kind) == ("wants", "want", "v:e-i-h", "verb")
 
@@ -207,7 +207,7 @@ def test_results_are_plain_values():
 
 @pytest.mark.parametrize("label", ["ACT-arg", "verb_ARG1", "Agt"])
 def test_other_labels_are_refused(label):
-    with pytest.raises(SdpError, match=f"DM and enhanced UD, and '{label}' is a label of neither"):
+    with pytest.raises(SdpError, match=f"UD and PropBank, and '{label}' is a label of none"):
         find_predicates(graph("Ana sang", f"top sang, sang {label} Ana"))
 
 
@@ -239,7 +239,7 @@ def nonsense(random, labels):
 
 
 def assert_consistent(sentence):
-    predicates = find_predicates(sentence)
+    predicates = find_predicates(sentence, all=True)
     positions = [predicate.position for predicate in predicates]
     assert positions == sorted(set(positions))
     text = sentence.text or " ".join(sentence.forms)

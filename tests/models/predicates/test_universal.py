@@ -9,8 +9,8 @@ CASES = {
         "top wants, committee det The, wants nsubj committee xcomp hire xcomp train, "
         "hire mark to nsubj:xsubj committee obj staff conj:and train, staff amod new, "
         "train cc and nsubj:xsubj committee obj staff",
-        "want(The committee, to hire | train new staff); hire(The committee, new staff); "
-        "train(The committee, new staff); new(staff)",
+        "want(The committee, to hire | train new staff); hire(The committee, new staff) "
+        "[intended]; train(The committee, new staff) [intended]",
     ),
     "a passive": (
         "It/PRP could/MD not/RB be/VB approved/VBN/approve by/IN us/PRP",
@@ -31,12 +31,12 @@ CASES = {
     "two objects": (
         "Send/VB me/PRP tea/NN",
         "top Send, Send iobj me obj tea",
-        "send(_, tea, me)",
+        "send(_, tea, me) [required]",
     ),
     "a copula with a noun": (
         "I/PRP hear/VBP Ana/NNP is/VBZ a/DT cook/NN",
         "top hear, hear nsubj I ccomp cook, cook nsubj Ana cop is det a",
-        "hear(I, Ana is a cook); be(Ana, a cook)",
+        "hear(I, Ana is a cook); be(Ana, a cook) [reported]",
     ),
     "a copula with an adjective": (
         "Ana/PROPN is/AUX tall/ADJ",
@@ -56,7 +56,7 @@ CASES = {
     "a participle": (
         "Buy/VB tea/NN grown/VBN/grow here/RB",
         "top Buy, Buy obj tea, tea acl grown, grown advmod here",
-        "buy(_, tea grown here); grow(_, tea)",
+        "buy(_, tea grown here) [required]; grow(_, tea) [conditional]",
     ),
     "no tags": ("Dogs chase cats", "top chase, chase nsubj Dogs obj cats", "chase(Dogs, cats)"),
 }

@@ -13,7 +13,7 @@ from tests.models.predicates.graphs import COMMITTEE, REPORT, graph
 
 def csv_rows(sentences, tmp_path):
     write_predicates(sentences, tmp_path / "a.CSV")
-    assert (tmp_path / "a.CSV").read_bytes().startswith(b"\xef\xbb\xbffile,")
+    assert (tmp_path / "a.CSV").read_bytes().startswith(b"\xef\xbb\xbflemma,status,ARG1,ARG2,")
     with (tmp_path / "a.CSV").open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
@@ -26,8 +26,8 @@ def test_the_table(capsys):
     write_predicates([replace(REPORT, path="a.txt", line=3), graph("Hello", "top Hello")])
     assert capsys.readouterr().out == (
         "a.txt:3: The report was not approved by the board .\n"
-        "  predicate          ARG1       ARG2\n"
-        "  approve [negated]  the board  The report\n"
+        "  predicate  status        ARG1       ARG2\n"
+        "  approve    untrue (not)  the board  The report\n"
         "\nHello\n  (no predicates)\n"
     )
 
@@ -55,7 +55,7 @@ def test_json_lines_read_back(tmp_path):
         map(json.loads, gzip.decompress((tmp_path / "a.jsonl.gz").read_bytes()).splitlines())
     )
     source = ("file", "line", "sentence_id", "sentence", "offset", "record")
-    assert [[row.pop(key) for key in source] for row in rows] == 4 * [
+    assert [[row.pop(key) for key in source] for row in rows] == 3 * [
         ["a.txt", 3, "7", " ".join(COMMITTEE.forms), 0, {"year": 2020}]
     ]
     assert list(map(Predicate.from_dict, rows)) == find_predicates(COMMITTEE)
@@ -63,10 +63,17 @@ def test_json_lines_read_back(tmp_path):
 
 def test_csv_has_a_row_a_predicate_and_every_records_fields(tmp_path):
     rows = csv_rows([COMMITTEE, with_record(REPORT, year=-5, lemma="x", tags=["é"])], tmp_path)
-    assert [row["lemma"] for row in rows] == ["want", "hire", "train", "new", "approve"]
+    assert [row["lemma"] for row in rows] == ["want", "hire", "train", "approve"]
+    links = [(row["row"], row["parent_row"], row["status"], row["cue"]) for row in rows]
+    assert links == [
+        ("1", "", "fact", ""),
+        ("2", "1", "intended", "wants"),
+        ("3", "1", "intended", "wants"),
+        ("4", "", "untrue", "not"),
+    ]
     names = ("ARG1", "negated", "year", "record.lemma", "tags")
     assert [rows[1][name] for name in names] == ["The committee", "false", "", "", ""]
-    assert [rows[4][name] for name in names] == ["the board", "true", "-5", "x", '["é"]']
+    assert [rows[3][name] for name in names] == ["the board", "true", "-5", "x", '["é"]']
 
 
 @pytest.mark.parametrize("word", ["=1+1", "+1", "-1+1", "@SUM(A1)"])

@@ -1,0 +1,56 @@
+"""`python -m sdp_gnn.experiments.events`"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from sdp_gnn.data_utils import Sentence, Token, read
+from sdp_gnn.experiments.events import implications, measures
+from sdp_gnn.models.loading import load
+
+app = Typer(add_completion=False)
+Model = Annotated[str | None, Option(help="Default: the bundled one.")]
+GraphAlone = Annotated[bool, Option("--graph-alone", help="Use no roles, senses or ratings.")]
+Measure = Callable[[Sequence[Sentence], Sequence[Sentence]], dict[str, float]]
+
+
+@app.command()
+def status(
+    folder: Path, split: str = "dev", model: Model = None, graph_alone: GraphAlone = False
+) -> None:
+    """Score the status on it-happened, a folder that `sdp data factuality` writes."""
+    _report(measures.score_status, folder, split, model, graph_alone)
+
+
+@app.command()
+def phrases(
+    folder: Path, split: str = "dev", model: Model = None, graph_alone: GraphAlone = False
+) -> None:
+    """Score the phrases on the folder that `sdp data propbank` writes."""
+    _report(measures.score_phrases, folder, split, model, graph_alone)
+
+
+@app.command("implications")
+def derive(folder: Path) -> None:
+    """Print megaveridicality.tsv, from that folder of `sdp data factuality`."""
+    sentences = (one for split in ("train", "dev", "test") for one in _read(folder, split))
+    print(*implications.implications(sentences), sep="\n")
+
+
+def _read(folder: Path, split: str) -> list[Sentence]:
+    return list(read(min(folder.glob(f"{split}.jsonl*"), default=folder / f"{split}.jsonl")))
+
+
+def _report(measure: Measure, folder: Path, split: str, model: str | None, alone: bool) -> None:
+    gold = _read(folder, split)
+    parsed = load(model).parse([Sentence(tuple(map(Token, one.forms))) for one in gold])
+    parsed = [replace(one, layers={}) for one in parsed] if alone else parsed
+    for name, figure in measure(gold, parsed).items():
+        print(f"{name:<30}{figure:.3f}")
+
+
+if __name__ == "__main__":
+    app()

@@ -1,0 +1,104 @@
+"""How well the predicates agree with people: on what happened, and on the phrases of roles."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from statistics import correlation, fmean
+
+from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.spans import Proposition, propositions
+from sdp_gnn.models.predicates import Argument, Predicate
+from sdp_gnn.models.predicates.reading.phrases import Text
+
+Extent = tuple[int, int]  # the first and last word
+
+_UNSCORED = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB")
+
+
+def score_status(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
+    """Over the rated words that are listed as predicates. People rate from -3 to 3."""
+    n_rated, found, learned = 0, [], []
+    for expected, sentence in zip(gold, parsed, strict=True):
+        predicates = {one.position: one for one in sentence.predicates()}
+        for word, rating in enumerate(expected.layer("factuality"), start=1):
+            n_rated += rating is not None
+            if rating is not None and word in predicates:
+                found.append((rating, predicates[word]))
+                learned += (sentence.layer("factuality") or ())[word - 1 : word]
+    ratings = [rating for rating, _ in found]
+    figures = {
+        "rated words that are listed": len(found) / n_rated,
+        "non-events that are facts": fmean(p.status == "fact" for x, p in found if x <= 0),
+        "events that are kept": fmean(_holds(p) for x, p in found if x >= 2),
+        "r of the status": correlation(ratings, [_polarity(one) for _, one in found]),
+    }
+    return figures | ({"r of the layer": correlation(ratings, learned)} if learned else {})
+
+
+def _holds(predicate: Predicate) -> bool:
+    return predicate.status in ("fact", "reported") and not predicate.negated
+
+
+def _polarity(predicate: Predicate) -> int:
+    return 1 if _holds(predicate) else -predicate.negated
+
+
+def score_phrases(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
+    """Unlabelled F1 of exact spans, over the gold verbs and nouns. A missed one loses its spans."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for expected, sentence in zip(gold, parsed, strict=True):
+        for name, wanted, found in paired_phrases(expected, sentence):
+            counts[name, "right"] += len(wanted & found)
+            counts[name, "all"] += len(wanted) + len(found)
+    names = ("verbs' phrases", "when", "nouns' phrases")
+    return {name: 2 * counts[name, "right"] / (counts[name, "all"] or 1) for name in names}
+
+
+def paired_phrases(
+    gold: Sentence, parsed: Sentence
+) -> Iterator[tuple[str, set[Extent], set[Extent]]]:
+    predicates = {one.position: one for one in parsed.predicates(all=True)}
+    for one in filter(_is_scored, propositions(gold)):
+        kind = gold.tokens[one.predicate - 1].upos
+        spans = [s for s in one.spans if not s.label.removeprefix("C-").startswith(_UNSCORED)]
+        found = predicates.get(one.predicate)
+        phrases = list(_joined(parsed, found.arguments, found.modifiers)) if found else []
+        if kind in ("VERB", "NOUN"):
+            wanted = _trimmed(gold, ((span.start, span.end) for span in spans))
+            name = "verbs' phrases" if kind == "VERB" else "nouns' phrases"
+            yield name, wanted, _trimmed(gold, (extent for _, extent in phrases))
+        if kind == "VERB":
+            wanted = _trimmed(gold, ((s.start, s.end) for s in spans if s.label == "ARGM-TMP"))
+            yield "when", wanted, _trimmed(gold, (x for role, x in phrases if role == "when"))
+
+
+def _is_scored(one: Proposition) -> bool:
+    return not (one.sense or "").endswith(".LV")
+
+
+def _joined(
+    sentence: Sentence, arguments: Sequence[Argument], modifiers: Sequence[Argument]
+) -> Iterator[tuple[str, Extent]]:
+    """Each phrase's role and words. The conjuncts of an argument count as one phrase."""
+    spans = Text(sentence).spans
+    firsts = {start: word for word, (start, _) in enumerate(spans, start=1)}
+    lasts = {end: word for word, (_, end) in enumerate(spans, start=1)}
+    groups = [
+        list(own)
+        for _, own in groupby(arguments, lambda x: (x.role, x.label, x.label and x.probability))
+    ]
+    for group in (*groups, *([one] for one in modifiers)):
+        if known := [one.span for one in group if one.span]:
+            yield group[0].role, (firsts[min(known)[0]], lasts[max(known)[1]])
+
+
+def _trimmed(gold: Sentence, extents: Iterable[Extent]) -> set[Extent]:
+    """Without a leading preposition or conjunction, and without outer punctuation."""
+    found = set()
+    for first, last in extents:
+        while first < last and gold.tokens[first - 1].upos in ("PUNCT", "ADP", "SCONJ"):
+            first += 1
+        while first < last and gold.tokens[last - 1].upos == "PUNCT":
+            last -= 1
+        found.add((first, last))
+    return found
