@@ -9,9 +9,10 @@ from sdp_gnn.data_utils.metrics.pairing.matching import match
 from sdp_gnn.data_utils.sentence import Sentence
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 MAX_SAMPLES = 1_000_000
+_DRAWS_AT_ONCE = 2**21  # samples × sentences
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,6 @@ def bootstrap_counts(
     seed: int = 0,
 ) -> Comparison:
     """`paired_bootstrap` from each run's `sentence_counts`, which may have been through JSON."""
-    import numpy as np
-
-    check_samples(n_samples)
     if not baseline_runs or not system_runs:
         raise SdpError("A comparison needs an output on each side.")
     n_sentences = len(baseline_runs[0])
@@ -72,34 +70,51 @@ def bootstrap_counts(
         raise SdpError("The runs of a comparison must be scored on the same gold sentences.")
     if not n_sentences:
         raise SdpError("The gold has no sentences, so there is nothing to compare.")
-    # F1 = 2 correct / (gold + system). Each side is [run, numerator or denominator, sentence].
+    return bootstrap_groups([baseline_runs], [system_runs], n_samples=n_samples, seed=seed)[0]
+
+
+def bootstrap_groups(
+    baseline: "ArrayLike", system: "ArrayLike", *, n_samples: int = 10_000, seed: int = 0
+) -> list[Comparison]:
+    """A test for each group of edges, all on the same draws.
+
+    Each side is [group, run, sentence, gold or system or correct].
+    """
+    import numpy as np
+
+    check_samples(n_samples)
+    # F1 = 2 correct / (gold + system). A side becomes [numerator or denominator, group, run, ...].
     terms = np.array([[0.0, 0, 2], [1, 1, 0]])
-    sides = [terms @ np.array(runs).transpose(0, 2, 1) for runs in (baseline_runs, system_runs)]
-    baseline, system = (float(_f1(side, np.ones(n_sentences)).mean()) for side in sides)
+    sides = [np.tensordot(terms, np.asarray(side), (1, 3)) for side in (baseline, system)]
+    _, n_groups, _, n_sentences = sides[0].shape
+    before, after = (_f1(side, np.ones((n_sentences, 1))).mean(axis=(1, 2)) for side in sides)
 
-    random = np.random.default_rng(seed)
-    differences = np.empty(n_samples)
-    for sample in range(n_samples):
-        draws = np.bincount(random.integers(n_sentences, size=n_sentences), minlength=n_sentences)
-        first, second = (random.choice(_f1(side, draws), len(side)).mean() for side in sides)
-        differences[sample] = second - first
+    random, sizes = np.random.default_rng(seed), [n_sentences, *(side.shape[2] for side in sides)]
+    differences, step = np.empty((n_groups, n_samples)), max(_DRAWS_AT_ONCE // n_sentences, 1)
+    for start in range(0, n_samples, step):
+        samples = [
+            [np.bincount(random.integers(size, size=size), minlength=size) for size in sizes]
+            for _ in range(min(step, n_samples - start))
+        ]
+        # How often each sample draws each sentence, and each run of each side: [drawn, sample]
+        sentences, *runs = (np.array(draws, float).T for draws in zip(*samples, strict=True))
+        first, second = (
+            (_f1(side, sentences) * draws).mean(axis=1)
+            for side, draws in zip(sides, runs, strict=True)
+        )
+        differences[:, start : start + step] = second - first
 
-    # Centred on the observed difference, the samples show what chance alone would give.
-    observed = system - baseline
-    as_extreme = np.abs(differences - observed) >= abs(observed) - 1e-12
-    low, high = np.quantile(differences, [0.025, 0.975])
-    return Comparison(
-        baseline=baseline,
-        system=system,
-        difference=observed,
-        interval=(float(low), float(high)),
-        p_value=(int(as_extreme.sum()) + 1) / (n_samples + 1),
-        n_sentences=n_sentences,
-        n_samples=n_samples,
-    )
+    tests = []
+    for old, new, own in zip(before.tolist(), after.tolist(), differences, strict=True):
+        # Centred on the observed difference, the samples show what chance alone would give.
+        as_extreme = np.abs(own - (new - old)) >= abs(new - old) - 1e-12
+        low, high = np.quantile(own, [0.025, 0.975]).tolist()
+        p_value = (int(as_extreme.sum()) + 1) / (n_samples + 1)
+        tests.append(Comparison(old, new, new - old, (low, high), p_value, n_sentences, n_samples))
+    return tests
 
 
 def _f1(terms: "NDArray", draws: "NDArray") -> "NDArray":
-    """terms [run, 2, sentence] and how often each sentence is drawn [sentence] -> F1 [run]."""
-    numerator, denominator = (terms @ draws).T
+    """terms [2, group, run, sentence] and draws [sentence, sample] -> F1 [group, run, sample]"""
+    numerator, denominator = (terms.reshape(-1, len(draws)) @ draws).reshape(*terms.shape[:3], -1)
     return numerator / denominator.clip(min=1)

@@ -1,0 +1,70 @@
+"""The constructions that an edge takes part in, read off its sentence's gold graph.
+
+A system's wrong edge is placed by the gold graph around its words too, so each has a precision.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from sdp_gnn.data_utils.metrics.counts import Item, Pieces
+from sdp_gnn.data_utils.sentence import ROOT
+
+SIBLING, CO_PARENT, GRANDPARENT = "sibling", "co-parent", "grandparent"
+CONSTRUCTIONS = ("several heads", "coordination", "control", SIBLING, CO_PARENT, GRANDPARENT)
+
+# The labels of DM, PAS, PSD, UD and PropBank that join conjuncts, and that lead to a complement.
+_CONJUNCT = re.compile(r"_.+_c|coord_ARG\d|.+\.member|conj(:.+)?")
+_COMPLEMENT = re.compile(r"(verb_)?ARG[1-4]|(PAT|EFF)-arg|xcomp")
+
+Target = int | Pieces
+
+
+class Constructions:
+    """Of one sentence. Tops take part in none."""
+
+    def __init__(self, gold: Iterable[Item]) -> None:
+        self._targets = defaultdict[int, set[Target]](set)  # by source
+        self._sources = defaultdict[Target, set[int]](set)
+        self._parents = defaultdict[int, set[int]](set)  # by the word that a target starts or ends on
+        self._governors = defaultdict[int, set[int]](set)  # by each word of a complement
+        self._conjuncts = defaultdict[Target, set[Target]](set)
+        joined = defaultdict[int, set[Target]](set)
+        for source, target, label in (item for item in gold if item.source != ROOT):
+            self._targets[source].add(target)
+            self._sources[target].add(source)
+            for word in _ends(target):
+                self._parents[word].add(source)
+            for word in _words(target) if _COMPLEMENT.fullmatch(label) else ():
+                self._governors[word].add(source)
+            if _CONJUNCT.fullmatch(label):
+                joined[source] |= {source, target}
+        for conjuncts in joined.values():
+            for conjunct in conjuncts:
+                self._conjuncts[conjunct] |= conjuncts - {conjunct}
+
+    def of(self, item: Item) -> list[str]:
+        source, target, label = item
+        if source == ROOT:
+            return []
+        sources, targets, ends = self._sources[target], self._targets[source], _ends(target)
+        is_shared = self._conjuncts[source] & sources or self._conjuncts[target] & targets
+        found = (
+            len(sources) > 1,
+            is_shared or _CONJUNCT.fullmatch(label),
+            (self._governors[source] - {source}) & sources,
+            targets - {target},
+            any(self._parents[word] - {source} for word in ends),
+            self._parents[source] or any(self._targets[word] for word in ends),
+        )
+        return [name for name, holds in zip(CONSTRUCTIONS, found, strict=True) if holds]
+
+
+def _ends(target: Target) -> tuple[int, ...]:
+    """The words that the graph's edges lead to."""
+    return (target,) if isinstance(target, int) else sum(target, ())
+
+
+def _words(target: Target) -> list[int]:
+    pieces = [(target, target)] if isinstance(target, int) else target
+    return [word for start, end in pieces for word in range(start, end + 1)]
