@@ -1,11 +1,14 @@
 """Users' own code, and the heads that it registers. A model records only their names."""
 
+import ast
 import hashlib
 import inspect
+import linecache
 import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -17,6 +20,7 @@ from sdp_gnn.models.heads import HEADS, Head
 HEAD_ENTRY_POINTS = "sdp_gnn.heads"
 HeadClass = TypeVar("HeadClass", bound=type[Head])
 PLUGIN_HEADS: dict[str, type[Head]] = {}
+_HEAD_DIGESTS: dict[str, str] = {}
 
 
 class MissingCodeError(SdpError):
@@ -27,6 +31,7 @@ def register_head(name: str) -> Callable[[HeadClass], HeadClass]:
     """Decorate a `WordHead` or `RatingHead`. A corpus with the layer `name` then trains it."""
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][\w-]*", name) or name in HEADS:
         raise SdpError(f"{name!r} cannot name a head. Give a new name of letters, digits and -.")
+    digest = digest_of_caller()
 
     def register(head: HeadClass) -> HeadClass:
         if not issubclass(head, Head) or inspect.isabstract(head):
@@ -34,7 +39,7 @@ def register_head(name: str) -> Callable[[HeadClass], HeadClass]:
                 f"The head '{name}' must be a subclass of sdp_gnn.WordHead or sdp_gnn.RatingHead."
             )
         head.kind = name
-        PLUGIN_HEADS[name] = head
+        PLUGIN_HEADS[name], _HEAD_DIGESTS[name] = head, digest
         return head
 
     return register
@@ -45,6 +50,11 @@ def head_classes() -> dict[str, type[Head]]:
     for entry in entry_points(group=HEAD_ENTRY_POINTS):
         entry.load()
     return HEADS | PLUGIN_HEADS
+
+
+def head_digests() -> dict[type[Head], str]:
+    """Of the code that registers each plug-in."""
+    return {head: _HEAD_DIGESTS[kind] for kind, head in head_classes().items() if kind not in HEADS}
 
 
 def head_class(kind: str) -> type[Head]:
@@ -74,3 +84,24 @@ def load_code(paths: Iterable[str | Path]) -> None:
             lines = [frame.lineno for frame in frames if frame.filename == spec.origin]
             line = lines[-1] if lines else getattr(error, "lineno", 1)
             raise SdpError(f"{path}:{line}: {type(error).__name__}: {error}") from error
+
+
+def digest_of_caller() -> str:
+    """Of the file, or the notebook's cell, that called the caller."""
+    file = sys._getframe(2).f_code.co_filename
+    linecache.checkcache(file)
+    source = "".join(linecache.getlines(file))
+    with suppress(SyntaxError):  # a cell may hold a notebook's own commands
+        source = ast.unparse(_WhatRuns().visit(ast.parse(source)))
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
+class _WhatRuns(ast.NodeTransformer):
+    """Leaves out what no network depends on: docstrings, and the definitions of studies."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_study = ast.unparse(node.func).rpartition(".")[2] == "Study"
+        return ast.Constant(None) if is_study else self.generic_visit(node)

@@ -1,21 +1,26 @@
-"""Labelled scores by label, by edge length and by sentence length, and confused labels."""
+"""Labelled scores by label, length and construction, and confused labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypedDict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, TypedDict
 
 from sdp_gnn.data_utils.errors import unknown_name
-from sdp_gnn.data_utils.metrics.counts import Counts
+from sdp_gnn.data_utils.metrics.constructions import CONSTRUCTIONS, Constructions
+from sdp_gnn.data_utils.metrics.counts import Counts, Item, ItemPair
 from sdp_gnn.data_utils.metrics.pairing.matching import Matching, match
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
 
-Group = tuple[int, str]  # where a range of lengths starts, and the group's name
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
-BREAKDOWNS = ("label", "edge-length", "sentence-length")
+Group = tuple[int, str]  # its rank, such as where a range of lengths starts, and its name
+Tally = dict[Group, "NDArray"]  # [sentence, gold or system or correct]
+
+BREAKDOWNS = ("label", "edge-length", "sentence-length", "construction")
+SENTENCE_LENGTH_LIMITS = (10, 20, 30, 40, 50, 60)
 
 _N_CONFUSIONS = 10
 _EDGE_LENGTH_LIMITS = (1, 2, 3, 4, 5, 10, 15, 20)
-_SENTENCE_LENGTH_LIMITS = (10, 20, 30, 40, 50, 60)
 
 
 class Row(TypedDict):
@@ -33,7 +38,7 @@ class Row(TypedDict):
 def breakdown(gold: Iterable[Sentence], system: Iterable[Sentence], *, by: str) -> list[Row]:
     """A row for each group that has an edge: labels by gold frequency, lengths in rising order.
 
-    `by` is "label", "edge-length" or "sentence-length". Tops have the label `root` and no length.
+    `by` is one of BREAKDOWNS. Tops have the label `root` and no length.
     """
     check_breakdowns([by])
     return rows_of(match(gold, [system])[0], by)
@@ -48,31 +53,52 @@ def check_breakdowns(by: str | Sequence[str]) -> list[str]:
 
 
 def rows_of(matching: Matching, by: str) -> list[Row]:
-    groups = grouped_counts(matching, by)
-    return [_row(group[1], groups[group]) for group in in_order(groups, by)]
-
-
-def grouped_counts(matching: Matching, by: str) -> defaultdict[Group, Counts]:
     groups: defaultdict[Group, Counts] = defaultdict(Counts)
+    for number, pair in enumerate(matching.items()):
+        for group, items in grouped(matching, number, pair, by).items():
+            groups[group] += Counts.of(items & pair[0], items & pair[1])
+    n_gold = {group: counts.gold for group, counts in groups.items()}
+    return [_row(group[1], groups[group]) for group in in_order(n_gold, by)]
+
+
+def tallies(matching: Matching, by: Sequence[str]) -> dict[str, Tally]:
+    """For each breakdown, the counts that a bootstrap draws from."""
+    import numpy as np
+
+    found: dict[str, Tally] = {name: {} for name in by}
     for number, (gold, system) in enumerate(matching.items()):
-        for item in gold | system:
-            in_gold, in_system = item in gold, item in system
-            if by == "label":
-                group = (0, item.label)
-            elif by == "sentence-length":
-                group = _range_of(len(matching.pairs[number][0]), _SENTENCE_LENGTH_LIMITS)
-            elif item.source == ROOT:
-                continue
-            elif in_gold or not matching.system_lengths:
-                group = _range_of(item.length, _EDGE_LENGTH_LIMITS)
-            else:
-                group = _range_of(matching.system_lengths[number][item], _EDGE_LENGTH_LIMITS)
-            groups[group] += Counts(in_gold, in_system, in_gold and in_system)
+        for name, tally in found.items():
+            for group, items in grouped(matching, number, (gold, system), name).items():
+                if group not in tally:
+                    tally[group] = np.zeros((len(matching.pairs), 3), np.int32)
+                wanted = items & gold
+                tally[group][number] = len(wanted), len(items & system), len(wanted & system)
+    return found
+
+
+def grouped(matching: Matching, number: int, pair: ItemPair, by: str) -> dict[Group, set[Item]]:
+    """The gold and system items of one sentence. An item may be in several constructions."""
+    gold, items = pair[0], pair[0] | pair[1]
+    if by == "sentence-length":
+        length = len(matching.pairs[number][0])
+        return {range_of(length, SENTENCE_LENGTH_LIMITS): items} if items else {}
+    groups = defaultdict(set)
+    constructions = Constructions(gold if by == "construction" else ())
+    for item in items:
+        if by == "label":
+            groups[0, item.label].add(item)
+        elif by == "construction":
+            for name in constructions.of(item):
+                groups[CONSTRUCTIONS.index(name), name].add(item)
+        elif item.source != ROOT:
+            is_aligned = item in gold or not matching.system_lengths
+            length = item.length if is_aligned else matching.system_lengths[number][item]
+            groups[range_of(length, _EDGE_LENGTH_LIMITS)].add(item)
     return groups
 
 
-def in_order(groups: Mapping[Group, Counts], by: str) -> list[Group]:
-    return sorted(groups, key=lambda group: (-groups[group].gold if by == "label" else 0, group))
+def in_order(n_gold: Mapping[Group, int], by: str) -> list[Group]:
+    return sorted(n_gold, key=lambda group: (-n_gold[group] if by == "label" else 0, group))
 
 
 def n_confusions(asked: int | None, by: Sequence[str]) -> int:
@@ -82,18 +108,21 @@ def n_confusions(asked: int | None, by: Sequence[str]) -> int:
 
 def swaps(matching: Matching) -> Counter[tuple[str, str]]:
     """How often the system joins the right two words by a wrong label: (gold, predicted)."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for gold, system in matching.items():
-        wrong = defaultdict(list)
-        for source, target, label in sorted(system - gold):
-            wrong[source, target].append(label)
-        for source, target, label in sorted(gold - system):
-            if labels := wrong[source, target]:
-                counts[label, labels.pop(0)] += 1
-    return counts
+    pairs = matching.items()
+    return Counter((item.label, label) for pair in pairs for item, label in swapped(*pair))
 
 
-def _range_of(length: int, limits: tuple[int, ...]) -> Group:
+def swapped(gold: set[Item], system: set[Item]) -> Iterator[tuple[Item, str]]:
+    """Each gold item of a sentence that the system has under another label, with that label."""
+    wrong = defaultdict(list)
+    for source, target, label in sorted(system - gold):
+        wrong[source, target].append(label)
+    for item in sorted(gold - system):
+        if labels := wrong[item.source, item.target]:
+            yield item, labels.pop(0)
+
+
+def range_of(length: int, limits: tuple[int, ...]) -> Group:
     """Where the range that holds `length` starts, and its name. A self-loop has length 0."""
     start = 0
     for limit in (0, *limits):

@@ -1,63 +1,152 @@
-"""Two systems side by side: the bootstrap test, and where they differ."""
+"""Two systems side by side: the bootstrap test, where they differ, and in which sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
+from statistics import fmean
 from typing import Any
 
-from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_counts, check_samples
-from sdp_gnn.data_utils.metrics.breakdowns import (
-    check_breakdowns,
-    grouped_counts,
-    in_order,
-    n_confusions,
-    swaps,
-)
+import numpy as np
+
+from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.metrics import breakdowns
+from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_counts, bootstrap_groups, check_samples
+from sdp_gnn.data_utils.metrics.breakdowns import Tally
+from sdp_gnn.data_utils.metrics.counts import Counts, Item, ItemPair
 from sdp_gnn.data_utils.metrics.pairing.matching import Matching, match
 from sdp_gnn.data_utils.metrics.tables import ComparedScores
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.sentence import ROOT, Sentence
+
+SIDES = ("baseline", "system")
+
+# From a matching, a sentence's number and its items, to some of its mistakes, each in words.
+Finder = Callable[[Matching, int, ItemPair], Iterable[tuple[Item, str]]]
 
 
 def compare(
     gold: Iterable[Sentence],
-    baseline: Iterable[Sentence],
-    system: Iterable[Sentence],
+    baseline_runs: Sequence[Iterable[Sentence]],
+    system_runs: Sequence[Iterable[Sentence]],
     *,
     by: Sequence[str] = (),
     confusions: int | None = None,
+    confused: tuple[str, str] | None = None,
+    errors: str | None = None,
     collapse: bool | None = None,
     n_samples: int = 10_000,
     seed: int = 0,
 ) -> ComparedScores:
-    """What `sdp compare` shows."""
+    """What `sdp compare` shows. Each side has an output for each seed."""
     check_samples(n_samples)
-    by = check_breakdowns(by)
-    first, second = match(gold, [baseline, system], collapse=collapse)
-    test = bootstrap_counts(
-        [first.sentence_counts()], [second.sentence_counts()], n_samples=n_samples, seed=seed
-    )
-    scores = ComparedScores(asdict(test))
-    scores.notes = first.notes
+    by, draws = breakdowns.check_breakdowns(by), {"n_samples": n_samples, "seed": seed}
+    matchings = match(gold, [*baseline_runs, *system_runs], collapse=collapse)
+    sides = matchings[: len(baseline_runs)], matchings[len(baseline_runs) :]
+    before, after = ([each.sentence_counts() for each in side] for side in sides)
+    scores = ComparedScores(asdict(bootstrap_counts(before, after, **draws)))
+    scores["n_runs"], scores.notes = list(map(len, sides)), matchings[0].notes
     if by:
-        scores["breakdowns"] = {name: _rows(first, second, name) for name in by}
-    if limit := n_confusions(confusions, by):
-        before, after = swaps(first), swaps(second)
+        first, second = ([breakdowns.tallies(each, by) for each in side] for side in sides)
+        scores["breakdowns"] = {
+            name: compare_groups([x[name] for x in first], [x[name] for x in second], name, **draws)
+            for name in by
+        }
+    if limit := breakdowns.n_confusions(confusions, by):
+        old, new = (sum(map(breakdowns.swaps, side), Counter()) for side in sides)
         scores["confusions"] = [
-            {"gold": key[0], "predicted": key[1], "baseline": before[key], "system": after[key]}
-            for key, _ in (before + after).most_common(limit)
+            {"gold": key[0], "predicted": key[1], "baseline": old[key], "system": new[key]}
+            for key, _ in (old + new).most_common(limit)
         ]
+    finders: list[Finder] = []
+    if confused:
+        for label in confused:
+            _check_group(matchings, "label", label)
+        finders.append(partial(_confused, confused))
+    if errors:
+        finders.append(partial(_errors, *_row_of(matchings, errors)))
+    if finders:
+        scores["mistakes"] = [row for find in finders for row in _listed(sides, find)]
     return scores
 
 
-def _rows(first: Matching, second: Matching, by: str) -> list[dict[str, Any]]:
-    """Each group's gold edges, and the LF of both systems on it."""
-    before, after = grouped_counts(first, by), grouped_counts(second, by)
-    return [
-        {
-            "group": group[1],
-            "gold": before[group].gold,
-            "baseline": before[group].f1,
-            "system": after[group].f1,
-            "difference": after[group].f1 - before[group].f1,
+def compare_groups(
+    baseline: Sequence[Tally], system: Sequence[Tally], by: str, *, n_samples: int, seed: int = 0
+) -> list[dict[str, Any]]:
+    """A row for each group, from each run's tally. Figures are means over a side's runs."""
+    counts = {group: own for tally in (*system, *baseline) for group, own in tally.items()}
+    groups = breakdowns.in_order({group: own[:, 0].sum() for group, own in counts.items()}, by)
+    rows = []
+    for start in range(0, len(groups), 64):  # UD has hundreds of labels
+        some, empty = groups[start : start + 64], np.zeros_like(counts[groups[0]])
+        sides = [
+            np.array([[x.get(g, empty) for x in side] for g in some]) for side in (baseline, system)
+        ]
+        tests = bootstrap_groups(*sides, n_samples=n_samples, seed=seed)
+        for index, (group, test) in enumerate(zip(some, tests, strict=True)):
+            row = {"group": group[1], "gold": int(counts[group][:, 0].sum())}
+            for name, side in zip(SIDES, sides, strict=True):
+                totals = [Counts(*run) for run in side[index].sum(axis=1).tolist()]
+                row[f"{name}_LP"] = fmean(each.precision for each in totals)
+                row[f"{name}_LR"] = fmean(each.recall for each in totals)
+                row[name] = getattr(test, name)
+            rows.append(row | {"difference": test.difference, "interval": test.interval})
+    return rows
+
+
+def _row_of(matchings: Sequence[Matching], text: str) -> tuple[str, str]:
+    by, _, group = text.partition("=")
+    if not group:
+        raise SdpError(f"'{text}' names no row. Give a breakdown and its group, as in label=ARG2.")
+    _check_group(matchings, breakdowns.check_breakdowns(by)[0], group)
+    return by, group
+
+
+def _check_group(matchings: Sequence[Matching], by: str, group: str) -> None:
+    known: dict[str, None] = {}
+    for matching in matchings:
+        known |= dict.fromkeys(row["group"] for row in breakdowns.rows_of(matching, by))
+        if group in known:
+            return
+    raise unknown_name(by, group, known)
+
+
+def _confused(
+    labels: tuple[str, str], matching: Matching, number: int, pair: ItemPair
+) -> Iterator[tuple[Item, str]]:
+    for item, label in breakdowns.swapped(*pair):
+        if (item.label, label) == labels:
+            yield item, f"taken for {label}"
+
+
+def _errors(
+    by: str, name: str, matching: Matching, number: int, pair: ItemPair
+) -> Iterator[tuple[Item, str]]:
+    gold, system = pair
+    for group, items in breakdowns.grouped(matching, number, pair, by).items():
+        for item in items & (gold ^ system) if group[1] == name else ():
+            yield item, "missed" if item in gold else "spurious"
+
+
+def _listed(sides: Sequence[Sequence[Matching]], find: Finder) -> Iterator[dict[str, Any]]:
+    """In the gold's order, each with how many runs of each side make it."""
+    counts = defaultdict[tuple[int, Item, str], Counter[str]](Counter)
+    words: dict[tuple[int, Item, str], Sentence] = {}
+    for name, side in zip(SIDES, sides, strict=True):
+        for matching in side:
+            for number, pair in enumerate(matching.items()):
+                for item, kind in find(matching, number, pair):
+                    counts[number, item, kind][name] += 1
+                    words[number, item, kind] = matching.pairs[number][item not in pair[0]]
+    for key in sorted(counts):
+        number, (source, target, label), kind = key
+        gold, forms = sides[0][0].pairs[number][0], words[key].forms
+        pieces = [(target, target)] if isinstance(target, int) else target
+        yield {
+            "sentence": gold.id or str(number + 1),
+            "text": " ".join(gold.forms),
+            "source": "top" if source == ROOT else f"{forms[source - 1]} ({source})",
+            "label": label,
+            "target": " … ".join(f"{' '.join(forms[a - 1 : b])} ({a})" for a, b in pieces),
+            "mistake": kind,
+            **{name: counts[key][name] for name in SIDES},
         }
-        for group in in_order(before | after, by)
-    ]

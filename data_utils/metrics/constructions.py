@@ -26,7 +26,9 @@ class Constructions:
     def __init__(self, gold: Iterable[Item]) -> None:
         self._targets = defaultdict[int, set[Target]](set)  # by source
         self._sources = defaultdict[Target, set[int]](set)
-        self._parents = defaultdict[int, set[int]](set)  # by the word that a target starts or ends on
+        self._parents = defaultdict[int, set[int]](
+            set
+        )  # by the word that a target starts or ends on
         self._governors = defaultdict[int, set[int]](set)  # by each word of a complement
         self._conjuncts = defaultdict[Target, set[Target]](set)
         joined = defaultdict[int, set[Target]](set)

@@ -1,8 +1,10 @@
 """Figures as dicts that show as tables, in percent, on a terminal or in a notebook."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from rich.cells import cell_len
@@ -35,6 +37,16 @@ _SHARES_2005 = (
 )
 _NAMES = {"ud": "enhanced UD", "propbank": "PropBank"}
 _COUNTS = ("gold", "system", "correct")
+_HEADINGS = {
+    "baseline_LP": "baseline P",
+    "baseline_LR": "R",
+    "baseline": "F1",
+    "system_LP": "system P",
+    "system_LR": "R",
+    "system": "F1",
+    "interval": "95% interval",
+}
+_MISTAKE = "  {source} -{label}-> {target} {mistake}: {baseline} baseline, {system} system"
 
 
 class _Figures(dict[str, Any]):
@@ -53,7 +65,9 @@ class _Figures(dict[str, Any]):
     def _tables(self) -> Iterator[Table]:
         for by, rows in self.get("breakdowns", {}).items():
             if rows:
-                yield _listing([by.replace("-", " "), *list(rows[0])[1:]], rows)
+                names = _HEADINGS if "interval" in rows[0] else {}
+                header = [names.get(key, key) for key in rows[0]]
+                yield _listing([by.replace("-", " "), *header[1:]], rows)
         if rows := self.get("confusions"):
             yield _listing(["gold label", "taken for", *list(rows[0])[2:]], rows)
 
@@ -106,13 +120,25 @@ class Scores(_Figures):
 class ComparedScores(_Figures):
     """Two systems' figures."""
 
+    def report(self, *, as_json: bool = False) -> str:
+        text = super().report(as_json=as_json)
+        return text if as_json or "mistakes" not in self else f"{text}\n\n{self._mistakes()}"
+
+    def _mistakes(self) -> str:
+        lines = []
+        for (name, text), rows in groupby(self["mistakes"], itemgetter("sentence", "text")):
+            lines.append(f"{name}: {text}")
+            lines += (_MISTAKE.format(**row) for row in rows)
+        return "\n".join(map(_cell, lines)) or "Neither side makes that mistake."
+
     def _tables(self) -> Iterator[Table]:
         yield [
             ["LF of the baseline", _cell(self["baseline"])],
             ["LF of the system", _cell(self["system"])],
             ["difference", _signed(self["difference"])],
-            ["95% interval", " to ".join(map(_signed, self["interval"]))],
+            ["95% interval", _interval(self["interval"])],
             ["p, two-sided", f"{self['p_value']:.2g}"],
+            *[["runs", "{} and {}".format(*self["n_runs"])]] * (self["n_runs"] != [1, 1]),
             ["sentences", str(self["n_sentences"])],
             ["bootstrap samples", str(self["n_samples"])],
         ]
@@ -121,8 +147,7 @@ class ComparedScores(_Figures):
 
 def _listing(header: list[str], rows: Sequence[dict[str, Any]]) -> Table:
     return [header] + [
-        [_signed(value) if key == "difference" else _cell(value) for key, value in row.items()]
-        for row in rows
+        [_SIGNED.get(key, _cell)(value) for key, value in row.items()] for row in rows
     ]
 
 
@@ -135,6 +160,13 @@ def _cell(value: float | int | str) -> str:
 
 def _signed(fraction: float) -> str:
     return f"{100 * fraction:+.2f}"
+
+
+def _interval(ends: Sequence[float]) -> str:
+    return " to ".join(map(_signed, ends))
+
+
+_SIGNED: dict[str, Callable[[Any], str]] = {"difference": _signed, "interval": _interval}
 
 
 def _text(table: Table) -> str:

@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.commands.score import Breakdowns, Collapse, Confusions
 from sdp_gnn.experiments.options import AsJson, ScoreInvalid, WithoutOrphans
+
+VERSUS = "vs"
 
 
 def register(app: typer.Typer) -> None:
@@ -15,10 +18,23 @@ def register(app: typer.Typer) -> None:
 
 def compare(
     gold: Annotated[Path, typer.Argument(help="The right graphs, in any format.")],
-    baseline: Annotated[Path, typer.Argument(help="One system's output.")],
-    system: Annotated[Path, typer.Argument(help="The other system's output.")],
+    outputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BASELINE... [vs] SYSTEM...",
+            help="Two systems' outputs. With one for each seed, put the word vs between the sides.",
+        ),
+    ],
     by: Breakdowns = None,
     confusions: Confusions = None,
+    confused: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="GOLD WRONG", help="List where one label is taken for the other."),
+    ] = None,
+    errors: Annotated[
+        str | None,
+        typer.Option(metavar="BY=GROUP", help="List the errors of a row, such as label=ARG2."),
+    ] = None,
     collapse: Collapse = None,
     samples: Annotated[
         int, typer.Option(min=1, help="Bootstrap samples, up to a million.")
@@ -28,20 +44,41 @@ def compare(
     skip_invalid: ScoreInvalid = False,
     as_json: AsJson = False,
 ) -> None:
-    """Test the difference in LF between two outputs, by a paired bootstrap."""
+    """Test the difference in LF between two systems, by a paired bootstrap."""
     from sdp_gnn.data_utils.metrics import bootstrap, comparison
     from sdp_gnn.data_utils.metrics.files import read_for_scoring
 
     bootstrap.check_samples(samples)
-    corpora = read_for_scoring(
-        [gold, baseline, system], without_orphans=without_orphans, skip_invalid=skip_invalid
+    baselines, systems = _sides(outputs)
+    expected, *found = read_for_scoring(
+        [gold, *baselines, *systems], without_orphans=without_orphans, skip_invalid=skip_invalid
     )
     scores = comparison.compare(
-        *corpora,
+        *(expected, found[: len(baselines)], found[len(baselines) :]),
         by=by or (),
         confusions=confusions,
+        confused=confused,
+        errors=errors,
         collapse=collapse,
         n_samples=samples,
         seed=seed,
     )
     print(scores.report(as_json=as_json))
+
+
+def _sides(outputs: list[str]) -> tuple[list[Path], list[Path]]:
+    marks = [place for place, word in enumerate(outputs) if word.lower() == VERSUS]
+    if not marks and len(outputs) == 2:
+        return [Path(outputs[0])], [Path(outputs[1])]
+    if len(marks) != 1 or marks[0] in (0, len(outputs) - 1):
+        raise SdpError(
+            f"Give two outputs after the gold, or put the word {VERSUS} between the two sides, as "
+            f"in: sdp compare gold.sdp a1.sdp a2.sdp {VERSUS} b1.sdp b2.sdp"
+        )
+    sides = list(map(Path, outputs[: marks[0]])), list(map(Path, outputs[marks[0] + 1 :]))
+    for side in sides:
+        if len({path.resolve() for path in side}) < len(side):
+            raise SdpError(
+                "A file stands twice on one side, and would count as two seeds. Drop one."
+            )
+    return sides

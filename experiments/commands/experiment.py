@@ -39,7 +39,8 @@ def experiment(
         int, Option(min=1, max=MAX_SEEDS, help="How many, counting up from train.seed.")
     ] = 3,
     only: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Only these variants; repeatable.")
+        list[str] | None,
+        Option(metavar="A,B", help="Only these variants, or any parsers; repeatable."),
     ] = None,
     jobs: Annotated[
         int, Option(min=1, max=MAX_JOBS, help="Runs at a time, which share the threads.")
@@ -47,7 +48,7 @@ def experiment(
     dev_only: Annotated[bool, Option("--dev-only", help="Never open a test file.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and do nothing.")] = False,
     report_only: Annotated[
-        bool, Option("--report-only", help="Write up the finished runs, and start none.")
+        bool, Option("--report-only", help="Write up the finished runs, and train none.")
     ] = False,
     retrain: Annotated[
         bool, Option("--retrain", help="Also train the finished runs that the store lacks.")
@@ -78,42 +79,57 @@ def experiment(
 
     from sdp_gnn.experiments.runner.archive import Archive
     from sdp_gnn.experiments.runner.corpora import open_corpora
-    from sdp_gnn.experiments.runner.job import Job
     from sdp_gnn.experiments.runner.output.files import REPORT, write_up
-    from sdp_gnn.experiments.runner.plan import Choices, by_priority, plan_runs
+    from sdp_gnn.experiments.runner.plan import by_priority, refuse_unread, with_parsers
     from sdp_gnn.experiments.runner.results import Results
-    from sdp_gnn.experiments.runner.schedule import finish_runs, unfinished
+    from sdp_gnn.experiments.runner.run import Choices, Run
+    from sdp_gnn.experiments.runner.schedule import finish_runs
     from sdp_gnn.experiments.training.settings_files import parse_overrides, read_settings
 
     choices = Choices(
-        store=store,
+        store=store.resolve(),
+        out=out or Path("results", study.name + "-dev" * dev_only),
         preset=preset or study.preset,
         inputs=inputs,
         settings=(read_settings(config) if config else {}) | parse_overrides(settings or []),
         n_seeds=seeds,
-        only=[variant for names in only or () for variant in names.split(",")],
+        only=[variant.strip() for names in only or () for variant in names.split(",")],
         code=[*(code or ()), *[Path(name)] * name.endswith(".py")],
         device=device,
         backend=backend,
     )
-    corpora = open_corpora(corpus, dev_only=dev_only)
-    archive = Archive(out or Path("results", study.name + "-dev" * dev_only))
-    runs = plan_runs(study, corpora, choices)
-    state = Job.state if retrain else archive.state
-    waiting = unfinished(by_priority(study, runs), state)
+    study, corpora = with_parsers(study, choices.only), open_corpora(corpus, dev_only=dev_only)
+    refuse_unread(study, corpora[0], choices)
+    archive = Archive(choices.store, choices.out)
+    runs, notes = archive.plan(study, corpora, choices)
+    for note in notes:
+        logger.info("%s", note)
+    states = [(archive.state(run, retrain=retrain), run) for run in by_priority(study, runs)]
+    waiting: dict[tuple[str, str], Run] = {}  # variants that come to the same settings count once
+    for run in (run for state, run in states if state != "finished"):
+        waiting.setdefault((run.name, run.corpus.name), run)
     if dry_run:
-        for run in by_priority(study, runs):
-            print(f"{state(run.job):<11}{run.job.path.name:<26}{run}")
+        for state, run in states:
+            print(f"{state:<11}{run.name:<26}{run}")
         print(f"{len(waiting)} of {len(runs)} runs to do")
         return
-    archive.keep_finished(runs)
+    for run in runs:
+        archive.keep(run)
+    to_do = [
+        run
+        for run in waiting.values()
+        if not report_only or (run.state() == "to parse" and not run.is_locked())
+    ]
     try:
-        failures = [] if report_only else finish_runs(waiting, archive, n_jobs=jobs)
+        failures = finish_runs(to_do, n_jobs=jobs)
     except KeyboardInterrupt:
         logger.info("Interrupted. The same command goes on from the last checkpoints.")
         raise Exit(130) from None
-    results = Results(study, corpora, choices, runs, archive, samples)
-    print(write_up(results, archive.out, pdf=pdf, to_wandb=not report_only), end="")
-    logger.info("Wrote %s, with the tables and figures beside it.", archive.out / REPORT)
+    archive.forget_records()
+    results = Results(study, corpora, choices, runs, archive, samples, notes)
+    print(write_up(results, choices.out, pdf=pdf, to_wandb=not report_only), end="")
+    logger.info(
+        "Wrote %s. It and the files beside it add the error analysis.", choices.out / REPORT
+    )
     if failures:
         raise SdpError(f"{len(failures)} run(s) failed and are missing. The first: {failures[0]}")

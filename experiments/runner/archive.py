@@ -1,112 +1,191 @@
-"""What a finished run leaves beside the study's tables: enough to make them with no store.
+"""Finding the runs that have been begun or finished, by what they say of themselves.
 
-The files are small and hold neither text nor paths, so that they may be committed.
+A stored run is known by its migrated settings and its data, and never by its name alone. So it is
+still found once a release has added a setting, or has stopped reading one.
 """
 
 import json
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
-from zlib import error as ZlibError
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from sdp_gnn.data_utils.atomic import atomic_path, write_text
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.metrics.counts import labelled_edges
-from sdp_gnn.data_utils.metrics.pairing.matching import match
-from sdp_gnn.data_utils.sentence import ROOT, Sentence
-from sdp_gnn.experiments.runner.job import Job
-from sdp_gnn.experiments.runner.plan import Run
+from sdp_gnn.experiments.runner import migrations
+from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.plan import plan_runs
+from sdp_gnn.experiments.runner.record import RUNS, Record, damaged, read_fields
+from sdp_gnn.experiments.runner.run import PLAN, PREDICTIONS, Choices, Run, without_paths
+from sdp_gnn.experiments.runner.study import Study
+from sdp_gnn.experiments.training.run_folder import RUN
+from sdp_gnn.models.storage.files import FORMAT
 
-RUNS = "runs"
-# E-GNN's paper finds it level with LBP up to the first length, and far ahead beyond the second.
-LONG_EDGE = 5
-VERY_LONG_EDGE = 10
-KINDS = TOP, SHORT, LONG, VERY_LONG = range(4)
-_PATH = re.compile(r"[/\\]")
+_NAME = "*-" + "[0-9a-f]" * 12
 
 
-@dataclass(frozen=True)
+class _Begun(NamedTuple):
+    name: str
+    settings: dict[str, Any]
+    data: dict[str, str] | None  # None in formats 1 and 2, whose settings are as they were stored
+    defaults: Sequence[int]  # the formats whose defaults it may have
+
+
+@dataclass
 class Archive:
-    """Writes under the study's folder `out`, and reads under the folders beside it too."""
+    """The store, and the records in the study's folder `out` and in the folders beside it."""
 
+    store: Path
     out: Path
+    _records: dict[tuple[str, str], Record] = field(default_factory=dict)
 
-    def state(self, job: Job) -> str:
-        return "finished" if self.find(job) else job.state()
+    def plan(
+        self, study: Study, corpora: Sequence[Corpus], choices: Choices
+    ) -> tuple[list[Run], list[str]]:
+        """The runs under their stored names, and what the reader must be told of their defaults.
 
-    def files(self, pattern: str) -> list[Path]:
-        """The records whose run's name matches, the study's own first."""
-        name = f"{RUNS}/{pattern}.json"
-        return [*self.out.glob(name), *sorted(self.out.resolve().parent.glob(f"*/{name}"))]
+        A study goes on under the defaults with which most of its runs were begun. All variants
+        count towards that, so that the parts of a study that `--only` picks fit together.
+        """
+        runs, notes = plan_runs(study, corpora, choices), []
+        stored = (each for group in self._begun.values() for each in group)
+        if earlier := {format for each in stored for format in each.defaults} - {FORMAT}:
+            formats = [FORMAT, *sorted(earlier, reverse=True)]
+            whole = _whole_study(study, corpora, [replace(choices, defaults=n) for n in formats])
+            begun = [set(filter(None, map(self._stored_name, each))) for each in whole]
+            best = begun.index(max(begun, key=len))
+            if best:
+                runs = plan_runs(study, corpora, replace(choices, defaults=formats[best]))
+                notes.append(
+                    f"Earlier defaults: the study began with {_changes(whole[best], whole[0])}, "
+                    "and all its runs keep them. For new runs under today's defaults, add "
+                    f"{_changes(whole[0], whole[best])}."
+                )
+            notes += dict.fromkeys(
+                "Runs made under other defaults are left out. For those, add "
+                f"{_changes(others, whole[best])}."
+                for others, names in zip(whole, begun, strict=True)
+                if names - begun[best]
+            )
+        return list(map(self._renamed, runs)), notes
 
-    def find(self, job: Job) -> tuple[Path, dict[str, Any]] | None:
-        """The file and record of this run, if it was scored on all the job's splits."""
-        for path in self.files(job.path.name):
-            if path.with_suffix(".npz").exists():
-                try:
-                    record = json.loads(path.read_bytes())
-                    is_whole = all(job.has_scores(record, key) for key in job.scored)
-                    if record["digest"] == job.digest and is_whole:
-                        return path, record
-                except (ValueError, KeyError, TypeError) as error:
-                    raise _damaged(path, error) from error
-        return None
+    def state(self, run: Run, *, retrain: bool = False) -> str:
+        is_done = self.has_parses(run) if retrain else self.record(run)
+        return "finished" if is_done else run.state()
 
-    def keep_finished(self, runs: Sequence[Run]) -> set[str]:
-        """Returns the digests of the runs that the store has finished."""
-        stored = {run.job.digest: run for run in runs if run.job.state() == "finished"}
-        for run in stored.values():
-            self.keep(run)
-        return set(stored)
+    def record(self, run: Run) -> Record | None:
+        """The run's record, if it has been scored on all the corpus's splits as they are now."""
+        key = run.name, run.corpus.name
+        if key not in self._records:
+            whole = (record for record in self._candidates(run) if _is_whole(record, run))
+            if record := next(whole, None):
+                self._records[key] = record
+        return self._records.get(key)
+
+    def forget_records(self) -> None:
+        """For after runs have ended."""
+        self._records.clear()
+
+    def parses(self, run: Run, split: SplitFile) -> Path | None:
+        """Their file in the store."""
+        if not (record := self.record(run)):
+            return None
+        path = run.folder / PREDICTIONS / record.fields["splits"][split.key]["parses"]
+        return path if path.is_file() else None
+
+    def has_parses(self, run: Run) -> bool:
+        return all(self.parses(run, split) for split in run.corpus.scored)
 
     def keep(self, run: Run) -> None:
-        """Copy the results of a run that the store has finished, unless they are here already."""
-        job, found = run.job, self.find(run.job)
-        record = job.record() or {}
-        record["splits"] = {key: record["splits"][key] for key in job.scored}
-        record["settings"] = {k: v for k, v in job.stated.items() if not _PATH.search(str(v))}
-        if found and record["splits"].items() <= found[1]["splits"].items():
-            return
-        tallies: dict[str, Any] = {
-            split.key: _tally(split.sentences, job.predictions(split.key, split.sentences[0]))
-            for split in run.corpus.scored
-        }
-        path = self.out / RUNS / f"{job.path.name}.json"
-        with atomic_path(path.with_suffix(".npz")) as scratch:
-            np.savez_compressed(scratch, **tallies)
-        write_text(path, json.dumps(record) + "\n")
+        """Write out a record that only a store of an earlier format has."""
+        if not self._record_files(run.name) and (record := self.record(run)):
+            record.write(run.record_path)
+
+    def _record_files(self, name: str) -> list[Path]:
+        """The study's own come first."""
+        out, pattern = self.out.resolve(), f"{RUNS}/{name}.json"
+        paths = dict.fromkeys(
+            [*sorted(out.glob(pattern)), *sorted(out.parent.glob(f"*/{pattern}"))]
+        )
+        return [path for path in paths if path.with_suffix(".npz").exists()]
+
+    def _candidates(self, run: Run) -> Iterator[Record]:
+        """Those of today's format, and then the old ones with the most in them."""
+        records = [Record.read(path) for path in self._record_files(run.name)]
+        yield from (record for record in records if "format" in record.fields)
+        yield from migrations.old_records(run, records)
+
+    @cached_property
+    def _begun(self) -> dict[tuple[str, int], list[_Begun]]:
+        """By parser and seed. Records come before the store's folders."""
+        files = [(path.stem, path) for path in self._record_files(_NAME)]
+        for folder in sorted(self.store.glob(_NAME)):
+            own = [path for path in (folder / PLAN, folder / RUN) if path.exists()]
+            files += [(folder.name, path) for path in own[:1]]
+        begun = defaultdict(list)
+        for name, path in files:
+            try:
+                if each := _read_begun(name, path):
+                    begun[each.settings["parser"], each.settings["train.seed"]].append(each)
+            except (KeyError, TypeError, AttributeError) as error:
+                raise damaged(path, error) from error
+        return begun
+
+    def _stored_name(self, run: Run) -> str | None:
+        wanted = without_paths(run.decisive).items()
+        for name, settings, data, _ in self._begun.get((run.settings["parser"], run.seed), ()):
+            if data is None and migrations.is_old_run(run, name, settings):
+                return name
+            if data == run.data and wanted <= settings.items():
+                return name
+        return None
+
+    def _renamed(self, run: Run) -> Run:
+        vanilla = run.vanilla and self._renamed(run.vanilla)
+        return replace(run, name=self._stored_name(run) or run.name, vanilla=vanilla)
 
 
-def read_counts(record: Path, key: str) -> NDArray:
-    """[kind of edge, sentence, gold or system or correct]"""
-    path = record.with_suffix(".npz")
-    try:
-        with path.open("rb") as file:
-            gold, missed, spurious = np.load(file)[key].astype(np.int64)
-    except (ValueError, KeyError, EOFError, BadZipFile, ZlibError) as error:
-        raise _damaged(path, error) from error
-    return np.stack([gold, gold - missed + spurious, gold - missed], axis=-1)
+def _read_begun(name: str, path: Path) -> _Begun | None:
+    stored = read_fields(path)
+    if old := migrations.old_settings(path, stored):
+        return _Begun(name, old, None, migrations.OLD_FORMATS)
+    if stored["format"] > FORMAT:
+        raise SdpError(f"{path}: the run has format {stored['format']}. Upgrade sdp-gnn.")
+    if path.name == RUN:
+        return None
+    settings = migrations.as_meant(stored["settings"], stored["format"])
+    return _Begun(name, settings, stored["data"], [stored["defaults"]])
 
 
-def _tally(gold: Sequence[Sentence], parses: Path) -> NDArray:
-    """[gold or missed or spurious, kind of edge, sentence]: mistakes are few, and so pack well."""
-    tally = np.zeros((3, len(KINDS), len(gold)), dtype=np.int64)
-    for number, pair in enumerate(match(gold, [read(parses)])[0].counted_pairs()):
-        wanted, found = map(labelled_edges, pair)
-        for row, edges in enumerate((wanted, wanted - found, found - wanted)):
-            for head, dependent, _ in edges:
-                length = abs(head - dependent)
-                kind = SHORT + (length > LONG_EDGE) + (length > VERY_LONG_EDGE)
-                tally[row, TOP if head == ROOT else kind, number] += 1
-    return tally.astype(np.min_scalar_type(tally.max()))
+def _is_whole(record: Record, run: Run) -> bool:
+    splits = record.fields["splits"]
+    return all(
+        split.key in splits
+        and (not run.from_text or splits[split.key].get("text") == split.text[1])
+        for split in run.corpus.scored
+    )
 
 
-def _damaged(path: Path, error: Exception) -> SdpError:
-    return SdpError(f"{path}: damaged ({error!r}). Restore it, or delete it to have it made again.")
+def _whole_study(
+    study: Study, corpora: Sequence[Corpus], options: Sequence[Choices]
+) -> list[list[Run]]:
+    """The runs of all variants under each of the options."""
+    whole: list[list[Run]] = [[] for _ in options]
+    for variant in study.variants:
+        with suppress(SdpError):  # a fault matters only in a variant that is to be run
+            planned = [plan_runs(study, corpora, replace(each, only=[variant])) for each in options]
+            whole = [runs + more for runs, more in zip(whole, planned, strict=True)]
+    return whole
+
+
+def _changes(runs: Sequence[Run], others: Sequence[Run]) -> str:
+    """The settings that turn the others into these runs."""
+    changed = {
+        key: value
+        for run, other in zip(runs, others, strict=True)
+        for key, value in run.decisive.items()
+        if other.settings[key] != value
+    }
+    return " ".join(f"{k}={json.dumps(v, separators=(',', ':'))}" for k, v in changed.items())

@@ -14,15 +14,26 @@ from sdp_gnn.data_utils.metrics import infer_representation
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.training.corpus import digest, read_split
 from sdp_gnn.experiments.training.evaluation import Split
+from sdp_gnn.experiments.training.migrations import old_digest
 
 SPLITS = ("train", "dev", "test.id", "test.ood")
-_FILE = re.compile(r"(.*[-_.])?(train|dev|test|test\.id|test\.ood)\.(sdp|conllu|conll|mrp)(\.gz)?")
+_FILE = re.compile(
+    r"(.*[-_.])?(train|dev|test|test\.id|test\.ood)\.(sdp|conllu|conll|mrp|jsonl)(\.gz)?"
+)
 
 
 @dataclass
 class SplitFile:
     name: str
     path: Path
+
+    def __reduce__(self) -> tuple[type, tuple[str, Path]]:
+        """A worker reads the file itself."""
+        return SplitFile, (self.name, self.path)
+
+    @property
+    def extension(self) -> str:
+        return Path(self.path.name.removesuffix(".gz")).suffix
 
     @cached_property
     def sentences(self) -> Sequence[Sentence]:
@@ -35,8 +46,12 @@ class SplitFile:
 
     @property
     def key(self) -> str:
-        """Names a run's predictions, so that changed data are parsed again."""
+        """Names the split in a record, so that changed data are parsed again."""
         return f"{self.name}-{self.digest[:12]}"
+
+    @cached_property
+    def old_digest(self) -> str:
+        return old_digest(Split(self.sentences))
 
     @cached_property
     def text(self) -> tuple[str, str]:

@@ -1,9 +1,9 @@
-"""From a study and the user's choices to runs, each named by a digest of its config and data."""
+"""From a study and the user's choices to its runs."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,48 +11,34 @@ from typing import Any
 from sdp_gnn.data_utils.batching.vectors import vectors_file
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.experiments.runner.corpora import Corpus
-from sdp_gnn.experiments.runner.job import Job
+from sdp_gnn.experiments.runner.migrations import as_meant, earlier_defaults
+from sdp_gnn.experiments.runner.run import Choices, Run, code_digests
 from sdp_gnn.experiments.runner.study import Settings, Study
 from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.experiments.training.presets import build_config, unread_settings
 from sdp_gnn.experiments.training.run_folder import FREE
 from sdp_gnn.models.network import vanilla_config
 from sdp_gnn.models.parsers import parser_class
-from sdp_gnn.models.parsers.plugins import source_digest
 from sdp_gnn.models.settings import flatten
 
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user asks for. It applies to all variants alike."""
-
-    store: Path
-    preset: str = "cpu"
-    inputs: str | None = None
-    settings: Settings = field(default_factory=dict)
-    n_seeds: int = 3
-    only: Sequence[str] = ()
-    code: Sequence[Path] = ()  # the files that may register parsers
-    device: str = "auto"
-    backend: str = "auto"
+# A study's run has one corpus and no teacher.
+_UNREAD = ("outputs.share", "train.exclude_gold", "train.teach_corpora")
 
 
-@dataclass(frozen=True)
-class Run:
-    variant: str
-    corpus: Corpus
-    seed: int
-    job: Job
-
-    def __str__(self) -> str:
-        return f"{self.variant} on {self.corpus.name}, seed {self.seed}"
+def with_parsers(study: Study, names: Sequence[str]) -> Study:
+    """Any parser, a plug-in too, becomes a variant when `--only` names it."""
+    more = {name: {"parser": name} for name in names if name not in study.variants}
+    for name in more:
+        try:
+            parser_class(name)
+        except SdpError as error:
+            unknown = unknown_name(f"variant of {study.name}", name, study.variants)
+            raise SdpError(f"{unknown} A plug-in parser needs its --code FILE.py.") from error
+    return replace(study, variants={**study.variants, **more})
 
 
 def plan_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> list[Run]:
     """Seed by seed, so that a study that is cut short still compares all its variants."""
-    for name in choices.only:
-        if name not in study.variants:
-            raise unknown_name(f"variant of {study.name}", name, study.variants)
     variants = [name for name in study.variants if name in choices.only or not choices.only]
     by_seed = [_seeds(study, name, corpus, choices) for corpus in corpora for name in variants]
     return [run for runs in zip(*by_seed, strict=True) for run in runs]
@@ -63,79 +49,92 @@ def by_priority(study: Study, runs: Sequence[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: ranks.get(run.variant, len(ranks)))
 
 
-def _seeds(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iterator[Run]:
-    def configure(*own: Settings) -> RunConfig:
-        return build_config(
-            *(study.defaults, choices.settings, *own),
-            preset=choices.preset,
-            inputs=choices.inputs,
-            representation=corpus.representation,
-        )
+def refuse_unread(study: Study, corpus: Corpus, choices: Choices) -> None:
+    """All variants count, so that one command serves every part that `--only` picks."""
+    usual = flatten(asdict(_configure(study, corpus, replace(choices, settings={}))))
+    asked = flatten(choices.settings)
+    unread = [key for key in asked if asked[key] != usual.get(key) and not key.startswith(FREE)]
+    for own in study.variants.values():
+        if not unread:
+            return
+        read = _decisive_keys(_configure(study, corpus, choices, own))
+        unread = [key for key in unread if key not in read]
+    if unread and study.variants:
+        raise SdpError(f"No variant of {study.name} reads {unread[0]}. Leave it out.")
 
-    def seeded(config: RunConfig, name: str, seed: int) -> RunConfig:
+
+def _configure(study: Study, corpus: Corpus, choices: Choices, *own: Settings) -> RunConfig:
+    earlier = earlier_defaults(choices.defaults, choices.preset)
+    return build_config(
+        *(earlier, study.defaults, choices.settings, *own),
+        preset=choices.preset,
+        inputs=choices.inputs,
+        representation=corpus.representation,
+    )
+
+
+def _seeds(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iterator[Run]:
+    def plan(config: RunConfig, variant: str, seed: int, vanilla: Run | None) -> Run:
         wandb = replace(
             config.wandb,
             group=config.wandb.group or study.name,
-            name=f"{name} on {corpus.name}",
-            tags=[*config.wandb.tags, name, corpus.name, f"seed-{seed}"],
+            name=f"{variant} on {corpus.name}",
+            tags=[*config.wandb.tags, variant, corpus.name, f"seed-{seed}"],
         )
-        return replace(config, train=replace(config.train, seed=seed), wandb=wandb)
+        config = replace(config, train=replace(config.train, seed=seed), wandb=wandb)
+        settings = as_meant(flatten(asdict(config)), choices.defaults)
+        decisive = {key: settings[key] for key in _decisive_keys(config)}
+        data = _data(config, corpus) | code_digests(decisive, corpus)
+        digest = hashlib.sha256(json.dumps([decisive, data], sort_keys=True).encode()).hexdigest()
+        return Run(
+            *(variant, corpus, f"{config.parser}-{digest[:12]}", settings, decisive, data, choices),
+            vanilla=vanilla,
+            reads_gold=parser_class(config.parser).reads_first_pass(config) and not vanilla,
+            from_text=study.from_text,
+        )
 
-    config, first = configure(study.variants[variant]), None
-    if study.from_text and (config.inputs.tags or config.inputs.lemmas):
+    config, first = _configure(study, corpus, choices, study.variants[variant]), None
+    if study.from_text:
+        _check_text(study, config, corpus)
+    if vanilla_config(config):
+        first = replace(config, parser="biaffine", plugin={})
+    for seed in range(config.train.seed, config.train.seed + choices.n_seeds):
+        yield plan(config, variant, seed, first and plan(first, "biaffine", seed, None))
+
+
+def _decisive_keys(config: RunConfig) -> list[str]:
+    unread = {*unread_settings(config), *_UNREAD}
+    unread |= set() if config.train.augment else {"train.augment_kinds"}
+    return [
+        key for key in flatten(asdict(config)) if key not in unread and not key.startswith(FREE)
+    ]
+
+
+def _check_text(study: Study, config: RunConfig, corpus: Corpus) -> None:
+    if config.inputs.tags or config.inputs.lemmas:
         raise SdpError(
             f"{study.name} parses raw text, which has no tags or lemmas to read. "
             "Set inputs.tags=false inputs.lemmas=false."
         )
-    if vanilla_config(config):
-        # A biaffine parser reads no hosdp.* setting, so without them it is the study's own.
-        own = flatten(study.variants[variant])
-        shared = {key: value for key, value in own.items() if not key.startswith("hosdp.")}
-        first = configure(shared, {"parser": "biaffine"})
-    for seed in range(config.train.seed, config.train.seed + choices.n_seeds):
-        vanilla = _job(seeded(first, "biaffine", seed), corpus, choices, None) if first else None
-        job = _job(seeded(config, variant, seed), corpus, choices, vanilla)
-        if study.from_text:
-            job = replace(job, texts={split.key: split.text for split in corpus.scored})
-        yield Run(variant, corpus, seed, job)
+    for split in corpus.scored:
+        _ = split.text  # a missing file is refused before the training
 
 
-def _job(config: RunConfig, corpus: Corpus, choices: Choices, vanilla: Job | None) -> Job:
-    unread = unread_settings(config)
-    settings = {key: value for key, value in flatten(asdict(config)).items() if key not in unread}
+def _data(config: RunConfig, corpus: Corpus) -> dict[str, Any]:
     data = {name: corpus.splits[name].digest for name in ("train", "dev")}
     if config.inputs.vectors:
-        data["vectors"] = _file_digest(vectors_file(config.inputs.vectors))
-    if source := source_digest(config.parser):
-        data["code"] = source
-    decisive = {key: value for key, value in settings.items() if not key.startswith(FREE)}
-    digest = _digest(decisive, data)
-    return Job(
-        folder=str(choices.store.resolve() / f"{config.parser}-{digest[:12]}"),
-        digest=digest,
-        settings=settings,
-        data=data,
-        train=str(corpus.splits["train"].path),
-        dev=str(corpus.splits["dev"].path),
-        scored={split.key: str(split.path) for split in corpus.scored},
-        vanilla=vanilla,
-        reads_gold=parser_class(config.parser).reads_first_pass(config) and not vanilla,
-        code=[str(path.resolve()) for path in choices.code if source],
-        device=choices.device,
-        backend=choices.backend,
-    )
+        data["vectors"] = _file_digest(vectors_file(config.inputs.vectors), "inputs.vectors")
+    if config.outputs.rolesets:
+        data["rolesets"] = _file_digest(Path(config.outputs.rolesets), "outputs.rolesets")
+    return data
 
 
-def _digest(*parts: Mapping[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
-
-
-def _file_digest(path: Path) -> str:
+def _file_digest(path: Path, setting: str) -> str:
     try:
         status = path.stat()
         return _content_digest(path.resolve(), (status.st_mtime_ns, status.st_size))
     except OSError as error:
-        raise SdpError(f"{path}: cannot read ({error.strerror}). Mend inputs.vectors.") from error
+        raise SdpError(f"{path}: cannot read ({error.strerror}). Mend {setting}.") from error
 
 
 @cache

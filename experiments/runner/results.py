@@ -3,17 +3,16 @@
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
-
-from numpy.typing import NDArray
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
+from sdp_gnn.data_utils.metrics.breakdowns import Tally
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.experiments.runner.archive import Archive, read_counts
+from sdp_gnn.experiments.runner.archive import Archive
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
-from sdp_gnn.experiments.runner.plan import Choices, Run
+from sdp_gnn.experiments.runner.record import Record
+from sdp_gnn.experiments.runner.run import Choices, Run
 from sdp_gnn.experiments.runner.study import Study
 from sdp_gnn.models.settings import flatten
 
@@ -35,26 +34,32 @@ class Results:
     archive: Archive
     n_samples: int  # of the bootstrap
     notes: list[str] = field(default_factory=list)  # more conditions
-    _predictions: dict[Path, list[Sentence]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.variants = list(dict.fromkeys(run.variant for run in self.runs))
-        self._stored = self.archive.keep_finished(self.runs)
-        jobs = (run.job for run in self.runs)
-        self._kept = {job.digest: kept for job in jobs if (kept := self.archive.find(job))}
-        self.missing = [run for run in self.runs if run.job.digest not in self._kept]
+        self.missing = []
+        self._finished: dict[tuple[str, str], list[tuple[Run, Record]]] = {}
+        for run in self.runs:
+            if record := self.archive.record(run):
+                self._finished.setdefault((run.variant, run.corpus.name), []).append((run, record))
+            else:
+                self.missing.append(run)
 
     @property
     def baseline(self) -> str:
         return self.variants[0]
 
+    def run_of(self, variant: str) -> Run:
+        """Its first run, finished or not."""
+        return next(run for run in self.runs if run.variant == variant)
+
     def is_joint(self, variant: str) -> bool:
         """Whether it is a HOSDP parser that learns its own first pass, unlike the paper's."""
-        own = (run.job.settings for run in self.runs if run.variant == variant)
-        return any(s["parser"] in HOSDP and s["hosdp.first_pass"] == "joint" for s in own)
+        settings = self.run_of(variant).settings
+        return settings["parser"] in HOSDP and settings["hosdp.first_pass"] == "joint"
 
     def label(self, variant: str) -> str:
-        if any(run.job.reads_gold for run in self.runs if run.variant == variant):
+        if self.run_of(variant).reads_gold:
             return variant + UPPER_BOUND
         return variant + " (joint)" * (self.is_joint(variant) and "joint" not in variant)
 
@@ -65,74 +70,100 @@ class Results:
             yield from ((corpus, split) for split in (scored[1:] or scored if final else scored))
 
     def finished(self, variant: str, corpus: Corpus) -> list[Run]:
-        own = (run for run in self.runs if run.variant == variant and run.corpus is corpus)
-        return [run for run in own if run.job.digest in self._kept]
-
-    def record(self, run: Run) -> dict[str, Any]:
-        """The run's record, with only this study's splits, under their names."""
-        _, record = self._kept[run.job.digest]
-        splits = {split.name: record["splits"][split.key] for split in run.corpus.scored}
-        return record | {"settings": run.job.stated, "splits": splits}
+        return [run for run, _ in self._seeds(variant, corpus)]
 
     def records(self, variant: str, corpus: Corpus) -> list[dict[str, Any]]:
-        return [self.record(run) for run in self.finished(variant, corpus)]
+        """Of each finished seed, with only this corpus's splits, under their names."""
+        return [
+            record.fields
+            | {"settings": {k: v for k, v in run.settings.items() if not k.startswith("wandb.")}}
+            | {"splits": {each.name: record.fields["splits"][each.key] for each in corpus.scored}}
+            for run, record in self._seeds(variant, corpus)
+        ]
 
-    def counts(self, variant: str, corpus: Corpus, split: SplitFile) -> list[NDArray]:
-        """For each finished seed: [kind of edge, sentence, gold or system or correct]"""
-        runs = self.finished(variant, corpus)
-        return [read_counts(self._kept[run.job.digest][0], split.key) for run in runs]
+    def tallies(self, variant: str, corpus: Corpus, split: SplitFile, by: str) -> list[Tally]:
+        """Of each finished seed. `by` is as in `Record.tally`."""
+        return [record.tally(split, by) for _, record in self._seeds(variant, corpus)]
+
+    def has_graphs(self, variant: str, corpus: Corpus) -> bool:
+        """Whether it has finished seeds, and all their records hold their mistakes."""
+        seeds = self._seeds(variant, corpus)
+        return bool(seeds) and all(record.has_graphs(corpus.scored[0]) for _, record in seeds)
+
+    def graphs(self, variant: str, corpus: Corpus, split: SplitFile) -> Iterator[list[Sentence]]:
+        """The gold words with the edges of each finished seed. They need no store."""
+        for _, record in self._seeds(variant, corpus):
+            if not record.has_graphs(split):
+                raise NoParsesError(f"the records of {variant} on {corpus.name} hold no graphs")
+            yield record.graphs(split)
+
+    def has_parses(self, variant: str, corpus: Corpus) -> bool:
+        return all(map(self.archive.has_parses, self.finished(variant, corpus)))
+
+    def predictions(self, variant: str, corpus: Corpus, split: SplitFile) -> list[list[Sentence]]:
+        """The whole parses of each finished seed, from the store."""
+        paths = [self.archive.parses(run, split) for run in self.finished(variant, corpus)]
+        if not all(paths):
+            raise NoParsesError(f"the store lacks the parses of {variant} on {corpus.name}")
+        return [list(read(path)) for path in paths if path]
 
     def last_gains(self, variant: str, corpus: Corpus) -> list[float]:
         """How far each seed's last epoch raised its best dev LF, in points."""
-        curves = (record["dev_curve"] for record in self.records(variant, corpus))
+        curves = (record.fields["dev_curve"] for _, record in self._seeds(variant, corpus))
         return [100 * max(curve[-1] - max(curve[:-1], default=0), 0) for curve in curves]
 
     def is_climbing(self, variant: str, corpus: Corpus) -> bool:
         return statistics.fmean(self.last_gains(variant, corpus) or [0]) > CLIMBING
 
-    def has_parses(self, variant: str, corpus: Corpus) -> bool:
-        return all(run.job.digest in self._stored for run in self.finished(variant, corpus))
-
-    def predictions(self, variant: str, corpus: Corpus, split: SplitFile) -> list[list[Sentence]]:
-        """The parses of each finished seed."""
-        if not self.has_parses(variant, corpus):
-            raise NoParsesError(f"the store lacks the parses of {variant} on {corpus.name}")
-        runs = self.finished(variant, corpus)
-        paths = [run.job.predictions(split.key, split.sentences[0]) for run in runs]
-        for path in paths:
-            if path not in self._predictions:
-                self._predictions[path] = list(read(path))
-        return [self._predictions[path] for path in paths]
-
     def conditions(self) -> list[str]:
         """What a reader of any of the tables must know, as sentences."""
-        sizes = (
-            f"{corpus.name} ("
-            + ", ".join(f"{name} {len(split.sentences):,}" for name, split in corpus.splits.items())
-            + " sentences)"
-            for corpus in self.corpora
-        )
-        lines = [f"Data: {'; '.join(sizes)}."]
+        lines = [f"Data: {'; '.join(map(self._sizes, self.corpora))}."]
         if not self.runs:
             return lines
-        choices = self.choices
-        settings = flatten(self.study.defaults) | flatten(choices.settings)
-        stated = [f"preset {choices.preset}"] + [f"inputs {choices.inputs}"] * bool(choices.inputs)
-        stated += [f"{k}={v}" for k, v in settings.items() if not k.startswith("wandb.")]
         seeds = ", ".join(str(seed) for seed in sorted({run.seed for run in self.runs}))
-        lines += [f"Settings: {', '.join(stated)}.", f"Seeds: {choices.n_seeds} ({seeds})."]
-        if any(run.job.reads_gold for run in self.runs):
+        lines.append(f"Settings: {', '.join(self._stated())}.")
+        lines.append(f"Seeds: {self.choices.n_seeds} ({seeds}).")
+        if records := [record.fields for own in self._finished.values() for _, record in own]:
+            sizes = _range([record["parameters"] for record in records])
+            epochs = _range([record["dev_epochs"][-1] for record in records])
+            lines.append(f"The parsers have {sizes} parameters, and trained for {epochs} epoch(s).")
+        if any(run.reads_gold for run in self.runs):
             lines.append("An upper bound reads the gold graphs, at test time too: it is no parser.")
         if short := [v for v in self.variants if any(self.is_climbing(v, c) for c in self.corpora)]:
             lines.append(f"Too short to conclude from, as dev still climbs: {', '.join(short)}.")
-        if n_away := len(self._kept.keys() - self._stored):
-            lines.append(
-                f"The store lacks the parses of {n_away} finished run(s), so views that need "
-                "them, such as the case study, leave those variants out. --retrain makes them."
-            )
         if self.missing:
             lines.append(
                 f"Incomplete: {len(self.missing)} of {len(self.runs)} runs are missing. "
                 "(k/n) marks a figure from only k of n seeds."
             )
         return lines + self.notes
+
+    def _seeds(self, variant: str, corpus: Corpus) -> list[tuple[Run, Record]]:
+        return self._finished.get((variant, corpus.name), [])
+
+    def _sizes(self, corpus: Corpus) -> str:
+        """Of the training sentences, it counts those that the settings let the runs learn from."""
+        sizes = {name: f"{len(split.sentences):,}" for name, split in corpus.splits.items()}
+        lengths = list(map(len, corpus.splits["train"].sentences))
+        keys = ("train.max_length", "train.max_sentences")
+        used = [
+            min(sum(0 < length <= longest for length in lengths), most or len(lengths))
+            for longest, most in {tuple(run.settings[key] for key in keys) for run in self.runs}
+        ]
+        if used and set(used) != {len(lengths)}:
+            sizes["train"] = f"{_range(used)} of {sizes['train']}"
+        return f"{corpus.name} ({', '.join(map(' '.join, sizes.items()))} sentences)"
+
+    def _stated(self) -> list[str]:
+        """The study's and the user's settings, but for those that no run takes from them."""
+        choices, used = self.choices, {}
+        for run in map(self.run_of, self.variants):
+            own = flatten(self.study.variants[run.variant])
+            used |= {key: value for key, value in run.decisive.items() if key not in own}
+        stated = [f"preset {choices.preset}"] + [f"inputs {choices.inputs}"] * bool(choices.inputs)
+        keys = flatten(self.study.defaults) | flatten(choices.settings)
+        return stated + [f"{key}={used[key]}" for key in keys if key in used]
+
+
+def _range(numbers: Sequence[int]) -> str:
+    return " to ".join(f"{number:,}" for number in sorted({min(numbers), max(numbers)}))

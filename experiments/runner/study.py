@@ -1,7 +1,5 @@
 """What a study is, and finding one by its name or file."""
 
-import importlib
-import pkgutil
 import re
 import runpy
 import sys
@@ -47,9 +45,9 @@ class Study:
 
 
 def study_names() -> list[str]:
-    from sdp_gnn.experiments import studies
+    from sdp_gnn.experiments.studies import STUDIES
 
-    return [module.name.replace("_", "-") for module in pkgutil.iter_modules(studies.__path__)]
+    return list(STUDIES)
 
 
 def find_study(name: str) -> Study:
@@ -61,6 +59,8 @@ def find_study(name: str) -> Study:
         if not isinstance(study, Study):
             raise SdpError(f"{name} defines no study. Add `STUDY = Study(...)`.")
         return study
-    if name.replace("_", "-") not in study_names():
-        raise unknown_name("study", name, study_names())
-    return importlib.import_module(f"sdp_gnn.experiments.studies.{name.replace('-', '_')}").STUDY
+    from sdp_gnn.experiments.studies import STUDIES
+
+    if not (study := STUDIES.get(name.replace("_", "-"))):
+        raise unknown_name("study", name, STUDIES)
+    return study

@@ -1,1 +1,9 @@
-"""One script a study. Each defines `STUDY`, and runs by itself or as `sdp experiment NAME`."""
+"""The bundled studies, by the names that `sdp experiment` takes."""
+
+from sdp_gnn.experiments.studies import ablations, claims, comparison, encoders, published
+
+STUDIES = {
+    study.name: study
+    for module in (comparison, published, claims, ablations, encoders)
+    for study in module.STUDIES
+}

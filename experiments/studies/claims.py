@@ -1,15 +1,16 @@
 """Each claim of the two papers, from the runs of the main comparison and of E-GNN's ablations."""
 
+from dataclasses import replace
 from functools import partial
 
 from sdp_gnn.experiments.runner import Study
-from sdp_gnn.experiments.runner.views import comparisons as parts
+from sdp_gnn.experiments.runner.views import lengths as parts
 from sdp_gnn.experiments.runner.views.verdicts import Claim, judge
-from sdp_gnn.experiments.studies import egnn_depth, egnn_relations, main
+from sdp_gnn.experiments.studies import ablations, comparison
 from sdp_gnn.experiments.studies.published import published
 from sdp_gnn.experiments.training.presets import INPUTS
 
-GCN, GAT = main.VANILLA
+GCN, GAT = comparison.VANILLA
 
 
 def in_table_1(text: str, variant: str, control: str) -> Claim:
@@ -35,7 +36,9 @@ CLAIMS = (
     Claim("HOSDP's layers help with a joint first pass (ours)", "hosdp-gcn", "hosdp-no-layers"),
     in_table_1("E-GNN beats LBP", "egnn", "lbp"),
     Claim("E-GNN's messages help", "egnn", "egnn-no-messages"),
-    Claim("They help on a pruned graph too (ours)", "egnn-pruned", "egnn-pruned-no-messages"),
+    Claim(
+        "E-GNN's messages help on a pruned graph (ours)", "egnn-pruned", "egnn-pruned-no-messages"
+    ),
     Claim("E-GNN needs sib", "all", "no-sib", 0.17),
     Claim("E-GNN needs cop", "all", "no-cop", 0.20),
     Claim("E-GNN needs grd", "all", "no-grd", 0.18),
@@ -43,7 +46,12 @@ CLAIMS = (
     Claim("Three E-GNN layers beat one", "depth-3", "depth-1", 0.18),
     Claim("Three E-GNN layers beat two", "depth-3", "depth-2", 0.15),
     Claim("E-GNN beats LBP on edges longer than 10", "egnn", "lbp", part=parts.VERY_LONG_EDGES),
-    Claim("They are level on edges of up to 5", "egnn", "lbp", level=True, part=parts.SHORT_EDGES),
+    Claim(
+        "E-GNN and LBP are level on edges of up to 5",
+        *("egnn", "lbp"),
+        level=True,
+        part=parts.SHORT_EDGES,
+    ),
 )
 NOTE = (
     "Claimed gains are from the papers' Tables 1, for this representation and test; those of "
@@ -51,21 +59,46 @@ NOTE = (
 )
 
 VARIANTS = {
-    **main.VARIANTS,
-    **egnn_relations.STUDY.variants,
-    **egnn_depth.STUDY.variants,
-    **{f"{v}/basic": {**main.VARIANTS[v], "inputs": INPUTS["basic"]} for v in ("biaffine", GCN)},
+    **comparison.VARIANTS,
+    **ablations.EGNN_RELATIONS.variants,
+    **ablations.EGNN_DEPTH.variants,
+    **{
+        f"{v}/basic": {**comparison.VARIANTS[v], "inputs": INPUTS["basic"]}
+        for v in ("biaffine", GCN)
+    },
 }
 COMPARED = {name for claim in CLAIMS for name in (claim.variant, claim.control)}
 
-STUDY = Study(
-    name="claims",
-    question="Which of the two papers' claims hold?",
-    defaults={"parser": "egnn"},  # of the ablations
-    variants={name: settings for name, settings in VARIANTS.items() if name in COMPARED},
-    views=[partial(judge, claims=CLAIMS, note=NOTE)],
-    priority=main.PRIORITY,
-)
+# Five variants test the heart of both papers. The pruned E-GNN stands in for the complete one,
+# and LBP for HOSDP's second-order baseline, so the papers give no gains for those rows.
+CORE = ("biaffine", "lbp", GCN, "egnn-pruned", "egnn-pruned-no-messages")
+CORE_CLAIMS = [
+    *(claim for claim in CLAIMS if {claim.variant, claim.control} <= set(CORE)),
+    Claim("HOSDP beats second-order parsing", GCN, "lbp"),
+    Claim("Second-order parsing beats first-order", "lbp", "biaffine"),
+    *(
+        replace(claim, variant="egnn-pruned", gain=None)
+        for claim in CLAIMS
+        if (claim.variant, claim.control) == ("egnn", "lbp")
+    ),
+]
 
-if __name__ == "__main__":
-    STUDY.main()
+STUDIES = (
+    Study(
+        name="claims",
+        question="Which of the two papers' claims hold?",
+        defaults=comparison.PINNED | {"parser": "egnn"},  # of the ablations
+        variants={name: settings for name, settings in VARIANTS.items() if name in COMPARED},
+        views=[partial(judge, claims=CLAIMS, note=NOTE)],
+        priority=comparison.PRIORITY,
+    ),
+    comparison.part_of_main(
+        *CORE,
+        name="core-claims",
+        question="Which of the two papers' claims hold, by the five variants that tell most?",
+        views=[
+            partial(judge, claims=CORE_CLAIMS, note="A claimed gain is from a paper's Table 1.")
+        ],
+        priority=(),
+    ),
+)

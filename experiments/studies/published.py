@@ -1,12 +1,13 @@
-"""The headline table on the SemEval files: each parser as its paper trains it, and its figures."""
+"""The papers' own tables: each parser as its paper trains it, and the sizes of the corpora."""
 
 from collections.abc import Iterator
 
+from sdp_gnn.data_utils.formats.statistics import Statistics
 from sdp_gnn.experiments.runner import Study
-from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, f1_over_seeds, named
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, count, f1_over_seeds, named
 from sdp_gnn.experiments.runner.results import Results
-from sdp_gnn.experiments.runner.views.comparisons import WHOLE
-from sdp_gnn.experiments.studies import main
+from sdp_gnn.experiments.runner.views.scores import WHOLE
+from sdp_gnn.experiments.studies import comparison
 
 COLUMNS = [(name, test) for name in ("dm", "pas", "psd") for test in ("test.id", "test.ood")]
 # Table 1 of E-GNN's paper for `lbp` and `egnn`, which read BERT, and of HOSDP's for the others.
@@ -21,6 +22,7 @@ LF = {
     "biaffine/basic": (91.4, 86.9, 93.9, 90.8, 79.1, 77.5),
     "hosdp-gcn-vanilla/basic": (93.3, 88.0, 94.8, 91.1, 85.6, 83.6),
 }
+SIZES = ("sentences", "words", "edges", "labels", "frames", "unattached words")
 
 
 def published(variant: str, representation: str, split: str) -> float | None:
@@ -46,16 +48,31 @@ def headline(results: Results) -> Iterator[Table]:
     yield Table("published", title, header, rows, note, highest=["LF"], within="data")
 
 
-STUDY = Study(
-    name="published",
-    question="With the papers' settings and data, do we reach their figures?",
-    variants={
-        name: main.VARIANTS[name] for name in ("biaffine", "mfvi", "lbp", *main.VANILLA, *main.EGNN)
-    },
-    views=[headline],
-    priority=main.PRIORITY,
-    preset="paper",
-)
+def sizes(results: Results) -> Iterator[Table]:
+    """HOSDP's Table 2, and a little more."""
+    rows: list[list[str | Cell]] = []
+    for corpus in results.corpora:
+        for split in corpus.splits.values():
+            statistics = Statistics()
+            for sentence in split.sentences:
+                statistics.add(sentence)
+            summary = statistics.summary()
+            rows.append([corpus.name, split.name, *(count(summary[name]) for name in SIZES)])
+    note = "Labels and frames are counts of distinct ones. Tops count as neither edges nor labels."
+    yield Table("statistics", "The corpora", ["corpus", "split", *SIZES], rows, note)
 
-if __name__ == "__main__":
-    STUDY.main()
+
+STUDIES = (
+    comparison.part_of_main(
+        *("biaffine", "mfvi", "lbp", *comparison.VANILLA, *comparison.EGNN),
+        name="published",
+        question="With the papers' settings and data, do we reach their figures?",
+        views=[headline],
+        preset="paper",
+    ),
+    Study(
+        name="corpus-statistics",
+        question="How large are the corpora, and how many labels and frames do they have?",
+        views=[sizes],
+    ),
+)

@@ -1,13 +1,9 @@
 """Parsers and relations from outside. A model records only their names: it never runs code."""
 
-import ast
 import hashlib
 import json
-import linecache
 import re
-import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import asdict, fields
 from enum import Enum
 from importlib.metadata import entry_points
@@ -26,6 +22,7 @@ from sdp_gnn.data_utils.graphs.edge_graph import (
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.parsers import PARSERS
 from sdp_gnn.models.parsers.base import Parser
+from sdp_gnn.models.plugins import digest_of_caller
 from sdp_gnn.models.settings import fill
 
 ENTRY_POINTS = "sdp_gnn.parsers"
@@ -58,7 +55,7 @@ def register_parser(
             f"The settings of the parser '{name}' cannot be stored ({reason}). Give a dataclass "
             "with defaults, whose fields are plain values, lists or such dataclasses."
         ) from error
-    digest = _digest_of_caller()
+    digest = digest_of_caller()
 
     def register(parser: ParserClass) -> ParserClass:
         if not issubclass(parser, Parser):
@@ -82,7 +79,7 @@ def register_relation(name: str) -> Callable[[Neighbours], Neighbours]:
             f"{name!r} cannot name a relation. Give a name of letters, digits and - that neither "
             "E-GNN nor torch.nn.ModuleDict uses."
         )
-    digest = _digest_of_caller()
+    digest = digest_of_caller()
 
     def register(relation: Neighbours) -> Neighbours:
         pairs = torch.ones(3, 3).nonzero()
@@ -125,27 +122,6 @@ def source_digest(parser: str, relations: Iterable[str] = ()) -> str | None:
 def check_code(config: ModelConfig) -> None:
     """Refuse a config whose plug-ins are not registered."""
     source_digest(config.parser, config.plugin_relations)
-
-
-def _digest_of_caller() -> str:
-    """Of the file, or the notebook's cell, that called the caller."""
-    file = sys._getframe(2).f_code.co_filename
-    linecache.checkcache(file)
-    source = "".join(linecache.getlines(file))
-    with suppress(SyntaxError):  # a cell may hold a notebook's own commands
-        source = ast.unparse(_WhatRuns().visit(ast.parse(source)))
-    return hashlib.sha256(source.encode()).hexdigest()
-
-
-class _WhatRuns(ast.NodeTransformer):
-    """Leaves out what no network depends on: docstrings, and the definitions of studies."""
-
-    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
-        return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        is_study = ast.unparse(node.func).rpartition(".")[2] == "Study"
-        return ast.Constant(None) if is_study else self.generic_visit(node)
 
 
 def plugin_settings(config: ModelConfig) -> dict[str, Any]:

@@ -40,10 +40,6 @@ class Matching:
         )
         return list(zip(gold, system, strict=True))
 
-    def counted_pairs(self) -> list[Pair]:
-        """The graphs with only the edges that count towards LF."""
-        return list(map(semeval2016.counted, self.pairs)) if self.is_2016 else self.pairs
-
     def sentence_counts(self) -> list[tuple[int, int, int]]:
         if self.is_2016:
             counts = [semeval2016.labelled_counts(*pair) for pair in self.pairs]

@@ -1,7 +1,7 @@
 """What a view makes: tables whose cells keep their numbers, and pictures."""
 
 import statistics
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,15 +15,21 @@ MISSING = "missing"
 
 
 class Cell(NamedTuple):
-    """`text` is for people, and `value` goes into the JSON."""
+    """`text` is for people, and `value` goes into the JSON. A text of several figures also has
+    them as `parts`, by their headings, and LaTeX gives each a column."""
 
     text: str
     value: Any
+    parts: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
 class Table:
-    """A column in `highest` or `lowest` has a best mean, among rows that agree in `within`."""
+    """A column in `highest` or `lowest` has a best mean, among rows that agree in `within`.
+
+    A table that is a `detail` comes last in the files, and is not printed. One that `has_text` of
+    the corpus stays off W&B, unless `wandb.log_text` is set.
+    """
 
     name: str
     title: str
@@ -33,6 +39,8 @@ class Table:
     highest: Collection[str] = ()
     lowest: Collection[str] = ()
     within: str | None = None
+    detail: bool = False
+    has_text: bool = False
 
     def texts(self) -> list[list[str]]:
         return [[c if isinstance(c, str) else c.text for c in row] for row in self.rows]
@@ -68,6 +76,7 @@ class Picture:
     name: str
     title: str
     figure: Figure
+    has_text: bool = False
 
 
 def summarise(values: Sequence[float]) -> Score:
@@ -94,9 +103,23 @@ def f1_over_seeds(seeds: Sequence[Sequence[Counts]], n_seeds: int) -> Cell:
         for name in ("precision", "recall", "f1")
     )
     means = {"precision": statistics.fmean(precision), "recall": statistics.fmean(recall)}
-    text, value = over_seeds(f1, len(seeds))
-    text += " (P {precision:.1f}, R {recall:.1f})".format(**means)
-    return Cell(text + _fewer(len(seeds), n_seeds), value | means)
+    cell, fewer = over_seeds(f1, len(seeds)), _fewer(len(seeds), n_seeds)
+    parts = {
+        "F1": cell.text + fewer,
+        "P": f"{means['precision']:.1f}",
+        "R": f"{means['recall']:.1f}",
+    }
+    return Cell(f"{cell.text} (P {parts['P']}, R {parts['R']}){fewer}", cell.value | means, parts)
+
+
+def percent(fraction: float, spec: str = ".2f") -> Cell:
+    return Cell(f"{100 * fraction:{spec}}", 100 * fraction)
+
+
+def interval(ends: Sequence[float]) -> Cell:
+    """Of a difference between fractions, in points."""
+    low, high = (100 * end for end in ends)
+    return Cell(f"{low:+.2f} to {high:+.2f}", [low, high])
 
 
 def _fewer(n_values: int, n_seeds: int) -> str:

@@ -1,8 +1,10 @@
-"""Writing a study up: tables in three formats, figures, its runs' records and one HTML page."""
+"""Writing a study up: tables in three formats, figures and a page. Users' names stay text."""
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,28 +12,28 @@ import jinja2
 
 from sdp_gnn import viz
 from sdp_gnn.data_utils.atomic import write_text
-from sdp_gnn.experiments.runner.output.exhibits import Picture, Table
-from sdp_gnn.experiments.runner.output.markup import latex, markdown, markdown_text, slug
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Picture, Table
 from sdp_gnn.experiments.runner.output.wandb_group import mirror_study
 from sdp_gnn.experiments.runner.results import NoParsesError, Results
 from sdp_gnn.experiments.runner.study import View
 from sdp_gnn.experiments.runner.views import STANDARD
+from sdp_gnn.viz.text import latex_text
 
 REPORT = "report.html"
 
 
 def write_up(results: Results, folder: Path, *, pdf: bool, to_wandb: bool) -> str:
-    """Returns the Markdown."""
+    """Returns the Markdown, without the details."""
     study = results.study
     views = dict.fromkeys([*study.views, *(STANDARD if results.runs else ())])
     exhibits = [exhibit for view in views for exhibit in _show(view, results)]
+    exhibits.sort(key=lambda exhibit: isinstance(exhibit, Table) and exhibit.detail)
     conditions = results.conditions()
     tables = [exhibit for exhibit in exhibits if isinstance(exhibit, Table)]
 
     opening = [f"# {study.name}", markdown_text(study.question)]
     opening.append("\n".join(f"- {markdown_text(line)}" for line in conditions))
-    text = "\n\n".join([*opening, *map(markdown, tables)]) + "\n"
-    write_text(folder / "tables.md", text)
+    write_text(folder / "tables.md", "\n\n".join([*opening, *map(markdown, tables)]) + "\n")
     floats = (latex(table, study=study.name, conditions=conditions) for table in tables)
     write_text(folder / "tables.tex", "\n\n".join(floats) + "\n")
     write_text(folder / "tables.json", json.dumps(_as_data(results, tables), indent=1) + "\n")
@@ -50,13 +52,15 @@ def write_up(results: Results, folder: Path, *, pdf: bool, to_wandb: bool) -> st
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    page = pages.get_template(REPORT).render(
-        study=study, conditions=conditions, exhibits=exhibits, images=images, results=results
+    page = partial(
+        pages.get_template(REPORT).render, conditions=conditions, images=images, results=results
     )
-    write_text(folder / REPORT, page)
+    write_text(folder / REPORT, page(study=study, exhibits=exhibits))
     if to_wandb:
-        mirror_study(results, tables, folder / REPORT)
-    return text
+        mirror_study(results, exhibits, lambda shown: page(study=study, exhibits=shown))
+    return (
+        "\n\n".join([*opening, *(markdown(table) for table in tables if not table.detail)]) + "\n"
+    )
 
 
 def _show(view: View, results: Results) -> Iterator[Table | Picture]:
@@ -80,10 +84,65 @@ def _as_data(results: Results, tables: Sequence[Table]) -> dict[str, Any]:
 
 def _records(results: Results) -> str:
     lines = (
-        {"variant": variant, "corpus": corpus.name, "seed": run.seed, "run": run.job.path.name}
-        | results.record(run)
+        {"variant": variant, "corpus": corpus.name, "seed": run.seed, "run": run.name} | record
         for corpus in results.corpora
         for variant in results.variants
-        for run in results.finished(variant, corpus)
+        for run, record in zip(
+            results.finished(variant, corpus), results.records(variant, corpus), strict=True
+        )
     )
     return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def markdown_text(text: str) -> str:
+    # An underscore inside a word is no markup, and settings are full of them.
+    return re.sub(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+
+
+def markdown(table: Table) -> str:
+    rule = "|" + "|".join("--:" if numeric else "---" for numeric in table.numeric()) + "|"
+    header, *rows = (
+        "| " + " | ".join(map(markdown_text, row)) + " |" for row in [table.header, *table.texts()]
+    )
+    parts = [f"## {markdown_text(table.title)}", "\n".join([header, rule, *rows])]
+    return "\n\n".join(filter(None, [*parts, markdown_text(table.note)]))
+
+
+def latex(table: Table, *, study: str, conditions: Sequence[str]) -> str:
+    """A float that needs the package booktabs. Each figure of a cell gets a column of its own."""
+    best, headings, subheadings, columns = table.best(), [], [], ""
+    rows: list[list[str]] = [[] for _ in table.rows]
+    for index, (heading, numeric) in enumerate(zip(table.header, table.numeric(), strict=True)):
+        cells = [Cell(x, x) if isinstance(x := row[index], str) else x for row in table.rows]
+        names = list(next((cell.parts for cell in cells if cell.parts), [""]))
+        for number, cell in enumerate(cells):
+            texts = [*cell.parts.values()] or [cell.text, *[""] * (len(names) - 1)]
+            first, *rest = map(latex_text if isinstance(cell.value, str) else _figure, texts)
+            rows[number] += [rf"\textbf{{{first}}}" if (number, index) in best else first, *rest]
+        span = rf"\multicolumn{{{len(names)}}}{{c}}{{{latex_text(heading)}}}"
+        headings.append(span if len(names) > 1 else latex_text(heading))
+        subheadings += map(latex_text, names)
+        columns += ("r" if numeric else "l") * len(names)
+    top = [headings, subheadings] if any(subheadings) else [headings]
+    header, body = ([" & ".join(row) + r" \\" for row in part] for part in (top, rows))
+    caption = " ".join(filter(None, [f"{table.title}.", table.note, *conditions]))
+    return "\n".join(
+        [
+            r"\begin{table*}",
+            r"\centering\small",
+            rf"\begin{{tabular}}{{{columns}}}",
+            *(r"\toprule", *header, r"\midrule", *body, r"\bottomrule"),
+            r"\end{tabular}",
+            rf"\caption{{{latex_text(caption)}}}",
+            rf"\label{{tab:{study}:{slug(table.name)}}}",
+            r"\end{table*}",
+        ]
+    )
+
+
+def _figure(text: str) -> str:
+    return re.sub(r"(?<!\w)-(?=\d)", "$-$", latex_text(text))
+
+
+def slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-")

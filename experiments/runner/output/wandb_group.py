@@ -1,10 +1,9 @@
 """Completing a study's group in W&B: the runs that other studies trained, and its write-up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from sdp_gnn.experiments.runner.output.exhibits import Table
+from sdp_gnn.experiments.runner.output.exhibits import Picture, Table
 from sdp_gnn.experiments.runner.results import Results
 from sdp_gnn.experiments.tracking.mirror import is_mirrored, mirror_run
 from sdp_gnn.experiments.tracking.session import is_disabled, open_session
@@ -13,8 +12,11 @@ from sdp_gnn.experiments.training.evaluation import Split
 from sdp_gnn.experiments.training.run_folder import RESULT, read_json
 from sdp_gnn.models.settings import fill
 
+Exhibits = Sequence[Table | Picture]
 
-def mirror_study(results: Results, tables: Sequence[Table], report: Path) -> None:
+
+def mirror_study(results: Results, exhibits: Exhibits, page: Callable[[Exhibits], str]) -> None:
+    """`page` makes the report from the exhibits that may be sent."""
     study, choices = results.study, results.choices
     config = fill(RunConfig, study.defaults, choices.settings).wandb
     if is_disabled(config):
@@ -24,10 +26,10 @@ def mirror_study(results: Results, tables: Sequence[Table], report: Path) -> Non
         dev = corpus.splits["dev"]
         for variant in (v for v in results.variants if results.has_parses(v, corpus)):
             for seed, run in enumerate(results.finished(variant, corpus)):
-                if not is_mirrored(run.job.path, group):
+                if not is_mirrored(run.folder, group):
                     parses = results.predictions(variant, corpus, dev)[seed]
-                    with mirror_run(run.job.path, fill(RunConfig, run.job.settings)) as mirror:
-                        result = read_json(run.job.path / RESULT)
+                    with mirror_run(run.folder, fill(RunConfig, run.settings)) as mirror:
+                        result = read_json(run.folder / RESULT)
                         mirror.conclude(result, Split(dev.sentences), parses)
 
     summary = replace(config, group=group, name="summary")
@@ -35,6 +37,7 @@ def mirror_study(results: Results, tables: Sequence[Table], report: Path) -> Non
         if session.run is not None:
             import wandb
 
+            shown = [each for each in exhibits if config.log_text or not each.has_text]
+            tables = (each for each in shown if isinstance(each, Table) and not each.detail)
             logged = {f"tables/{t.name}": wandb.Table(list(t.header), t.texts()) for t in tables}
-            page = wandb.Html(report.read_text(encoding="utf-8"), inject=False)
-            session.run.log(logged | {"report": page})
+            session.run.log(logged | {"report": wandb.Html(page(shown), inject=False)})

@@ -14,28 +14,44 @@ from sdp_gnn.experiments.runner.output.exhibits import (
     named,
     summarise,
 )
+from sdp_gnn.experiments.runner.plan import by_priority
+from sdp_gnn.experiments.runner.record import SHORT, VERY_LONG
 from sdp_gnn.experiments.runner.results import Results
-from sdp_gnn.experiments.runner.views import comparisons
-from sdp_gnn.experiments.runner.views.scores import significance
+from sdp_gnn.experiments.runner.views.scores import Part, significance
 from sdp_gnn.viz import charts
+
+LONG_SENTENCE = 30  # words: beyond this, HOSDP's paper sees its largest gains
+N_SERIES = 4
+
+LONG_SENTENCES = Part(
+    f"LF in sentences of over {LONG_SENTENCE} words",
+    *("sentence-length", lambda group: group[0] > LONG_SENTENCE),
+)
+SHORT_SENTENCES = Part(
+    f"LF in sentences of up to {LONG_SENTENCE} words",
+    *("sentence-length", lambda group: group[0] <= LONG_SENTENCE),
+)
+SHORT_EDGES = Part("LF on edges of up to 5", "edge-range", lambda group: group == SHORT)
+LONG_EDGES = Part("LF on edges longer than 5", "edge-range", lambda group: group != SHORT)
+VERY_LONG_EDGES = Part("LF on edges longer than 10", "edge-range", lambda group: group == VERY_LONG)
 
 
 def sentence_lengths(results: Results) -> Iterator[Table | Picture]:
     yield from _by_length(results, "sentence-length", "Words in the sentence")
-    yield from significance(results, name="long-sentences", part=comparisons.LONG_SENTENCES)
-    yield from significance(results, name="short-sentences", part=comparisons.SHORT_SENTENCES)
+    yield from significance(results, name="long-sentences", part=LONG_SENTENCES)
+    yield from significance(results, name="short-sentences", part=SHORT_SENTENCES)
 
 
 def edge_lengths(results: Results) -> Iterator[Table | Picture]:
     yield from _by_length(results, "edge-length", "Distance from head to dependent")
-    yield from significance(results, name="long-edges", part=comparisons.LONG_EDGES)
+    yield from significance(results, name="long-edges", part=LONG_EDGES)
 
 
 def egnn_against_lbp(results: Results) -> Iterator[Table]:
     rivals = {"egnn": "lbp", "egnn-pruned": "lbp"}
     test = partial(significance, results, rivals=rivals, against="lbp")
-    yield from test(name="short-edges-lbp", part=comparisons.SHORT_EDGES)
-    yield from test(name="long-edges-lbp", part=comparisons.VERY_LONG_EDGES)
+    yield from test(name="short-edges-lbp", part=SHORT_EDGES)
+    yield from test(name="long-edges-lbp", part=VERY_LONG_EDGES)
 
 
 def _by_length(results: Results, by: str, axis: str) -> Iterator[Table | Picture]:
@@ -61,13 +77,19 @@ def _by_length(results: Results, by: str, axis: str) -> Iterator[Table | Picture
         title = f"by {by.replace('-', ' ')} on {corpus.name} {split.name}"
         yield Table(name, f"LF {title}", ["variant", *buckets], rows, highest=buckets)
 
+        ranked = [
+            results.baseline,
+            *(run.variant for run in by_priority(results.study, results.runs)),
+        ]
+        shown = [variant for variant in dict.fromkeys(ranked) if scores[variant]][:N_SERIES]
         lines = {
-            results.label(variant): {b: summarise([100 * c.f1 for c in own[b]]) for b in own}
-            for variant, own in scores.items()
-            if own
+            results.label(v): {
+                b: summarise([100 * c.f1 for c in own]) for b, own in scores[v].items()
+            }
+            for v in shown
         }
         yield Picture(name, f"LF {title}", charts.by_bucket(buckets, lines, x_label=axis))
-        if baseline := lines.get(results.label(results.baseline)):
+        if (baseline := lines.pop(results.label(results.baseline), None)) and lines:
             gains = {
                 label: {b: line[b]._replace(mean=line[b].mean - baseline[b].mean) for b in line}
                 for label, line in lines.items()

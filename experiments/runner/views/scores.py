@@ -1,31 +1,72 @@
 """LF over seeds, and whether a variant differs from the baseline by more than chance."""
 
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sdp_gnn.data_utils.metrics import Comparison, Counts
-from sdp_gnn.experiments.runner.corpora import Corpus
+from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_groups
+from sdp_gnn.data_utils.metrics.breakdowns import Group
+from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
 from sdp_gnn.experiments.runner.output.exhibits import (
     MISSING,
     Cell,
     Picture,
     Table,
     f1_over_seeds,
+    interval,
     named,
+    percent,
     summarise,
 )
 from sdp_gnn.experiments.runner.results import Results
-from sdp_gnn.experiments.runner.views.comparisons import WHOLE, Part
 from sdp_gnn.viz import charts
 
 LEVEL = 0.05
 
 
+class Part(NamedTuple):
+    """The edges in some groups of a breakdown."""
+
+    title: str
+    by: str = "all"
+    has: Callable[[Group], bool] = lambda group: True
+
+    def counts(self, results: Results, variant: str, corpus: Corpus, split: SplitFile) -> NDArray:
+        """[finished seed, sentence, gold or system or correct]"""
+        tallies = results.tallies(variant, corpus, split, self.by)
+        counts = np.zeros((len(tallies), len(split.sentences), 3), int)
+        for seed, tally in enumerate(tallies):
+            counts[seed] = sum(own for group, own in tally.items() if self.has(group))
+        return counts
+
+    def totals(
+        self, results: Results, variant: str, corpus: Corpus, split: SplitFile
+    ) -> list[Counts]:
+        seeds = self.counts(results, variant, corpus, split).sum(axis=1)
+        return [Counts(*counts) for counts in seeds.tolist()]
+
+    def compare(
+        self, results: Results, pair: Sequence[str], corpus: Corpus, split: SplitFile
+    ) -> Comparison | None:
+        """The first variant less the second. None if one has no run, or the part no gold edge."""
+        system, rival = (self.counts(results, variant, corpus, split) for variant in pair)
+        if not len(rival) or not system[..., 0].any():
+            return None
+        return bootstrap_groups([rival], [system], n_samples=results.n_samples)[0]
+
+
+WHOLE = Part("LF")
+
+
 def labelled_f1s(results: Results, variant: str, corpus: Corpus, split: str) -> dict[int, float]:
     """In percent, by seed."""
-    runs = results.finished(variant, corpus)
-    return {run.seed: 100 * results.record(run)["splits"][split]["LF"] for run in runs}
+    runs = zip(results.finished(variant, corpus), results.records(variant, corpus), strict=True)
+    return {run.seed: 100 * record["splits"][split]["LF"] for run, record in runs}
 
 
 def scores(results: Results) -> Iterator[Table]:
@@ -52,7 +93,11 @@ def scores(results: Results) -> Iterator[Table]:
     note = "Mean ± sample standard deviation over seeds, and mean precision and recall. "
     note += "Dev chose the epoch." + " The average weights corpora equally." * (len(corpora) > 1)
     header = ["variant", *columns]
-    yield Table("scores", "Labelled F1, with tops", header, rows, note, highest=columns)
+    spans = [corpus.name for corpus in corpora if corpus.representation == "propbank"]
+    if spans:
+        note += f" In all tables, {' and '.join(spans)} counts whole arguments in place of edges."
+    title = "Labelled F1" + ", with tops" * (not spans)
+    yield Table("scores", title, header, rows, note, highest=columns)
 
 
 def score_charts(results: Results) -> Iterator[Picture]:
@@ -89,7 +134,8 @@ def significance(
             system, rival = (part.totals(results, variant, corpus, split) for variant in pair)
             row: list[str | Cell] = [named(results, v) for v in (pair if rivals else pair[:1])]
             row.append(f"{corpus.name} {split.name}")
-            row.append(Cell(f"{len(system)}, {len(rival)}", [len(system), len(rival)]))
+            seeds = {"own": str(len(system)), "other": str(len(rival))}
+            row.append(Cell(", ".join(seeds.values()), [len(system), len(rival)], seeds))
             if test := part.compare(results, pair, corpus, split):
                 gains = [_gain(system, rival, measure) for measure in ("precision", "recall")]
                 rows.append([*row, *gains, *_outcome(test)])
@@ -115,11 +161,10 @@ def each_layer(results: Results) -> Iterator[Table]:
 
 
 def _outcome(test: Comparison) -> list[str | Cell]:
-    low, high = (100 * end for end in test.interval)
     direction = "better" if test.difference > 0 else "worse"
     return [
-        Cell(f"{100 * test.difference:+.2f}", 100 * test.difference),
-        Cell(f"{low:+.2f} to {high:+.2f}", [low, high]),
+        percent(test.difference, "+.2f"),
+        interval(test.interval),
         Cell(f"{test.p_value:.2g}", test.p_value),
         direction if test.p_value < LEVEL else "within noise",
     ]
@@ -127,4 +172,4 @@ def _outcome(test: Comparison) -> list[str | Cell]:
 
 def _gain(system: Sequence[Counts], rival: Sequence[Counts], measure: str) -> Cell:
     own, other = (statistics.fmean(getattr(c, measure) for c in side) for side in (system, rival))
-    return Cell(f"{100 * (own - other):+.2f}", 100 * (own - other))
+    return percent(own - other, "+.2f")

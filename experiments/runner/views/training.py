@@ -1,7 +1,6 @@
 """How the runs learned, and what they cost."""
 
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 from sdp_gnn.experiments.runner.output.exhibits import (
@@ -14,7 +13,7 @@ from sdp_gnn.experiments.runner.output.exhibits import (
     summarise,
 )
 from sdp_gnn.experiments.runner.results import CLIMBING, Results
-from sdp_gnn.experiments.runner.views.comparisons import WHOLE
+from sdp_gnn.experiments.runner.views.scores import WHOLE
 from sdp_gnn.viz import charts
 
 
@@ -83,8 +82,7 @@ def curves(results: Results) -> Iterator[Picture]:
 
 
 def _curve(record: dict[str, Any]) -> dict[int, float]:
-    """Dev LF by epoch. A record of format 1 has every epoch, and does not list them."""
-    return dict(zip(record.get("dev_epochs", count(1)), record["dev_curve"], strict=False))
+    return dict(zip(record["dev_epochs"], record["dev_curve"], strict=True))
 
 
 def speed(results: Results) -> Iterator[Table | Picture]:

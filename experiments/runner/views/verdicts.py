@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
 from sdp_gnn.experiments.runner.output.exhibits import Cell, Table
 from sdp_gnn.experiments.runner.results import Results
-from sdp_gnn.experiments.runner.views.comparisons import WHOLE, Part
+from sdp_gnn.experiments.runner.views.scores import WHOLE, Part
 
 MARGIN = 0.3  # points of LF within which two parsers are level
 MIN_SEEDS = 3
@@ -73,8 +73,9 @@ def _cells(results: Results, claim: Claim, corpus: Corpus, split: SplitFile) -> 
         outcome = "cannot tell (few seeds)"
     elif any(results.is_climbing(variant, corpus) for variant in pair):
         outcome = "cannot tell (too short)"
-    text = f"{ours:+.2f} ({low:+.2f} to {high:+.2f})"
-    return [claimed, Cell(text, {"difference": ours, "interval": [low, high]}), outcome]
+    parts = {"gain": f"{ours:+.2f}", "95% interval": f"{low:+.2f} to {high:+.2f}"}
+    value = {"difference": ours, "interval": [low, high]}
+    return [claimed, Cell("{} ({})".format(*parts.values()), value, parts), outcome]
 
 
 def _estimate(

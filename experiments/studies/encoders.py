@@ -1,14 +1,34 @@
-"""The IWPT 2021 shared task: from raw text to enhanced UD, scored as its official script does."""
+"""The default parser on a fine-tuned encoder, at sizes that two CPU cores can train."""
 
 from collections.abc import Iterator
 
 from sdp_gnn.experiments.runner import Study
 from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, named, over_seeds
 from sdp_gnn.experiments.runner.results import Results
+from sdp_gnn.experiments.studies.comparison import PINNED
 
 MEASURES = ("Tokens", "Sentences", "Words", "EULAS", "ELAS")
 
-DEFAULTS = {
+PRETRAINED = {
+    "inputs": {
+        "transformer": "FacebookAI/roberta-base",
+        "frozen_layers": 4,  # of twelve, which saves a fifth of the time
+        "words": False,
+        "dropout": 0.1,
+    },
+    "encoder": {"n_layers": 1, "hidden_width": 256, "dropout": 0.1},
+    "scorer": {"edge_width": 256, "label_width": 64},
+    "egnn": {"hidden_width": 192, "attention_width": 32, "candidates_per_word": 3.0},
+    "outputs": {"hidden_width": 128},
+    "train": {
+        "epochs": 4,
+        "batch_tokens": 700,
+        "learning_rate": 1.5e-3,
+        "transformer_learning_rate": 1e-4,
+        "warmup": 0.04,
+    },
+}
+IWPT = {
     "inputs": {
         "transformer": "FacebookAI/roberta-base",
         # The embeddings are a third of its weights, and most of their rows never occur.
@@ -20,7 +40,7 @@ DEFAULTS = {
     "encoder": {"n_layers": 1, "hidden_width": 256, "dropout": 0.1},
     "scorer": {"edge_width": 256, "label_width": 64},
     "egnn": {"hidden_width": 192, "attention_width": 32, "candidates_per_word": 4.0},
-    "outputs": {"hidden_width": 128},
+    "outputs": {"hidden_width": 128, "lemmas": True},
     "train": {
         "epochs": 5,
         "batch_tokens": 500,
@@ -34,6 +54,7 @@ DEFAULTS = {
 
 
 def from_text(results: Results) -> Iterator[Table]:
+    """Scored as the IWPT 2021 shared task's official script does."""
     rows: list[list[str | Cell]] = []
     for corpus, split in results.splits():
         for variant in results.variants:
@@ -52,14 +73,19 @@ def from_text(results: Results) -> Iterator[Table]:
     yield Table("from-text", "From raw text", header, rows, note, highest=MEASURES, within="data")
 
 
-STUDY = Study(
-    name="iwpt",
-    question="How good are enhanced UD graphs from raw text, by the IWPT 2021 shared task's rules?",
-    variants={"egnn-pruned": {"parser": "egnn-pruned"}},
-    defaults=DEFAULTS,
-    views=[from_text],
-    from_text=True,
+STUDIES = (
+    Study(
+        name="pretrained",
+        question="How good is the default parser on a fine-tuned pretrained encoder?",
+        variants={"egnn-pruned": {"parser": "egnn-pruned"}},
+        defaults=PINNED | PRETRAINED,
+    ),
+    Study(
+        name="iwpt",
+        question="How good are enhanced UD graphs from raw text, by the rules of IWPT 2021?",
+        variants={"egnn-pruned": {"parser": "egnn-pruned"}},
+        defaults=PINNED | IWPT,
+        views=[from_text],
+        from_text=True,
+    ),
 )
-
-if __name__ == "__main__":
-    STUDY.main()

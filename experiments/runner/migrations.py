@@ -1,0 +1,132 @@
+"""What the studies of earlier formats meant, in today's terms. Nothing else knows those formats.
+
+Formats 1 and 2 named a run by a digest of all its settings, read or not, and kept a record.json in
+its folder in the store. Format 2 also copied that, less any paths, to the study's own folder.
+"""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from sdp_gnn.data_utils.formats import read
+from sdp_gnn.experiments.runner.record import Record, mistakes, read_fields
+from sdp_gnn.experiments.runner.run import PREDICTIONS, Run
+from sdp_gnn.experiments.runner.study import Settings
+from sdp_gnn.experiments.training.config import RunConfig
+from sdp_gnn.experiments.training.migrations import migrate_config
+from sdp_gnn.experiments.training.run_folder import FREE, RUN
+from sdp_gnn.models.parsers import parser_class
+from sdp_gnn.models.settings import flatten
+
+OLD_FORMATS = (1, 2)
+
+# The defaults that changed after each format, as they were until then.
+_DEFAULTS: dict[int, Settings] = {
+    1: {
+        "outputs.relative_weight": False,
+        "outputs.universal": False,
+        "decoding.fit_threshold": False,
+    },
+    2: {
+        "inputs.tags": True,
+        "outputs.tags": False,
+        "outputs.lemmas": False,
+        "decoding.fit_threshold": True,  # in the preset `paper` too
+        "train.choose_by": "graphs",
+        "train.augment_kinds": ["typeset", "typed", "no-stop", "lower"],
+    },
+}
+# Format 2 left a setting out of a run's name if it had the value that format 1 implied.
+_UNNAMED: Settings = {
+    "inputs.frozen_layers": None,
+    "egnn.messages": True,
+    "outputs.lemmas": False,
+    "outputs.universal": False,
+    "outputs.relative_weight": False,
+    "decoding.fit_threshold": False,
+    "train.evaluate_every": None,
+    "train.augment": 0.0,
+    "train.segmenter": "auto",
+}
+
+
+def earlier_defaults(format: int, preset: str) -> Settings:
+    """What a study that began in that format goes on with, unless it or its user says otherwise."""
+    defaults: dict[str, Any] = {"train.epochs": 8} if (format, preset) == (1, "cpu") else {}
+    for later in sorted((number for number in _DEFAULTS if number >= format), reverse=True):
+        defaults |= _DEFAULTS[later]
+    return defaults
+
+
+def as_meant(settings: Settings, format: int) -> dict[str, Any]:
+    """Dotted settings of that format, with the keys and meanings of today's."""
+    nested: dict[str, Any] = {}
+    for key, value in settings.items():
+        section, _, name = key.partition(".")
+        nested[section] = nested.get(section, {}) | {name: value} if name else value
+    return flatten(asdict(RunConfig())) | flatten(migrate_config(nested, format))
+
+
+def old_settings(path: Path, stored: dict[str, Any]) -> dict[str, Any] | None:
+    """From a record or a run.json, if it is of format 1 or 2."""
+    if path.name == RUN:
+        return flatten(stored["config"]) if stored["format"] in OLD_FORMATS else None
+    return None if "format" in stored else stored["settings"]
+
+
+def is_old_run(run: Run, name: str, stored: Settings) -> bool:
+    """Whether a run of format 1 or 2 with this name and these settings is `run`.
+
+    The settings may lack paths, or have been fitted to the corpus since the name was made. So the
+    run's own take the place of any that differ, and the name tells whether that was right.
+    """
+    meant = as_meant(stored, 1)
+    settings = {**stored, **{k: v for k, v in run.decisive.items() if meant.get(k) != v}}
+    if not run.decisive.items() <= as_meant(settings, 1).items():
+        return False
+    named = {
+        k: v for k, v in settings.items() if not k.startswith(FREE) and _UNNAMED.get(k, ...) != v
+    }
+    digests = (json.dumps([named, data], sort_keys=True).encode() for data in _old_data(run))
+    return name[-12:] in (hashlib.sha256(each).hexdigest()[:12] for each in digests)
+
+
+def _old_data(run: Run) -> Iterator[dict[str, str]]:
+    """A plug-in counted by the whole text of its file, which is one of a few."""
+    data = run.data | {name: run.corpus.splits[name].old_digest for name in ("train", "dev")}
+    yield data
+    if "code" in data:
+        module = sys.modules.get(parser_class(run.settings["parser"]).__module__)
+        for file in filter(None, [*run.choices.code, getattr(module, "__file__", None)]):
+            text = Path(file).read_text(encoding="utf-8-sig", errors="replace")
+            yield data | {"code": hashlib.sha256(text.encode()).hexdigest()}
+
+
+def old_records(run: Run, records: Sequence[Record]) -> Iterator[Record]:
+    """The store's own, with the mistakes of its parses, and then the old ones among `records`."""
+    if (path := run.folder / "record.json").exists():
+        record = _migrate(Record(read_fields(path), {}), run)
+        for split in run.corpus.scored:
+            own = record.fields["splits"].pop(split.key, None)
+            if own and (parses := run.folder / PREDICTIONS / own["parses"]).is_file():
+                record.fields["splits"][split.key] = own
+                record.arrays |= mistakes(split, list(read(parses)))
+        yield record
+    yield from (_migrate(record, run) for record in records if "format" not in record.fields)
+
+
+def _migrate(record: Record, run: Run) -> Record:
+    splits, arrays = {}, {}
+    for split in run.corpus.scored:
+        if figures := record.fields["splits"].get(key := f"{split.name}-{split.old_digest[:12]}"):
+            parses = next((path.name for path in run.folder.glob(f"{PREDICTIONS}/{key}.*")), key)
+            splits[split.key] = {"parses": parses} | figures
+        if key in record.arrays:
+            arrays[f"{split.key}/counts"] = record.arrays[key]
+    kept = {key: value for key, value in record.fields.items() if key != "digest"}
+    epochs = {"dev_epochs": list(range(1, len(kept["dev_curve"]) + 1))}  # format 1 scored them all
+    return Record(epochs | kept | run.plan | {"splits": splits}, arrays)

@@ -1,0 +1,141 @@
+"""All that is kept of a finished run: its figures in a .json, and its mistakes in a .npz.
+
+With the corpus, the mistakes give back the run's graphs, and so any table of errors. The files
+are small and hold neither sentences nor paths, so that they may be committed.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdp_gnn.data_utils.atomic import atomic_path, write_text
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.metrics import sentence_counts
+from sdp_gnn.data_utils.metrics.breakdowns import (
+    SENTENCE_LENGTH_LIMITS,
+    Group,
+    Tally,
+    range_of,
+    tallies,
+)
+from sdp_gnn.data_utils.metrics.counts import labelled_edges
+from sdp_gnn.data_utils.metrics.pairing.matching import match
+from sdp_gnn.data_utils.sentence import Edge, Sentence
+from sdp_gnn.experiments.runner.corpora import SplitFile
+
+RUNS = "runs"
+# E-GNN's paper finds it level with LBP in the first range, and far ahead in the last.
+EDGE_RANGES = SHORT, LONG, VERY_LONG = (1, "1-5"), (6, "6-10"), (11, "11+")
+ALL: Group = (0, "all")
+
+
+@dataclass
+class Record:
+    """The arrays of a split are `missed`, `n_spurious`, `spurious` and `labels`, as `mistakes`
+    makes them. A run of format 2 has only `counts`: [gold or missed or spurious, tops and then
+    each of EDGE_RANGES, sentence]."""
+
+    fields: dict[str, Any]
+    arrays: dict[str, NDArray]  # under KEY/NAME
+    _tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "Record":
+        try:
+            with (packed := path.with_suffix(".npz")).open("rb") as file:
+                return cls(read_fields(path), dict(np.load(file)))
+        except (OSError, ValueError, EOFError, BadZipFile, ZlibError) as error:
+            raise damaged(packed, error) from error
+
+    def write(self, path: Path) -> None:
+        path.unlink(missing_ok=True)  # so that it never stands beside another run's mistakes
+        with atomic_path(path.with_suffix(".npz")) as scratch:
+            np.savez_compressed(scratch, allow_pickle=False, **self.arrays)
+        write_text(path, json.dumps(self.fields) + "\n")
+
+    def has_graphs(self, split: SplitFile) -> bool:
+        return f"{split.key}/missed" in self.arrays
+
+    def graphs(self, split: SplitFile) -> list[Sentence]:
+        """The gold sentences with the run's edges in place of their own."""
+        missed, counts, spurious, labels = (
+            self.arrays[f"{split.key}/{name}"]
+            for name in ("missed", "n_spurious", "spurious", "labels")
+        )
+        is_missed, names = iter(np.unpackbits(missed).tolist()), labels.tolist()
+        wrong = (Edge(word + step, word, names[label]) for step, word, label in spurious.T.tolist())
+        graphs = []
+        for sentence, count in zip(split.sentences, counts.tolist(), strict=True):
+            right = [Edge(*e) for e in sorted(labelled_edges(sentence)) if not next(is_missed)]
+            graphs.append(sentence.with_graph([*right, *islice(wrong, count)]))
+        return graphs
+
+    def tally(self, split: SplitFile, by: str) -> Tally:
+        """`by` is "all", "edge-range" or a breakdown. Those but sentence-length need graphs."""
+        if (split.key, by) not in self._tallies:
+            self._tallies |= {(split.key, k): v for k, v in self._count(split, by).items()}
+        return self._tallies[split.key, by]
+
+    def _count(self, split: SplitFile, by: str) -> dict[str, Tally]:
+        if by == "sentence-length":
+            whole = self.tally(split, "all")[ALL]
+            groups = [range_of(len(each), SENTENCE_LENGTH_LIMITS) for each in split.sentences]
+            return {by: {g: whole * [[own == g] for own in groups] for g in set(groups)}}
+        if not self.has_graphs(split):
+            gold, missed, spurious = self.arrays[f"{split.key}/counts"].astype(int)
+            counts = np.stack([gold, gold - missed + spurious, gold - missed], axis=-1)
+            ranges = dict(zip(EDGE_RANGES, counts[1:], strict=True))
+            return {"all": {ALL: counts.sum(axis=0)}, "edge-range": ranges}
+        if by == "all":
+            return {by: {ALL: np.array(sentence_counts(split.sentences, self.graphs(split)))}}
+        [matching] = match(split.sentences, [self.graphs(split)])
+        found = tallies(matching, ["label", "edge-length", "construction"])
+        ranges = {group: np.zeros((len(split.sentences), 3), int) for group in EDGE_RANGES}
+        for group, counts in found["edge-length"].items():
+            ranges[EDGE_RANGES[(group >= LONG) + (group[0] >= VERY_LONG[0])]] += counts
+        return found | {"edge-range": ranges}
+
+
+def mistakes(split: SplitFile, parses: Sequence[Sentence]) -> dict[str, NDArray]:
+    """A bit for each gold edge that says whether it was missed, and the wrong edges.
+
+    Those are [steps to the source, dependent, label's number] × edges, which packs best.
+    """
+    missed, spurious = list[bool](), []
+    for gold, system in zip(split.sentences, parses, strict=True):
+        wanted, found = labelled_edges(gold), labelled_edges(system)
+        missed += [edge not in found for edge in sorted(wanted)]
+        spurious.append(sorted(found - wanted))
+    wrong = [Edge(*edge) for edges in spurious for edge in edges]  # type: ignore[misc]
+    labels, numbers = np.unique(np.array([e.label for e in wrong], str), return_inverse=True)
+    rows = np.array([[e.head - e.dependent for e in wrong], [e.dependent for e in wrong], numbers])
+    arrays = {
+        "missed": np.packbits(np.array(missed, bool)),
+        "n_spurious": _narrow(np.array(list(map(len, spurious)))),
+        "spurious": _narrow(rows),
+        "labels": labels,
+    }
+    return {f"{split.key}/{name}": array for name, array in arrays.items()}
+
+
+def _narrow(array: NDArray) -> NDArray:
+    return array.astype(np.min_scalar_type(-1 - int(np.abs(array).max(initial=0))))
+
+
+def read_fields(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise damaged(path, error) from error
+
+
+def damaged(path: Path, error: Exception) -> SdpError:
+    return SdpError(f"{path}: damaged ({error!r}). Restore it, or delete it to have it made again.")

@@ -1,0 +1,213 @@
+"""One run of a study: training it in the store, parsing with it, and writing its record."""
+
+import hashlib
+import logging
+import re
+import statistics
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import BaseFileLock, FileLock, Timeout
+
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.metrics import headline, score
+from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.record import RUNS, Record, mistakes
+from sdp_gnn.experiments.runner.study import Settings
+from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, read_metrics
+from sdp_gnn.experiments.training.run import train
+from sdp_gnn.experiments.training.run_folder import FREE, RESULT, RUN, read_json, write_json
+from sdp_gnn.models.loading import load
+from sdp_gnn.models.model import Model
+from sdp_gnn.models.parsers.plugins import source_digest
+from sdp_gnn.models.plugins import head_digests
+from sdp_gnn.models.storage.files import FORMAT
+
+logger = logging.getLogger(__name__)
+
+PLAN = "plan.json"  # says which run a folder of the store holds
+PREDICTIONS = "predictions"
+WAITING = "Waiting for another process, which is working on %s."
+_LOCK = ".job.lock"
+_WARM_UP_SENTENCES = 8
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asks for. It applies to all variants alike."""
+
+    store: Path
+    out: Path
+    preset: str = "cpu"
+    inputs: str | None = None
+    settings: Settings = field(default_factory=dict)
+    n_seeds: int = 3
+    only: Sequence[str] = ()
+    code: Sequence[Path] = ()  # the files that may register plug-ins
+    device: str = "auto"
+    backend: str = "auto"
+    defaults: int = FORMAT  # the format whose defaults apply
+
+
+@dataclass(frozen=True)
+class Run:
+    """`decisive` and `data` say which run it is. `name` is only where it is kept."""
+
+    variant: str
+    corpus: Corpus
+    name: str
+    settings: dict[str, Any]  # every key
+    decisive: dict[str, Any]  # those that bear on the weights
+    data: dict[str, str]  # digests of all else that does
+    choices: Choices
+    vanilla: "Run | None"  # the biaffine run that it takes as its first pass
+    reads_gold: bool  # whether its first-pass graphs are the gold ones
+    from_text: bool
+
+    def __str__(self) -> str:
+        return f"{self.variant} on {self.corpus.name}, seed {self.seed}"
+
+    @property
+    def seed(self) -> int:
+        return self.settings["train.seed"]
+
+    @property
+    def folder(self) -> Path:
+        return self.choices.store / self.name
+
+    @property
+    def record_path(self) -> Path:
+        return self.choices.out / RUNS / f"{self.name}.json"
+
+    @property
+    def plan(self) -> dict[str, Any]:
+        """How its record begins."""
+        stated = {key: value for key, value in self.settings.items() if not key.startswith(FREE)}
+        own = {"data": self.data, "settings": without_paths(stated)}
+        return {"format": FORMAT, "defaults": self.choices.defaults, **own}
+
+    def state(self) -> str:
+        """Of its folder in the store."""
+        if (self.folder / RESULT).exists():
+            return "to parse"
+        return "to resume" if (self.folder / RUN).exists() else "to train"
+
+    def is_locked(self) -> bool:
+        try:
+            with FileLock(self.folder / _LOCK, timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    def finish(self) -> None:
+        """Do what is left. Of two studies that want this run at once, the second waits."""
+        code = code_digests(self.decisive, self.corpus)
+        if code != {key: value for key, value in self.data.items() if key.endswith("code")}:
+            raise SdpError("A plug-in's source has changed meanwhile. Start the study again.")
+        with self._locked():
+            record = self._begin_record(self._train())
+            model = load(self.folder, device=self.choices.device, backend=self.choices.backend)
+            for split in self.corpus.scored:
+                parses, record.fields["splits"][split.key] = self._evaluate(model, split)
+                record.arrays |= mistakes(split, parses)
+            record.write(self.record_path)
+
+    def _locked(self) -> BaseFileLock:
+        if self.is_locked():
+            logger.info(WAITING, self.folder)
+        return FileLock(self.folder / _LOCK)
+
+    def _train(self) -> dict[str, Any]:
+        write_json(self.folder / PLAN, self.plan)
+        if self.state() == "to parse":
+            return read_json(self.folder / RESULT)
+        vanilla = self.vanilla
+        if vanilla and vanilla.state() != "to parse" and self.state() == "to train":
+            logger.info("First training its vanilla parser, in %s", vanilla.name)
+            with vanilla._locked():
+                vanilla._train()
+        files = self.corpus.splits["train"].path, self.corpus.splits["dev"].path
+        return train(
+            *files,
+            self.folder,
+            settings=self.decisive | {k: v for k, v in self.settings.items() if k.startswith(FREE)},
+            first_pass=files if self.reads_gold else None,
+            vanilla=vanilla.folder if vanilla and vanilla.state() == "to parse" else None,
+            resume=True,
+            device=self.choices.device,
+            backend=self.choices.backend,
+        )
+
+    def _begin_record(self, result: dict[str, Any]) -> Record:
+        """What the same model has scored on other test files stays."""
+        if self.record_path.exists() and self.record_path.with_suffix(".npz").exists():
+            record = Record.read(self.record_path)
+            if (
+                record.fields.get("format") == FORMAT
+                and record.fields["seconds"] == result["seconds"]
+            ):
+                return record
+        epochs = [line for line in read_metrics(self.folder) if line["stage"] == MAIN_STAGE]
+        speeds = [line["train/tokens_per_second"] for line in epochs]
+        training = {
+            "threads": torch.get_num_threads(),
+            "tokens_per_second": statistics.median(speeds),
+            "dev_curve": [line["dev/LF"] for line in epochs],
+            "dev_epochs": [line["epoch"] for line in epochs],
+        }
+        return Record(self.plan | result | training | {"splits": {}}, {})
+
+    def _evaluate(self, model: Model, split: SplitFile) -> tuple[list[Sentence], dict[str, Any]]:
+        def parse(sentences: Sequence[Sentence]) -> list[Sentence]:
+            first_pass = sentences if self.reads_gold else None
+            return list(model.stream(sentences, first_pass=first_pass, skip_invalid=True))
+
+        gold = split.sentences
+        parse(gold[:_WARM_UP_SENTENCES])
+        started = time.perf_counter()
+        system = parse(gold)
+        seconds = time.perf_counter() - started
+        write(system, path := self.folder / PREDICTIONS / f"{split.key}{split.extension}.gz")
+        scores = score(gold, system, by=["sentence-length", "edge-length"])
+        figures = {
+            "parses": path.name,
+            "LF": headline(scores),
+            "scores": scores,
+            "tokens_per_second": sum(map(len, gold)) / seconds,
+        }
+        for by, rows in scores.pop("breakdowns").items():
+            figures[by] = {r["group"]: [r["gold"], r["system"], r["correct"]] for r in rows}
+        if self.from_text:
+            file, figures["text"] = split.text
+            sentences = read(file, format="text", segmenter=model.segmenter)
+            from_text = list(model.stream(sentences, skip_invalid=True))
+            write(from_text, path.with_name(f"{split.key}-from-text.conllu.gz"))
+            figures["from_text"] = score(gold, from_text, by_span=True)
+        return system, figures
+
+
+def code_digests(settings: Settings, corpus: Corpus) -> dict[str, str]:
+    """Of the plug-ins that a run uses: its parser and relations, and the heads that it trains."""
+    parser = source_digest(settings["parser"], settings.get("egnn.relations", ()))
+    heads = {
+        f"{head.kind} code": digest
+        for head, digest in head_digests().items()
+        if head.digest(corpus.splits["train"].sentences)
+    }
+    return heads | ({"code": parser} if parser else {})
+
+
+def without_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A digest stands for each value that may name a folder."""
+    return {
+        key: f"sha256:{hashlib.sha256(ascii(value).encode()).hexdigest()[:16]}"
+        if re.search(r"[/\\]", str(value))
+        else value
+        for key, value in settings.items()
+    }

@@ -1,0 +1,185 @@
+"""Error analysis: on which edges the variants differ, and a sentence that shows it."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_groups
+from sdp_gnn.data_utils.metrics.breakdowns import Group, Tally, in_order
+from sdp_gnn.data_utils.metrics.comparison import compare_groups
+from sdp_gnn.data_utils.metrics.constructions import CO_PARENT, GRANDPARENT, SIBLING
+from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.output.exhibits import (
+    Cell,
+    Picture,
+    Table,
+    count,
+    interval,
+    named,
+    percent,
+)
+from sdp_gnn.experiments.runner.results import Results
+from sdp_gnn.experiments.runner.views.scores import WHOLE, Part, labelled_f1s
+from sdp_gnn.viz.graphs import case_study
+from sdp_gnn.viz.selection import by_disagreement, numbered
+
+N_LABELS = 20  # so that a table fits a page
+OTHER_LABELS: Group = (1, "all others")
+OWN_EDGES = {"sib": SIBLING, "cop": CO_PARENT, "grdp": GRANDPARENT, "grds": GRANDPARENT}
+_METHOD = (
+    "Figures are means over seeds. The interval is by the paired bootstrap over sentences and "
+    "seeds, and is uncorrected for the number of rows."
+)
+
+
+def breakdowns(results: Results) -> Iterator[Table]:
+    """Each variant beside the baseline, or by itself where that has no run."""
+    lacking: dict[str, None] = {}
+    for corpus, split in results.splits(final=True):
+        finished = [variant for variant in results.variants if results.finished(variant, corpus)]
+        lacking |= dict.fromkeys(v for v in finished if not results.has_graphs(v, corpus))
+        if results.baseline in finished and len(finished) > 1:
+            yield from (_breakdown(results, [finished[0], v], corpus, split) for v in finished[1:])
+        else:
+            yield from (_breakdown(results, [variant], corpus, split) for variant in finished)
+    if lacking:
+        names = "all variants" if len(lacking) == len(results.variants) else ", ".join(lacking)
+        results.notes.append(
+            f"The records of {names} are from an earlier release, and hold only counts. So their "
+            "errors are not broken down by label or construction, and edge lengths come in three "
+            "ranges. --retrain gives the rest."
+        )
+
+
+def _breakdown(results: Results, shown: Sequence[str], corpus: Corpus, split: SplitFile) -> Table:
+    has_graphs = all(results.has_graphs(variant, corpus) for variant in shown)
+    kinds = ["sentence-length", "edge-length" if has_graphs else "edge-range"]
+    rows: list[list[str | Cell]] = []
+    for by in ["label", *kinds, "construction"] if has_graphs else kinds:
+        sides = [results.tallies(variant, corpus, split, by) for variant in shown]
+        if by == "label":
+            sides = [list(map(_commonest, side)) for side in sides]
+        for row in compare_groups(sides[0], sides[-1], by, n_samples=results.n_samples):
+            if row["gold"]:
+                cells = [_scores(row, side) for side in ("baseline", "system")[: len(shown)]]
+                gain = [percent(row["difference"], "+.2f"), interval(row["interval"])]
+                kind = by.replace("range", "length").replace("-", " ")
+                rows.append(
+                    [kind, row["group"], count(row["gold"]), *cells, *gain * (len(shown) - 1)]
+                )
+    labels, place = list(map(results.label, shown)), f"{corpus.name} {split.name}"
+    header = ["by", "group", "gold", *labels, *["difference", "95% interval"] * (len(shown) - 1)]
+    title = f"Errors of {' against '.join(reversed(labels))} on {place}"
+    note = f"F1, with precision and recall. {_METHOD}"
+    return Table(f"errors {shown[-1]} {place}", title, header, rows, note, detail=True)
+
+
+def _commonest(tally: Tally) -> Tally:
+    n_gold = {label: counts[:, 0].sum() for label, counts in tally.items()}
+    kept = [label for label in in_order(n_gold, "label")[:N_LABELS] if n_gold[label]]
+    rest = [counts for label, counts in tally.items() if label not in kept]
+    return {label: tally[label] for label in kept} | (
+        {OTHER_LABELS: sum(rest[1:], rest[0])} if rest else {}
+    )
+
+
+def _scores(row: dict[str, float], side: str) -> Cell:
+    f1, precision, recall = (100 * row[side + end] for end in ("", "_LP", "_LR"))
+    parts = {"F1": f"{f1:.2f}", "P": f"{precision:.1f}", "R": f"{recall:.1f}"}
+    value = {"mean": f1, "precision": precision, "recall": recall}
+    return Cell("{F1} (P {P}, R {R})".format(**parts), value, parts)
+
+
+def relations(results: Results) -> Iterator[Table]:
+    """For any two variants that differ only in that the second lacks some of E-GNN's messages."""
+    rows: list[list[str | Cell]] = []
+    for corpus, split in results.splits(final=True):
+        for pair, name, construction in _ablations(results):
+            if not all(results.has_graphs(variant, corpus) for variant in pair):
+                continue
+            part = Part(name, "construction", lambda group, own=construction: group[1] == own)  # type: ignore[misc]
+            system, rival = (
+                [
+                    own := part.counts(results, v, corpus, split),
+                    WHOLE.counts(results, v, corpus, split) - own,
+                ]
+                for v in pair
+            )
+            if not (n_gold := int(system[0][0, :, 0].sum())):
+                continue
+            tests = bootstrap_groups(rival, system, n_samples=results.n_samples)
+            low, high = tests[0].interval
+            rows.append(
+                [
+                    *(
+                        name,
+                        *(named(results, v) for v in pair),
+                        f"{corpus.name} {split.name}",
+                        count(n_gold),
+                    ),
+                    *(
+                        cell
+                        for test in tests
+                        for cell in (percent(test.difference, "+.2f"), interval(test.interval))
+                    ),
+                    "helps" if low > 0 else "hurts" if high < 0 else "cannot tell",
+                ]
+            )
+    if rows:
+        header = [
+            "relation",
+            "variant",
+            "against",
+            "data",
+            "own edges",
+            "gain on them",
+            "its interval",
+        ]
+        header += ["gain on the rest", "that interval", "on its own edges"]
+        note = (
+            "A relation's own edges have a sibling (sib), a co-parent (cop), or a grandparent or "
+            "grandchild (grdp, grds) in the gold graph. Against a variant without any messages, "
+            f"the gain is that of all relations together. {_METHOD}"
+        )
+        yield Table("relations", "Whether each relation helps on its own edges", header, rows, note)
+
+
+def _ablations(results: Results) -> Iterator[tuple[tuple[str, str], str, str]]:
+    """Each pair, with the relations that its second lacks, and their construction."""
+    passing, others = {}, {}
+    for variant in results.variants:
+        settings = dict(results.run_of(variant).decisive)
+        if settings["parser"].startswith("egnn") and settings["egnn.n_layers"]:
+            names, passes = settings.pop("egnn.relations"), settings.pop("egnn.messages")
+            if (names * passes, settings) not in zip(
+                passing.values(), others.values(), strict=True
+            ):
+                passing[variant], others[variant] = names * passes, settings
+    for full, less in permutations(passing, 2):
+        is_fullest = not any(
+            others[v] == others[full] and set(passing[v]) > set(passing[full]) for v in passing
+        )
+        if is_fullest and others[full] == others[less] and set(passing[less]) < set(passing[full]):
+            lacked = [name for name in OWN_EDGES if name in {*passing[full]} - {*passing[less]}]
+            for construction in dict.fromkeys(OWN_EDGES[name] for name in lacked):
+                own = ", ".join(name for name in lacked if OWN_EDGES[name] == construction)
+                yield (full, less), own, construction
+
+
+def case(results: Results) -> Iterator[Picture]:
+    """A sentence that shows how the baseline and the best other variant differ."""
+    for corpus in results.corpora:
+        dev = corpus.splits["dev"]
+        rivals = {
+            variant: statistics.fmean(labelled_f1s(results, variant, corpus, "dev").values())
+            for variant in results.variants[1:]
+            if results.has_graphs(variant, corpus) and not results.run_of(variant).reads_gold
+        }
+        if not rivals or not results.has_graphs(results.baseline, corpus):
+            continue
+        names = (results.baseline, max(rivals, key=rivals.__getitem__))
+        outputs = (next(results.graphs(name, corpus, dev)) for name in names)
+        gold, *parses = by_disagreement(numbered(dev.sentences), *outputs)[0]
+        figure = case_study(gold, dict(zip(map(results.label, names), parses, strict=True)))
+        title = f"Sentence {gold.id} of {corpus.name} dev, by {' and '.join(names)}"
+        yield Picture(f"case {corpus.name}", title, figure, has_text=True)

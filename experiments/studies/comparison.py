@@ -1,0 +1,133 @@
+"""`main`: Table 1 of both papers, with a control for each GNN. And the other views of its runs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sdp_gnn.data_utils.formats.orphans import with_orphans, without_orphans
+from sdp_gnn.data_utils.metrics import labelled_totals
+from sdp_gnn.experiments.runner import Study
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, f1_over_seeds, named, over_seeds
+from sdp_gnn.experiments.runner.results import HOSDP, Results
+from sdp_gnn.experiments.runner.study import Settings
+from sdp_gnn.experiments.runner.views.lengths import (
+    edge_lengths,
+    egnn_against_lbp,
+    sentence_lengths,
+)
+from sdp_gnn.experiments.runner.views.scores import scores, significance
+
+# As in both papers, the parsers read tags, and the graph's score alone chooses the epoch.
+PINNED: dict[str, Any] = {
+    "inputs.tags": True,
+    "outputs.tags": False,
+    "outputs.lemmas": False,
+    "train.choose_by": "graphs",
+}
+
+EGNN = ("egnn", "egnn-pruned")
+PARSERS = ("biaffine", "mfvi", "lbp", *HOSDP, *EGNN)
+VANILLA = tuple(f"{parser}-vanilla" for parser in HOSDP)
+
+VARIANTS: dict[str, Settings] = {
+    **{parser: {"parser": parser} for parser in PARSERS},
+    **{f"{p}-vanilla": {"parser": p, "hosdp.first_pass": "vanilla"} for p in HOSDP},
+    "hosdp-no-layers": {"parser": "hosdp-gcn", "hosdp.first_pass": "joint", "hosdp.n_layers": 0},
+    **{f"{p}-no-messages": {"parser": p, "egnn.messages": False} for p in EGNN},
+}
+# Each paper's own comparison, then our default parser's, and then the rest.
+PRIORITY = (
+    *("biaffine", "hosdp-gcn-vanilla", "lbp", "egnn", "egnn-no-messages"),
+    *("egnn-pruned", "egnn-pruned-no-messages", "hosdp-gcn", "hosdp-no-layers"),
+    *("mfvi", "hosdp-gat-vanilla", "hosdp-gat"),
+)
+RIVALS = dict.fromkeys(HOSDP + VANILLA, "mfvi") | dict.fromkeys(EGNN, "lbp")
+
+second_order = partial(
+    significance, name="second-order", rivals=RIVALS, against="each paper's second-order baseline"
+)
+
+
+def controls(results: Results) -> Iterator[Table]:
+    """With a first pass of its own, HOSDP without its layers is the biaffine parser."""
+    rivals = {
+        variant: "hosdp-no-layers" if results.is_joint(variant) else "biaffine"
+        for variant in HOSDP + VANILLA
+        if variant in results.variants
+    } | {parser: f"{parser}-no-messages" for parser in EGNN}
+    against = "the same parser without messages"
+    yield from significance(results, name="controls", rivals=rivals, against=against)
+
+
+def orphans(results: Results) -> Iterator[Table]:
+    """The graphs scored as if `semstr` had converted them and the gold."""
+    rows: list[list[str | Cell]] = []
+    for corpus, split in results.splits(final=True):
+        converted = [with_orphans(sentence) for sentence in split.sentences]
+        real = [without_orphans(sentence) for sentence in split.sentences]
+        share = 1 - sum(len(s.edges) for s in real) / sum(len(s.edges) for s in converted)
+        for variant in results.variants:
+            place, n_seeds = f"{corpus.name} {split.name}", results.choices.n_seeds
+            row: list[str | Cell] = [named(results, variant), place, Cell(f"{share:.1%}", share)]
+            if not results.has_graphs(variant, corpus):
+                rows.append([*row, *[Cell("no graphs", None)] * 4])
+                continue
+            runs = list(results.graphs(variant, corpus, split))
+            official = [labelled_totals(split.sentences, run) for run in runs]
+            topless = [labelled_totals(real, map(without_orphans, run)) for run in runs]
+            inflated = [labelled_totals(converted, map(with_orphans, run)) for run in runs]
+            for column in (official, topless, inflated):
+                row.append(f1_over_seeds([[counts] for counts in column], n_seeds))
+            changes = [100 * (b.f1 - a.f1) for a, b in zip(official, inflated, strict=True)]
+            rows.append([*row, over_seeds(changes, n_seeds)])
+    header = ["variant", "data", "invented", "LF", "without tops", "with orphans", "change"]
+    note = (
+        "The converter drops the tops and hangs each headless word on the first one. Invented is "
+        "those edges' share of the converted gold. No parser was trained on them."
+    )
+    title = "The same parses with and without orphan edges"
+    yield Table("orphans", title, header, rows, note, highest=header[3:6], within="data")
+
+
+MAIN = Study(
+    name="main",
+    question="On one encoder, do the higher-order parsers beat biaffine, and their own controls?",
+    defaults=PINNED,
+    variants=VARIANTS,
+    views=[scores, controls, significance, second_order],
+    priority=PRIORITY,
+)
+
+
+def part_of_main(*variants: str, **changes: Any) -> Study:
+    """A study of some or all of `main`'s runs."""
+    return replace(
+        MAIN, variants={name: VARIANTS[name] for name in variants or VARIANTS}, **changes
+    )
+
+
+STUDIES = (
+    MAIN,
+    part_of_main(
+        *HOSDP,
+        name="hosdp-layer",
+        question="Does attention over a word's neighbours (GAT) beat plain convolution (GCN)?",
+        views=[],
+    ),
+    part_of_main(  # HOSDP's Figure 3
+        name="sentence-length",
+        question="Do the higher-order parsers gain most on long sentences?",
+        views=[sentence_lengths],
+    ),
+    part_of_main(  # E-GNN's Figure 2
+        name="edge-length",
+        question="Do the higher-order parsers gain most on long edges?",
+        views=[edge_lengths, egnn_against_lbp],
+    ),
+    part_of_main(
+        name="orphans",
+        question="How much do a converter's invented orphan edges change LF?",
+        views=[orphans],
+    ),
+)
