@@ -57,7 +57,6 @@ def test_a_plugin_trains_with_its_settings_and_a_model_never_brings_its_code(
     sdp, tmp_path, forget, monkeypatch
 ):
     more = ("--code", EXAMPLE, "--parser=gated", "train.epochs=6", "train.max_sentences=100")
-    more += ("egnn.relations=[sib,cop,grds]",)
     done = sdp(*train_arguments(tmp_path / "run", *more, "plugin.n_steps=1"))
     assert json.loads(done.out)["dev"]["LF"] > 0.5
     assert "gated.py" not in (tmp_path / "run/model.json").read_text()
@@ -137,6 +136,17 @@ def test_a_relation_trains_is_drawn_and_is_needed_by_its_model(sdp, tmp_path, fo
     assert {"sib: edges from the same head", "crossing"} <= set(svg_texts(picture))
 
 
+@needs_dgl
+def test_the_manuals_code_runs_and_its_relation_reaches_dgl():
+    page = (EXAMPLES.parent / "plugins.md").read_text()
+    for block in re.findall(r"^```python\n(.*?)^```", page, re.M | re.S):
+        exec(block, {})
+    pairs = torch.tensor([[0, 1, 2], [0, 1, 3], [0, 2, 1], [1, 3, 1]])
+    graph = sdp_gnn.edge_graph(dev_sentences()[:2], pairs, relations=["reverse"])
+    assert torch.stack(graph.edges(etype="reverse"), 1).tolist() == [[2, 0], [0, 2]]
+    assert_counts_heads()
+
+
 @pytest.mark.parametrize(
     ("old", "new", "is_same"),
     [
@@ -184,8 +194,7 @@ def test_attention_is_that_of_the_layers_which_a_plugin_really_runs():
     assert (len(layers), layers[:2]) == (4, once.attention(words, pair))
 
 
-def test_the_custom_loss_is_its_formula_and_trains(tmp_path):
-    load_code([EXAMPLES / "counted.py"])
+def assert_counts_heads():
     parser = plugins.PLUGINS["counted"].parser(problems.CONFIG, input_width=5, n_labels=3)
     words = problems.as_words(problems.STATES)
     logits, total = randomised(parser)(words).logits, 0
@@ -195,6 +204,11 @@ def test_the_custom_loss_is_its_formula_and_trains(tmp_path):
             total += (expected - sum(dependent == word for _, dependent in gold)) ** 2
     loss = parser.loss(words, problems.as_gold())["count"]
     torch.testing.assert_close(loss, 0.1 * total / problems.COUNTS.words)
+
+
+def test_the_custom_loss_is_its_formula_and_trains(tmp_path):
+    load_code([EXAMPLES / "counted.py"])
+    assert_counts_heads()
     quick_train(tmp_path, "counted", {"train.epochs": 1})
     assert "train/loss_count" in (tmp_path / "metrics.jsonl").read_text()
 
