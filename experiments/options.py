@@ -18,7 +18,10 @@ Force = Annotated[bool, Option("--force", help="Overwrite an existing output.")]
 InputFormat = Annotated[str | None, Option(help=f"The input's: {', '.join(INPUT_FORMATS)}.")]
 Field = Annotated[
     str | None,
-    Option(metavar="NAME", help="Read JSON Lines or CSV, with the text in this field."),
+    Option(metavar="NAME", help="The field of CSV, TSV or JSON Lines that holds the text."),
+]
+ByLine = Annotated[
+    bool, Option("--by-line", help="Answer each line before reading the next, as at a terminal.")
 ]
 OutputFormat = Annotated[str | None, Option(help="The output's format, whatever its extension.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, with fractions.")]

@@ -10,11 +10,11 @@ from sdp_gnn.data_utils.columns import has_column
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence, Token
 from sdp_gnn.models.config import InputsConfig
+from sdp_gnn.models.segmenter.base import MAX_WORDS
 from sdp_gnn.models.storage.description import Description
 
 logger = logging.getLogger(__name__)
 
-MAX_WORDS = 1024
 CHUNK_WORDS = 20_000  # read at a time, and sorted by length
 MAX_UNKNOWN_TAGS = 0.2
 

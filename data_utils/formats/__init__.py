@@ -1,9 +1,8 @@
 """Reading and writing SDP, CoNLL-U, SemEval-2016 CoNLL, MRP, JSON Lines and text."""
 
 from sdp_gnn.data_utils.formats.codecs.text import sentences_from_text
-from sdp_gnn.data_utils.formats.collection import read_all
 from sdp_gnn.data_utils.formats.detection import output_format
-from sdp_gnn.data_utils.formats.reading import read
+from sdp_gnn.data_utils.formats.reading import read, read_all
 from sdp_gnn.data_utils.formats.streams import check_output
 from sdp_gnn.data_utils.formats.writing import write
 

@@ -1,20 +1,22 @@
-"""Which format a file has, by its first lines, and which format an output should get."""
+"""Which format a file has, by its extension, header or first row, and which an output gets."""
 
 import re
-from collections import Counter
-from itertools import pairwise
+from contextlib import suppress
+from itertools import islice, pairwise
 from pathlib import Path
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs import brackets, conll2016, conllu, conllu_plus, sdp
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, is_header, read_blocks
 from sdp_gnn.data_utils.formats.codecs.json_objects import InvalidError, load_object
-from sdp_gnn.data_utils.formats.reading_choice import choose_reading
-from sdp_gnn.data_utils.formats.sources.text_file import PIECE_CHARACTERS
-from sdp_gnn.data_utils.formats.streams import display_name
+from sdp_gnn.data_utils.formats.sources.records import record_lines
+from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 
-TEXT_FORMATS = ("text", "lines", "tokens")
-_EXTENSIONS = {
+MARKUP_FORMATS = ("html", "markdown")
+TEXT_FORMATS = ("text", "lines", "tokens", *MARKUP_FORMATS)
+TABLE, JSON = "table", "json"  # records, one field of which is text
+
+_WRITTEN = {
     ".sdp": "sdp",
     ".conllu": "conllu",
     ".conll": "conllu",
@@ -22,158 +24,160 @@ _EXTENSIONS = {
     ".conllup": "conllup",
     ".jsonl": "jsonl",
     ".props": "props",
-    **dict.fromkeys((".gold_conll", ".v4_gold_conll", ".gold_skel"), "conll2012"),
+    **dict.fromkeys([".gold_conll", ".v4_gold_conll", ".gold_skel"], "conll2012"),
 }
 _SHARED_EXTENSION = {
     "sdp2014": ".sdp",
-    "conll2016": ".conll",
-    "mrp": ".jsonl",
-    "propbank": ".jsonl",
-    "conll2005": ".conll",
-    "conll2012": ".conll",
+    **dict.fromkeys(["conll2005", "conll2012", "conll2016"], ".conll"),
+    **dict.fromkeys(["mrp", "propbank"], ".jsonl"),
 }
+_ONLY_READ = {
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    **dict.fromkeys([".md", ".markdown"], "markdown"),
+    **dict.fromkeys([".csv", ".tsv"], TABLE),
+    **dict.fromkeys([".json", ".ndjson"], JSON),
+}
+_NO_TEXT = (
+    ".png .jpg .jpeg .gif .webp .bmp .tif .tiff .heic .ico .svg .mp3 .wav .m4a .mp4 .mov .css .js "
+    ".pdf .doc .docx .odt .rtf .epub .xls .xlsx .ods .ppt .pptx .parquet .npy .pkl .db .sqlite "
+    ".zip .tar .tgz .bz2 .xz .zst .7z .rar .woff .woff2 .ttf .py .ipynb .sh"
+)
+NO_TEXT = frozenset(_NO_TEXT.split())
 
-# Rows are known even when spaces, commas or semicolons have replaced their tabs.
-_ROW = re.compile(r"\d+([-.]\d+)?\t[^\t]*\t|.*\t_\t")
-_SDP_ROW = re.compile(r"""\S*\d\W.*[\s,;|]["']?[-+]["']?[\s,;|]+["']?[-+]["']?([\s,;|]|$)""")
-_ROW_START = re.compile(r'"?\d+(?:[-.]\d+)?"?([\s,;|])')
-_SURE_ROW = re.compile(r".*\t([-+]\t[-+]|_\t_)(\t|$)")
-_JSON_LINE = re.compile(r"""\[?\s*\{\s*(["']\w+["']\s*:|$)|.*"(nodes|anchors|framework)"\s*:""")
-_MRP_KEYS = {"input", "nodes", "framework", "flavor"}
-_OWN_TOKENS = re.compile(r'"tokens"\s*:\s*\[\s*(\]|\{[^{}]*"form")')
-_INNER_TAB = re.compile(r".*\S\t+\S")
-_LIST_ITEM = re.compile(r"(\(?\w{1,3}[.)]|[^\w\s])\t[^\t]*$")
+_FIRST_LINES = 2000  # among which the first row, and the first sentence, must stand
+_TITLE_LINES = 10
+_WORD_ID = re.compile(r"\d+([-.]\d+)?")
+_JSON_START = re.compile(r"""\[?\s*\{\s*(["']|$)|\[$""")
+_HTML_START = re.compile(r"<(!doctype html|html)\b", re.IGNORECASE)
+# Short names with one delimiter between them, and no space after it, as prose would have.
+_COLUMN_NAMES = re.compile(r"""(?:"?\w[\w .-]{0,30}"?)?(?:[,;\t|]"?[^\W\d][\w -]{0,30}"?)+""")
+_DETACHED_STOP = re.compile(r"\S [.。]( [)\]”’\"']+)*$")
+# An inner sentence's end, or a mark that a tokeniser would have cut from its word.
+_PROSE = re.compile(r"""(\s|[a-z]{4})[.?!]\s+[\w.]|\w[,;:?!)”"](\s|$)|\wn['’]t\b|\w['’]s\b""")
 
 
-def detect(sample: list[str], path: str | Path) -> str:
-    """Whatever looks like annotation is never called text, so that its damage gets reported."""
-    lines = [line.strip().lstrip("\ufeff")[:1000] for line in sample]
-    content = [line for line in lines if line]
-    named = _EXTENSIONS.get(_extension(path))
-    if not content:  # no header is the 2014 way, so an empty .sdp file converts to an empty one
-        return "sdp2014" if named == "sdp" else named or "text"
-    if found := named if named in brackets.FORMATS else brackets.detect(content[0]):
-        return found
-    if any(map(is_header, content)):
-        return "sdp2014" if "2014" in next(filter(is_header, content)) else "sdp"
-    if conllu_plus.declared_columns(content[:20]) not in (None, conllu_plus.STANDARD):
-        return "conllup"
-    rows = [line for line in content if line[0] != "#"][:200]
-    if _is_json(rows, named):
-        return _json_format(sample, path)
-    if _share(_SDP_ROW, rows) >= 0.3:
-        return _sdp_version(sample)
-    is_table = _share(_ROW, rows) >= 0.3 or sum(map(_is_conll_row, rows)) > 0.3 * len(rows)
-    if is_table or _share(_SURE_ROW, rows or content) > 0 or _are_numbered_words(rows):
-        return _tabular_format(sample, named)
-    if conllu.named_comments(content).get("sent_id"):
-        return "conllu"
-    if re.fullmatch(r"#\d{8}", content[0]):
-        return "sdp"
-    if named == "jsonl":  # by its name, JSON Lines may be ours, MRP, or no JSON at all
-        named = None
-    if not named and _share(_INNER_TAB, rows) > 0.8 and _share(_LIST_ITEM, rows) < 0.5:
+def detect(file: TextFile, *, by_line: bool = False) -> str:
+    """Annotation is known by its content, whatever the file is called. Nothing is used up."""
+    if (end := extension(file.name)) in NO_TEXT:
         raise SdpError(
-            f"{display_name(path)}:{lines.index(rows[0]) + 1}: these columns are of no known "
-            "format. Write a sentence a line with spaces between its words, or give --format. "
-            "For a table with a column of text, give --field."
+            f"{file.name}: a {end} file cannot be read. Save its content as text or CSV, as "
+            "`pdftotext` and `pandoc` do, or unpack it."
         )
-    has_paragraph_lines = any(len(piece) == PIECE_CHARACTERS for piece in sample)
-    return named or ("text" if has_paragraph_lines else choose_reading(sample))
+    named = _WRITTEN.get(end) or _ONLY_READ.get(end)
+    if named in MARKUP_FORMATS:
+        return named
+    comments, row = _start(file)
+    if header := next(filter(is_header, comments), None):
+        return "sdp2014" if "2014" in header else "sdp"
+    if conllu_plus.declared_columns(comments) not in (None, conllu_plus.STANDARD):
+        return "conllup"
+    if named in brackets.FORMATS:
+        return named
+    if named not in (TABLE, JSON) and (found := brackets.detect([*comments, row][0])):
+        return found
+    if _JSON_START.match(row) or (row and named in ("mrp", "jsonl", JSON)):
+        return _json_format(file, named)
+    family = _family(row, named) or named
+    if not family and not by_line:  # under a title or a damaged line, annotation is still no prose
+        below = (x for x in islice(file.ahead().pieces(), _TITLE_LINES) if "\t" in x)
+        family = next(filter(None, (_family(x.strip(), "text") for x in below)), None)
+    if conllu.named_comments(comments).get("sent_id"):
+        family = "conllu"
+    elif comments and re.fullmatch(r"#\d{8}", comments[0]):
+        family = family or "sdp"
+    if family in ("sdp", "conllu"):
+        return _version(family, file)
+    return family or _text_format(row)
 
 
 def output_format(path: str | Path, read_format: str | None) -> str:
     """The format that the extension names or else the one read, with CoNLL-U for text."""
-    extension = _extension(path)
-    if read_format is not None and _SHARED_EXTENSION.get(read_format) == extension:
+    end = extension(path)
+    if end in _ONLY_READ or end in NO_TEXT:
+        raise SdpError(
+            f"{path}: graphs are not written as {end}. End the name with .conllu, .sdp, .mrp or "
+            ".jsonl, or give --to. `sdp extract` writes a table of events as .csv."
+        )
+    if read_format is not None and _SHARED_EXTENSION.get(read_format) == end:
         return read_format
-    if extension in _EXTENSIONS:
-        return _EXTENSIONS[extension]
-    return "conllu" if read_format in (None, *TEXT_FORMATS) else str(read_format)
+    return _WRITTEN.get(end) or (
+        "conllu" if read_format in (None, *TEXT_FORMATS) else str(read_format)
+    )
 
 
 def names_format(path: str | Path) -> bool:
-    return _extension(path) in _EXTENSIONS
+    return extension(path) in _WRITTEN
 
 
-def _extension(path: str | Path) -> str:
+def extension(path: str | Path) -> str:
     return Path(str(path).lower().removesuffix(".gz")).suffix
 
 
-def _share(pattern: re.Pattern[str], rows: list[str]) -> float:
-    return sum(pattern.match(row[:300]) is not None for row in rows) / max(len(rows), 1)
+def _start(file: TextFile) -> tuple[list[str], str]:
+    """The comments at the top, and the first row after them."""
+    comments = []
+    for piece in islice(file.ahead().pieces(), _FIRST_LINES):
+        if (line := piece.strip().lstrip("\ufeff"))[:1] == "#":
+            comments.append(line)
+        elif line:
+            return comments, line[:5000]
+    return comments, ""
 
 
-def _are_numbered_words(rows: list[str]) -> bool:
-    """Rows like `1 The the DT`: a count from 1, with equally many fields after it."""
-    table = [row.split() or [""] for row in rows[:3]]
-    is_counted = [cells[0] for cells in table] == ["1", "2", "3"]
-    if not is_counted or not all(len(c) == len(table[0]) > 3 and c[3].isupper() for c in table):
-        return False
-    return any(cells[2].lower() in (EMPTY, cells[1].lower()) for cells in table)
-
-
-def _is_conll_row(row: str) -> bool:
-    """An id, FEATS and HEAD in their places, whatever separates the cells."""
-    found = _ROW_START.match(row)
-    cells = row.replace('"', "").split(found[1].strip() or None) if found else []
-    if len(cells) < conll2016.SHORT_WIDTH:
-        return False
-    features, head = cells[5].strip(), cells[6].strip()
-    return (features == EMPTY or "=" in features) and (head == EMPTY or head.isdecimal())
-
-
-def _is_json(rows: list[str], named: str | None) -> bool:
-    share = _share(_JSON_LINE, rows)
-    starts_json = any(_JSON_LINE.match("".join(rows[:n_rows])) for n_rows in (1, 2))
-    return starts_json or share >= 0.5 or (named == "jsonl" and share > 0)
-
-
-def _json_format(sample: list[str], path: str | Path) -> str:
-    """The first object that can be read tells. Records of text need a field to be named."""
-    fields: list[str] = []
-    for line in "".join(sample).split("\n"):
-        try:
-            record = load_object(line.strip("\ufeff"))
-        except InvalidError:
-            continue
-        if _MRP_KEYS & record.keys():
-            return "mrp"
-        if {"words", "predicates"} <= record.keys():
-            return "propbank"
-        if _OWN_TOKENS.search(line):
-            return "jsonl"
-        fields = fields or [key for key, value in record.items() if isinstance(value, str)]
-    if fields:
-        raise SdpError(
-            f"{display_name(path)}:1: these records are neither MRP nor sentences. Name the field "
-            f"that holds their text with --field, one of: {', '.join(fields[:20])}."
-        )
-    start = "".join(sample)
-    return "jsonl" if _OWN_TOKENS.search(start) and '"input"' not in start else "mrp"
-
-
-def _tables(sample: list[str]) -> list[list[list[str]]]:
-    return [[row.split("\t") for row in block.rows] for block in read_blocks(sample, "")]
-
-
-def _sdp_version(sample: list[str]) -> str:
-    """With no header, the columns besides the predicates' tell: six in 2014, seven in 2015."""
-    tables = filter(None, _tables(sample))
-    votes = Counter(len(table[0]) - sdp.count_predicates(table) for table in tables)
-    return max(sdp.FIXED_WIDTH, key=lambda format: votes[sdp.FIXED_WIDTH[format]])
-
-
-def _tabular_format(sample: list[str], named: str | None) -> str:
-    tables = _tables(sample)
-    rows = [cells for table in tables for cells in table]
-    widths = Counter(map(len, rows))
-    usual_width = max(widths, key=widths.__getitem__, default=0)
-    if usual_width == sdp.UNANNOTATED_WIDTH or (named == "sdp" and usual_width != conllu.WIDTH):
+def _family(row: str, named: str | None) -> str | None:
+    """A word's row is known even where its tabs are lost, so that the damage gets reported."""
+    has_tabs = "\t" in row
+    cells = [cell.strip(' "') for cell in re.split("\t" if has_tabs else r"[\s,;|]+", row)]
+    if not has_tabs and not _WORD_ID.fullmatch(cells[0]):
+        return None
+    if len(cells) > 5 and {cells[4], cells[5]} <= {*sdp.FLAGS}:
         return "sdp"
-    full = [cells for cells in rows if len(cells) >= conll2016.SHORT_WIDTH]
-    if any(cells[8:9] not in ([], [EMPTY]) for cells in full):
+    has_head = len(cells) >= conll2016.SHORT_WIDTH and re.fullmatch(r"\d+|_", cells[6])
+    if has_head and (cells[5] == EMPTY or "=" in cells[5]):
         return "conllu"
-    repeats = any(a[:2] == b[:2] and a[6:8] != b[6:8] and b[0] != "1" for a, b in pairwise(full))
-    has_root = any(cells[6:8] == ["0", conll2016.ROOT_LABEL] for cells in full)
+    if named or not has_tabs:
+        return None
+    if len(cells) == sdp.UNANNOTATED_WIDTH and re.fullmatch(r"1(\t\S+){3}", row):
+        return "sdp"
+    return "sdp" if {*sdp.FLAGS} & {*cells[3:]} else "conllu" if EMPTY in cells else None
+
+
+def _version(family: str, file: TextFile) -> str:
+    """By the first sentence. With no header, SDP has six fixed columns in 2014 and seven later."""
+    blocks = read_blocks(islice(file.ahead().pieces(), _FIRST_LINES), "")
+    table = next(([row.split("\t") for row in block.rows] for block in blocks), [])
+    if family == "sdp":
+        is_2014 = (
+            not table or len(table[0]) - sdp.count_predicates(table) == sdp.FIXED_WIDTH["sdp2014"]
+        )
+        return "sdp2014" if is_2014 else "sdp"
+    if any(cells[8:9] not in ([], [EMPTY]) for cells in table):
+        return "conllu"
+    repeats = any(a[:2] == b[:2] and a[6:8] != b[6:8] for a, b in pairwise(table))
+    has_root = any(cells[6:8] == ["0", conll2016.ROOT_LABEL] for cells in table)
     return "conll2016" if repeats or has_root else "conllu"
+
+
+def _json_format(file: TextFile, named: str | None) -> str:
+    """By the keys of the first object that can be read."""
+    for line in islice(record_lines(file.ahead()), 20):
+        with suppress(InvalidError):
+            record = load_object(line.strip("\ufeff"))
+            is_mrp_input = {"id", "input"} <= record.keys() and "text" not in record
+            if is_mrp_input or {"input", "nodes"} <= record.keys() or named == "mrp":
+                return "mrp"
+            if {"words", "predicates"} <= record.keys():
+                return "propbank"
+            match record.get("tokens"):
+                case [{"form": _}, *_]:
+                    return "jsonl"
+            return "jsonl" if record.get("tokens") == [] and "edges" in record else JSON
+    return "mrp" if named == "mrp" else JSON
+
+
+def _text_format(row: str) -> str:
+    if _HTML_START.match(row):
+        return "html"
+    if _COLUMN_NAMES.fullmatch(row) and not re.match(r"\w{1,3}\.\t", row):
+        return TABLE
+    return "tokens" if _DETACHED_STOP.search(row) and not _PROSE.search(row) else "text"

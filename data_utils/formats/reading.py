@@ -1,19 +1,22 @@
-"""Reading any format as a stream of sentences."""
+"""Reading files of any format, folders and records as one stream of sentences."""
 
 import logging
+import re
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
-from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Parsed
+from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Parsed, readable
 from sdp_gnn.data_utils.formats.codecs.registry import PARSERS
-from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS, detect
-from sdp_gnn.data_utils.formats.orphans import has_converter_orphans
-from sdp_gnn.data_utils.formats.sources.plain_text import LONG_LINE_REMEDY, parse_file
+from sdp_gnn.data_utils.formats.codecs.text import Document, split
+from sdp_gnn.data_utils.formats.detection import JSON, MARKUP_FORMATS, TABLE, TEXT_FORMATS, detect
+from sdp_gnn.data_utils.formats.orphans import has_converter_orphans, orphan_warning
+from sdp_gnn.data_utils.formats.sources.folders import Paths, list_files
+from sdp_gnn.data_utils.formats.sources.records import ShortFields, read_records
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, display_name
 from sdp_gnn.data_utils.sentence import Sentence, Token
@@ -25,70 +28,12 @@ logger = logging.getLogger(__name__)
 
 INPUT_FORMATS = (*PARSERS, *TEXT_FORMATS)
 _MAX_WARNINGS = 5
+_JSON_FORMATS = ("mrp", "jsonl", "propbank", JSON)
 _READINGS = {
     "text": "running text",
     "lines": "a sentence a line",
     "tokens": "a sentence a line, with spaces between its words",
 }
-
-
-class Scan(NamedTuple):
-    """A file's format, and each of its sentences with its faults."""
-
-    format: str
-    parsed: Iterator[Parsed]
-
-
-class Reader:
-    """An iterator over sentences, with their `format` and the `n_skipped` so far."""
-
-    def __init__(
-        self,
-        found: Scan,
-        paths: Sequence[str | Path],
-        stalled: Event,
-        *,
-        skip_invalid: bool,
-        salvage: bool,
-    ) -> None:
-        self.format = found.format
-        self.n_skipped = 0
-        self.by_line = STANDARD_STREAM in paths and sys.stdin.isatty()
-        name = display_name(paths[0]) if len(paths) == 1 else f"{len(paths):,} files"
-        self._sentences = self._read(found.parsed, name, skip_invalid, salvage)
-
-    def __iter__(self) -> Iterator[Sentence]:
-        return self
-
-    def __next__(self) -> Sentence:
-        return next(self._sentences)
-
-    def _read(
-        self, parsed: Iterator[Parsed], name: str, skip_invalid: bool, salvage: bool
-    ) -> Iterator[Sentence]:
-        has_warned, n_salvaged, kind = False, 0, "sentence"
-        for sentence, faults in parsed:
-            if not faults:
-                if not has_warned and has_converter_orphans(sentence):
-                    has_warned = True
-                    logger.warning(orphan_warning(sentence))
-                yield sentence
-                continue
-            if not skip_invalid:
-                raise SdpError(
-                    f"{faults[0]} `sdp check` lists every fault, and --skip-invalid carries on."
-                )
-            self.n_skipped += 1
-            kind = kind if sentence.format else "record"
-            if self.n_skipped <= _MAX_WARNINGS:
-                logger.warning("%s", faults[0])
-            if salvage and sentence.format:
-                n_salvaged += 1
-                yield replace(sentence, tokens=sentence.tokens or (Token(EMPTY),))
-        if self.n_skipped:
-            action = "kept only the words of" if n_salvaged == self.n_skipped else "skipped"
-            count = f"{self.n_skipped:,} invalid {kind}{'s' * (self.n_skipped > 1)}"
-            logger.warning("%s: %s %s. `sdp check` lists every fault.", name, action, count)
 
 
 def read(
@@ -98,57 +43,217 @@ def read(
     skip_invalid: bool = False,
     salvage: bool = False,
     segmenter: "Segmenter | None" = None,
-) -> Reader:
-    """Stream the sentences of a file, or of standard input for "-". The content tells the format.
+) -> "Reader":
+    """Stream the sentences of a file, or of standard input for "-".
 
     An invalid sentence raises SdpError, unless `skip_invalid` is set. It is then counted and left
     out or, with `salvage`, reduced to its legible words, so that output stays aligned with input.
     Plain text is split by `segmenter`, or by the bundled English one.
     """
-    stalled = Event()
-    found = scan(path, format, segmenter, stalled=stalled)
-    return Reader(found, [path], stalled, skip_invalid=skip_invalid, salvage=salvage)
+    return Reader([str(path)], format, segmenter, skip_invalid, salvage)
 
 
-def scan(
-    path: str | Path,
-    format: str | None,
-    segmenter: "Segmenter | None" = None,
+def read_all(
+    paths: Paths,
     *,
-    stalled: Event | None = None,
-    announced: set[str] | None = None,
-) -> Scan:
-    """A guess about plain text is logged, unless it is among those `announced` for other files."""
-    if format is not None and format not in INPUT_FORMATS:
-        raise unknown_name("format", format, INPUT_FORMATS)
-    file = TextFile(path, stalled=stalled)
-    if format is None:
-        sample = file.sample()
-        format = detect(sample, path)
-        if format in TEXT_FORMATS and any(map(str.strip, sample)):
-            format = "text" if file.is_terminal else format  # one typed line is no sample
-            _announce(file.name, format, set() if announced is None else announced)
-    if format in TEXT_FORMATS:
-        return Scan(format, parse_file(file, format, segmenter))
-    is_json = format in ("mrp", "jsonl", "propbank")
-    remedy = "Put each sentence on a line, as `jq -c '.[]'` does." if is_json else LONG_LINE_REMEDY
-    return Scan(format, PARSERS[format](file.lines(remedy), file.name))
+    format: str | None = None,
+    field: str | None = None,
+    keep: Collection[str] | None = None,
+    by_line: bool = False,
+    skip_invalid: bool = False,
+    salvage: bool = False,
+    segmenter: "Segmenter | None" = None,
+) -> "Reader":
+    """As `read`, for files and folders in turn. `skip_invalid` also passes over a damaged file.
 
-
-def _announce(name: str, format: str, announced: set[str]) -> None:
-    others = [f"--format {other} for {_READINGS[other]}" for other in _READINGS if other != format]
-    is_table = name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
-    if is_table:
-        others = ["--field with the name of the column that holds the text"]
-    if (choices := ", or ".join(others)) not in announced:
-        announced.add(choices)
-        message = f"{name}: read as {format} ({_READINGS[format]}). Give {choices}."
-        logger.log(logging.WARNING if is_table else logging.INFO, message)
-
-
-def orphan_warning(sentence: Sentence) -> str:
-    return (
-        f"{sentence.place}: this file has `orphan` edges that a converter invented for headless "
-        "words. They are easy to predict and inflate scores by several points. "
-        "`sdp score --without-orphans` scores without them."
+    With `field`, they are JSON Lines or tables, and `format` says how to read that field's text.
+    The other fields become each sentence's `record`: all of them or, if `keep` is given, the short
+    ones and those that it names. `by_line` reads as from a terminal, with no look at the next line.
+    """
+    if field is not None and format not in (None, *TEXT_FORMATS):
+        raise SdpError(f"A field holds text. Give --format one of: {', '.join(TEXT_FORMATS)}.")
+    fields = None if keep is None else ShortFields(keep)
+    files = list_files(paths)
+    return Reader(
+        files, format, segmenter, skip_invalid, salvage, field, fields, by_line, skip_invalid
     )
+
+
+class _Opened(NamedTuple):
+    path: str
+    format: str
+    content: Iterator[Document | Parsed]
+
+
+@dataclass(repr=False, eq=False)
+class Reader:
+    """An iterator over sentences, with the first file's `format` and the `n_skipped` so far."""
+
+    paths: list[str]
+    given_format: str | None
+    segmenter: "Segmenter | None"
+    skip_invalid: bool
+    salvage: bool
+    field: str | None = None
+    short_fields: ShortFields | None = None
+    by_line: bool = False  # whether each sentence should be answered before the next is read
+    skips_files: bool = False
+
+    def __post_init__(self) -> None:
+        if self.given_format not in (None, *INPUT_FORMATS):
+            raise unknown_name("format", str(self.given_format), INPUT_FORMATS)
+        self.by_line |= STANDARD_STREAM in self.paths and sys.stdin.isatty()
+        self.n_skipped = self.n_records = self.n_empty_records = self.n_bad_records = 0
+        self._announced: set[str] = set()
+        self._failures: list[SdpError] = []
+        opened = self._each_opened()
+        if (first := next(opened, None)) is None:
+            raise self._failures[0]
+        self.format = first.format
+        self.with_faults = self._parsed(chain([first], opened))
+        self._sentences = self._valid()
+
+    def __iter__(self) -> Iterator[Sentence]:
+        return self
+
+    def __next__(self) -> Sentence:
+        return next(self._sentences)
+
+    def report(self, more: str = "") -> None:
+        """Say what became of the records and files, at the end of a job."""
+        if self.short_fields:
+            self.short_fields.report()
+        if self._failures:
+            logger.warning(
+                "Files not read to their end: %d of %d.", len(self._failures), len(self.paths)
+            )
+        if self.n_records:
+            counts = f"{self.n_records:,} read, {self.n_empty_records:,} empty"
+            logger.info("Records: %s, %s skipped%s.", counts, f"{self.n_bad_records:,}", more)
+
+    def _each_opened(self) -> Iterator[_Opened]:
+        for path in self.paths:
+            try:
+                yield _Opened(path, *self._open(TextFile(path)))
+            except SdpError as error:
+                self._fail(error)
+
+    def _fail(self, error: SdpError) -> None:
+        if not self.skips_files:
+            raise error
+        self._failures.append(error)
+        if len(self.paths) > 1 or self.n_records > self.n_empty_records + self.n_bad_records:
+            logger.warning("%s The rest of this file is skipped.", error)
+
+    def _open(self, file: TextFile) -> tuple[str, Iterator[Document | Parsed]]:
+        format = self.given_format
+        if self.field or not format:
+            format = detect(file, by_line=self.by_line)
+        if self.field or format in (TABLE, JSON):
+            reading, is_json = self.given_format or "text", format in _JSON_FORMATS
+            return reading, read_records(file, self.field or "text", reading, is_json=is_json)
+        remedy = "If it is running text, give --format text, which takes lines of any length."
+        if format in _JSON_FORMATS:
+            remedy = "Put each sentence on a line, as `jq -c '.[]'` does."
+        next(file.ahead().pieces(), None)  # a file that cannot be opened says so now
+        if format in PARSERS:
+            return format, PARSERS[format](file.lines(remedy), file.name)
+        if format in _READINGS and not self.given_format:
+            format = "text" if self.by_line else format  # one typed line says nothing of the next
+            self._announce(file.name, format)
+        pieces = file.lines(remedy) if format in ("lines", "tokens") else file.pieces()
+        return format, iter([Document(pieces, format, file.name, by_line=self.by_line)])
+
+    def _announce(self, name: str, format: str) -> None:
+        others = (f"--format {key} for {what}" for key, what in _READINGS.items() if key != format)
+        if format not in self._announced:
+            self._announced.add(format)
+            logger.info(
+                f"{name}: read as {format} ({_READINGS[format]}). Give {', or '.join(others)}."
+            )
+
+    def _parsed(self, files: Iterator[_Opened]) -> Iterator[Parsed]:
+        ids, has_words = _Ids(), False
+        for path, format, content in files:
+            parsed = chain.from_iterable(map(self._split, content))
+            try:
+                for item in ids.of_file(parsed, path, format) if len(self.paths) > 1 else parsed:
+                    has_words = has_words or bool(item.sentence.tokens)
+                    yield item
+            except SdpError as error:
+                self._fail(error)
+        if self._failures and not has_words:
+            raise self._failures[0]
+
+    def _split(self, item: Document | Parsed) -> Iterator[Parsed]:
+        if isinstance(item, Parsed):
+            if item.faults and not item.sentence.format:
+                self.n_records, self.n_bad_records = self.n_records + 1, self.n_bad_records + 1
+            yield item
+            return
+        if item.format in MARKUP_FORMATS:
+            from sdp_gnn.data_utils.formats.sources.markup import without_markup
+
+            item = without_markup(item)
+        if item.record and self.short_fields:
+            item = item._replace(record=self.short_fields(item.record))
+        if item.record is not None:
+            self.n_records += 1
+            self.n_empty_records += not any(map(str.strip, item.pieces))
+        yield from split(item, self.segmenter)
+
+    def _valid(self) -> Iterator[Sentence]:
+        has_warned, n_salvaged = False, 0
+        for sentence, faults in self.with_faults:
+            if not faults:
+                if not has_warned and has_converter_orphans(sentence):
+                    has_warned = True
+                    logger.warning(orphan_warning(sentence))
+                yield sentence
+                continue
+            if not self.skip_invalid:
+                raise SdpError(
+                    f"{faults[0]} `sdp check` lists every fault, and --skip-invalid carries on."
+                )
+            self.n_skipped += 1
+            if self.n_skipped <= _MAX_WARNINGS:
+                logger.warning("%s", faults[0])
+            if self.salvage and sentence.format:
+                n_salvaged += 1
+                yield replace(sentence, tokens=sentence.tokens or (Token(EMPTY),))
+        if n := self.n_skipped:
+            name = (
+                display_name(self.paths[0])
+                if len(self.paths) == 1
+                else f"{len(self.paths):,} files"
+            )
+            action = "kept only the words of" if n_salvaged == n else "skipped"
+            what = f"{n:,} invalid {'record' if self.n_bad_records else 'sentence'}{'s' * (n > 1)}"
+            logger.warning("%s: %s %s. `sdp check` lists every fault.", name, action, what)
+
+
+class _Ids:
+    """Among several files, an id that we number, or that repeats, starts with its file's name."""
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        self._seen: set[str] = set()
+
+    def of_file(self, parsed: Iterator[Parsed], path: str, format: str) -> Iterator[Parsed]:
+        stem = Path(readable(display_name(path)).removesuffix(".gz")).stem
+        name = _unused(re.sub(r"[\s/<>-]+", "_", stem).strip("_") or "file", self._names)
+        for number, (sentence, faults) in enumerate(parsed, start=1):
+            identifier = f"{name}-{sentence.id or number}"
+            if format not in TEXT_FORMATS:
+                is_own = sentence.id and sentence.id not in self._seen
+                identifier = _unused(str(sentence.id) if is_own else identifier, self._seen)
+            elif identifier in self._seen:
+                identifier = _unused(identifier, self._seen)
+            is_kept = identifier == sentence.id
+            yield Parsed(sentence if is_kept else replace(sentence, id=identifier), faults)
+
+
+def _unused(name: str, used: set[str]) -> str:
+    candidates = chain([name], (f"{name}.{number}" for number in count(len(used) + 1)))
+    used.add(chosen := next(candidate for candidate in candidates if candidate not in used))
+    return chosen

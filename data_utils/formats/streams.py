@@ -9,6 +9,7 @@ import stat
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -30,10 +31,11 @@ def encoding_fault(line: str) -> str | None:
     if found is None:
         return None
     if found[0] == "\x00":
-        return "a NUL byte, so the file is binary or damaged. Save it as UTF-8 text."
+        return "a NUL byte, so the file is binary, or UTF-16 with no mark. Save it as UTF-8 text."
     return (
-        f"byte 0x{ord(found[0]) & 0xFF:02X} is not UTF-8, so the file has a legacy encoding. Save "
-        "it as UTF-8, as with `iconv -f windows-1252 -t utf-8` (or `-f gb18030` for Chinese)."
+        f"byte 0x{ord(found[0]) & 0xFF:02X} is not UTF-8, so the file has a legacy encoding or is "
+        "no text. Save it as UTF-8, as with `iconv -f windows-1252 -t utf-8` (or `-f gb18030` "
+        "for Chinese)."
     )
 
 
@@ -43,12 +45,12 @@ def use_utf8_output() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
-def write_chunks(chunks: Iterable[str], path: str | Path) -> None:
+def write_chunks(chunks: Iterable[str], path: str | Path, *, overwrite: bool = True) -> None:
     """Write UTF-8, gzipped if the name ends in .gz. A file appears whole or not at all."""
     if str(path) == STANDARD_STREAM:
         _print_chunks(chunks)
         return
-    with atomic_path(path) as scratch, ExitStack() as stack:
+    with atomic_path(path, overwrite=overwrite) as scratch, ExitStack() as stack:
         file: Any = stack.enter_context(scratch.open("wb"))
         is_pipe = not file.seekable()
         if str(path).lower().endswith(".gz"):  # no name and no time: equal text, equal bytes
@@ -72,23 +74,23 @@ def _print_chunks(chunks: Iterable[str]) -> None:
 
 
 def check_output(output: str | Path, *inputs: str | Path, force: bool = False) -> None:
-    """Refuse an output that is an input or a file in an input folder, or that exists unless
-    `force` is set. Paths count as where they lead, through links and `..`."""
+    """Refuse an output that is an input or lies in an input folder, or that exists unless `force`
+    is set. Paths count as where they lead, through links and `..`."""
     if str(output) == STANDARD_STREAM:
-        if any(_is_same_file(source, output) for source in inputs):
-            raise SdpError("Standard output goes to the input file. Send it elsewhere.")
+        for source in inputs:
+            inside = Path(source).rglob("*") if os.path.isdir(source) else ()  # noqa: PTH112
+            if any(_is_same_file(path, output) for path in chain([source], inside)):
+                raise SdpError(f"Standard output goes into the input {source}. Send it elsewhere.")
         return
     real = Path(os.path.realpath(output))
     if os.path.isdir(real):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise SdpError(f"{output} is a folder. Name a file in it.")
-    if not os.path.isfile(real):  # noqa: PTH113
-        return
     for source in inputs:
         if _is_same_file(source, real):
             raise SdpError(f"{output} is also the input. Choose another name for the output.")
         if Path(os.path.realpath(source)) in real.parents:
             raise SdpError(f"{output} is part of the input {source}. Put the output elsewhere.")
-    if not force:
+    if not force and os.path.isfile(real):  # noqa: PTH113
         raise SdpError(f"{output} exists. Choose another name, or overwrite it with --force.")
 
 

@@ -11,7 +11,7 @@ from sdp_gnn.data_utils.errors import unknown_name
 from sdp_gnn.data_utils.formats.codecs import conllu, conllu_plus, sdp
 from sdp_gnn.data_utils.formats.codecs.mrp_headers import with_headers
 from sdp_gnn.data_utils.formats.codecs.registry import RENDERERS
-from sdp_gnn.data_utils.formats.detection import output_format
+from sdp_gnn.data_utils.formats.detection import extension, output_format
 from sdp_gnn.data_utils.formats.losses import losses
 from sdp_gnn.data_utils.formats.reading import Reader
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, write_chunks
@@ -28,6 +28,7 @@ def write(
     *,
     format: str | None = None,
     probabilities: bool = False,
+    overwrite: bool = True,
 ) -> None:
     """Write to a file, atomically, or to standard output for "-". Warns of what is left out.
 
@@ -47,7 +48,7 @@ def write(
     if format == "mrp":
         is_from_file = any(os.path.isfile(sentence.path or "") for sentence in first)  # noqa: PTH113
         counted = with_headers(counted, may_wait=is_from_file or str(path) != STANDARD_STREAM)
-    write_chunks(_render(counted, format, probabilities), path)
+    write_chunks(_render(counted, format, probabilities), path, overwrite=overwrite)
     if lost:
         items = (f"{name} ({count:,} sentence{'s' * (count > 1)})" for name, count in lost.items())
         logger.warning("The format %s has no place for: %s.", format, "; ".join(items))
@@ -55,7 +56,7 @@ def write(
 
 def _origin(sentence: Sentence, path: str | Path) -> str | None:
     was_2014 = conllu.SDP_2014_COMMENT in sentence.extras.comments
-    if was_2014 and output_format(path, sentence.format) == "sdp":
+    if was_2014 and extension(path) == ".sdp":
         return "sdp2014"
     return "conllup" if sentence.extras.columns else sentence.format
 

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats.collection import list_files, scan_all
+from sdp_gnn.data_utils.formats import read_all
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
-from sdp_gnn.data_utils.formats.orphans import has_converter_orphans
-from sdp_gnn.data_utils.formats.reading import orphan_warning
+from sdp_gnn.data_utils.formats.orphans import has_converter_orphans, orphan_warning
 from sdp_gnn.data_utils.formats.statistics import Statistics
 from sdp_gnn.data_utils.formats.streams import display_name
 from sdp_gnn.experiments.options import Field, InputFormat
@@ -25,11 +24,12 @@ def check(
     field: Field = None,
 ) -> None:
     """List every fault with its line, and count what the valid sentences hold."""
-    format, parsed = scan_all(list_files(file), format, field)
+    reader = read_all(file, format=format, field=field)
+    format = reader.format
     statistics = Statistics()
     n_faults = n_invalid = 0
     has_warned = False
-    for sentence, faults in parsed:
+    for sentence, faults in reader.with_faults:
         for fault in faults:
             print(fault)
         if faults:

@@ -41,7 +41,8 @@ def convert(
             ".jsonl to keep everything, or give --to."
         )
     sentences = read_all(source, format=format, field=field, skip_invalid=skip_invalid)
-    write(sentences, output, format=to, probabilities=True)
+    write(sentences, output, format=to, probabilities=True, overwrite=force)
+    sentences.report()
 
 
 def register(app: typer.Typer) -> None:

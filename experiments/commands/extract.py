@@ -9,8 +9,8 @@ from typing import Annotated
 from typer import Option, Typer
 
 from sdp_gnn.data_utils.formats import check_output, read_all
-from sdp_gnn.data_utils.formats.collection import list_files
 from sdp_gnn.data_utils.formats.reading import Reader
+from sdp_gnn.data_utils.formats.sources.folders import list_files
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.model_options import (

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, Typer
 
 from sdp_gnn.data_utils.formats import check_output, output_format, read, read_all, write
-from sdp_gnn.data_utils.formats.collection import list_files
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.sentence import Edge, Sentence
@@ -25,7 +24,15 @@ from sdp_gnn.experiments.model_options import (
     Threshold,
     counted,
 )
-from sdp_gnn.experiments.options import Backend, Device, Field, Force, InputFormat, OutputFormat
+from sdp_gnn.experiments.options import (
+    Backend,
+    ByLine,
+    Device,
+    Field,
+    Force,
+    InputFormat,
+    OutputFormat,
+)
 
 if TYPE_CHECKING:
     from sdp_gnn.models.annotator import Annotator
@@ -57,6 +64,7 @@ def parse(
     first_pass: Annotated[
         Path | None, Option(metavar="FILE", help="First-pass graphs for a HOSDP model to refine.")
     ] = None,
+    by_line: ByLine = False,
     skip_invalid: SkipInvalid = False,
     force: Force = False,
     code: Code = None,
@@ -67,32 +75,34 @@ def parse(
 ) -> None:
     """Parse text or files, and write them back with the predicted graphs."""
     check_output(output, *sources, *filter(None, [first_pass]), force=force)
-    files = list_files(sources)
+    reader = read_all(
+        sources,
+        format=format,
+        field=field,
+        by_line=by_line,
+        skip_invalid=skip_invalid,
+        salvage=True,
+    )
     graphs = read(first_pass, skip_invalid=skip_invalid, salvage=True) if first_pass else None
+    to_screen = output == STANDARD_STREAM and sys.stdout.isatty()
+    as_arrows = to_screen and to is None and reader.format in TEXT_FORMATS
+    to = to or output_format(output, reader.format)
     choice = ModelChoice(
         model, code, head, threshold, device, backend, precision, jobs, layer or ()
     )
     parser = choice.parser
-    reader = read_all(
-        files,
-        format=format,
-        field=field,
-        skip_invalid=skip_invalid,
-        salvage=True,
-        segmenter=parser.segmenter,
-    )
+    reader.segmenter = parser.segmenter
     parsed = parser.stream(reader, first_pass=graphs, skip_invalid=skip_invalid)
-
-    to_screen = output == STANDARD_STREAM and sys.stdout.isatty()
-    if to_screen and to is None and reader.format in TEXT_FORMATS:
+    if as_arrows:
         from sdp_gnn.viz.terminal import render
 
         write_chunks((render(sentence, probabilities) + "\n\n" for sentence in parsed), output)
-        return
-    to = to or output_format(output, reader.format)
-    if to in ("mrp", "jsonl"):
-        parsed = _with_framework(parsed, parser, everywhere=to == "mrp")
-    write(counted(parsed, sources, output), output, format=to, probabilities=probabilities)
+    else:
+        if to in ("mrp", "jsonl"):
+            parsed = _with_framework(parsed, parser, everywhere=to == "mrp")
+        parsed = counted(parsed, sources, output)
+        write(parsed, output, format=to, probabilities=probabilities, overwrite=force)
+    reader.report()
 
 
 def _with_framework(

@@ -7,13 +7,13 @@ from pathlib import Path
 from sdp_gnn.data_utils.corpora.files import bare_text
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.formats.codecs.text import Document, split
 from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Sentence, Token
 from sdp_gnn.experiments.progress import progress_bar
 from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.models.heads import GraphHead
 from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 from sdp_gnn.models.loading import load
-from sdp_gnn.models.segmenter.sentences import parse_lines
 
 logger = logging.getLogger(__name__)
 Files = Iterable[str | Path]
@@ -109,8 +109,9 @@ class Teacher:
         """A treebank's text is split anew, as the teacher's own data would have it."""
         segmenter = self.model.segmenter
         for sentence in read(path, segmenter=segmenter):
-            if sentence.text and sentence.format not in ("text", "lines"):
-                yield from (each for each, _ in parse_lines([sentence.text], str(path), segmenter))
+            if sentence.text and sentence.format not in ("text", "lines", "tokens"):
+                line = Document([sentence.text], "lines", str(path))
+                yield from (each for each, _ in split(line, segmenter))
             else:
                 yield sentence
 

@@ -12,6 +12,7 @@ from safetensors.numpy import load, save
 
 from sdp_gnn.data_utils.formats.codecs.words import Span
 
+MAX_WORDS = 1024  # in a sentence that a parser takes
 VERSION = 2
 _HEADER = "segmenter"
 

@@ -19,6 +19,7 @@ from sdp_gnn.models.segmenter.features import (
     is_full_line,
     shape,
 )
+from sdp_gnn.models.segmenter.mending import split_mended
 
 JOIN, WORD_END, SENTENCE_END = range(3)
 N_GAP_CLASSES = 3
@@ -100,6 +101,12 @@ class LearnedSegmenter:
         return pack(self._header, self._arrays)
 
     def split(self, paragraph: str, *, advice: Advice | None = None) -> list[Segment]:
+        """A treebank's words must spell their text, so only respelt words are mended."""
+        if self._respell:
+            return split_mended(paragraph, lambda mended: self._split(mended, advice))
+        return self._split(paragraph, advice)
+
+    def _split(self, paragraph: str, advice: Advice | None) -> list[Segment]:
         outlined = outline(paragraph)
         if not (atoms := atom_spans(outlined)):
             return []

@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 from sdp_gnn.data_utils.formats.codecs.words import forms, word_spans
 from sdp_gnn.models.segmenter.base import Segment, pack
+from sdp_gnn.models.segmenter.mending import split_mended
 
 _LIST_ITEM = re.compile(r"\s*([-*•]|#{1,6}|\d{1,2}[.)])\s")
 # syntok's rules serve three languages at once. In English these marks never end a sentence,
@@ -28,6 +29,9 @@ class RuleSegmenter:
     """syntok's sentences and words, amended."""
 
     def split(self, paragraph: str) -> list[Segment]:
+        return split_mended(paragraph, self._split)
+
+    def _split(self, paragraph: str) -> list[Segment]:
         segments = []
         for offset, passage in _unwrap(paragraph.replace("\ufeff", " ")):
             for cuts in _sentence_cuts(passage):

@@ -1,96 +1,83 @@
-"""Text with no annotation: running, a sentence a line, or tokenised with a sentence a line."""
+"""A document's sentences: of running text, a sentence a line, or tokenised lines."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Fault, Parsed, readable
+from sdp_gnn.data_utils.formats.codecs.conllu_spans import joined_to_next
+from sdp_gnn.data_utils.formats.codecs.text import Document
 from sdp_gnn.data_utils.formats.streams import encoding_fault
 from sdp_gnn.data_utils.sentence import Sentence, Token
-from sdp_gnn.models.segmenter import Segmenter, english_segmenter
-from sdp_gnn.models.segmenter.base import Segment
-from sdp_gnn.models.segmenter.paragraphs import (
-    WINDOW,
-    count_lines,
-    split_document,
-    whole_lines,
-)
+from sdp_gnn.models.segmenter import Segment, Segmenter, english_segmenter
+from sdp_gnn.models.segmenter.paragraphs import Passage, count_lines, split_document
+
+_TOKEN = re.compile(r"[^\s\ufeff]+")
 
 
-def parse_raw(
-    lines: Iterable[str], path: str | None, segmenter: Segmenter | None = None
-) -> Iterator[Parsed]:
-    """Running text, in pieces that may end anywhere."""
+def sentences_of(document: Document, segmenter: Segmenter | None) -> Iterator[Parsed]:
+    """They are numbered from 1, but in the format `lines` by their lines."""
+    if document.format != "tokens":
+        segmenter = segmenter or english_segmenter()
+    if segmenter and document.format == "text":
+        passages = split_document(
+            document.pieces, segmenter, by_line=document.by_line, is_paged=document.is_paged
+        )
+    else:
+        passages = _lines(document, segmenter if document.format == "lines" else None)
     number = 0
-    for text, offset, line, segments in split_document(lines, segmenter or english_segmenter()):
-        counted = 0
-        for segment in segments:
+    for passage in passages:
+        line, counted = passage.line, 0
+        for segment in passage.segments:
             start = segment.spans[0][0]
-            number, line, counted = number + 1, line + count_lines(text, counted, start), start
-            yield _sentence(segment, text, offset, number, path, line, "text")
+            line, counted = line + count_lines(passage.text, counted, start), start
+            number = line if document.format == "lines" else number + 1
+            yield _sentence(document, passage, segment, number, line)
 
 
-def parse_lines(
-    lines: Iterable[str], path: str | None, segmenter: Segmenter | None = None
-) -> Iterator[Parsed]:
-    """A sentence for each line that has words, with the line's number as its id."""
-    segmenter, offset = segmenter or english_segmenter(), 0
-    for line, text in enumerate(whole_lines(lines), start=1):
-        if segment := _one_sentence(text, segmenter):
-            yield _sentence(segment, text, offset, line, path, line, "lines")
+def _lines(document: Document, segmenter: Segmenter | None) -> Iterator[Passage]:
+    """One sentence for each line that has words. With no segmenter, spaces part the words."""
+    offset = 0
+    for line, text in enumerate(document.pieces, start=1):
+        forms: list[str] = []
+        spans, multiwords = [], []
+        if segmenter is None:
+            forms, spans = _TOKEN.findall(text), [found.span() for found in _TOKEN.finditer(text)]
+        for _, start, _, parts in split_document([text], segmenter) if segmenter else ():
+            for part in parts:
+                multiwords += [(len(forms) + a, len(forms) + b) for a, b in part.multiwords]
+                spans += [(start + left, start + right) for left, right in part.spans]
+                forms += part.forms
+        if forms:
+            yield Passage(text, offset, line, [Segment(forms, spans, multiwords)])
         offset += len(text)
 
 
-def parse_tokens(lines: Iterable[str], path: str) -> Iterator[Parsed]:
-    number = 0
-    for line, text in enumerate(whole_lines(lines), start=1):
-        message = encoding_fault(text)
-        words = (readable(text) if message else text).removeprefix("\ufeff").split()
-        if words:
-            number += 1
-            sentence = Sentence(tuple(map(Token, words)), (), str(number), path, line, "tokens")
-            yield Parsed(sentence, [Fault(path, line, message)] if message else [])
-
-
-def _one_sentence(text: str, segmenter: Segmenter) -> Segment | None:
-    if len(text) < WINDOW:
-        parts = [(0, segment) for segment in segmenter.split(text)]
-    else:
-        passages = split_document([text], segmenter)
-        parts = [(passage.offset, item) for passage in passages for item in passage.segments]
-    if len(parts) == 1 and parts[0][0] == 0:
-        return parts[0][1]
-    forms: list[str] = []
-    spans, multiwords = [], []
-    for offset, part in parts:
-        multiwords += [(len(forms) + first, len(forms) + last) for first, last in part.multiwords]
-        spans += [(offset + start, offset + end) for start, end in part.spans]
-        forms += part.forms
-    return Segment(forms, spans, multiwords) if forms else None
-
-
 def _sentence(
-    segment: Segment,
-    passage: str,
-    offset: int,
-    number: int,
-    path: str | None,
-    line: int,
-    format: str,
+    document: Document, passage: Passage, segment: Segment, number: int, line: int
 ) -> Parsed:
-    """A segment of the passage that starts at character `offset` of its document."""
-    forms, spans, _ = segment
-    start = spans[0][0]
-    text, faults = passage[start : spans[-1][1]], []
-    if encoding_fault(text):
-        messages = enumerate(map(encoding_fault, text.split("\n")), start=line)
-        faults = [Fault(path or "", place, message) for place, message in messages if message]
-        passage, text, forms = readable(passage), readable(text), list(map(readable, forms))
-    tokens = [
-        Token(form, None, None, None, (offset + left, offset + right))
-        for form, (left, right) in zip(forms, spans, strict=True)
-    ]
-    rows = tuple(_range_rows(segment, passage, offset)) if segment.multiwords else ()
-    sentence = Sentence(tuple(tokens), (), str(number), path, line, format, text, offset + start)
-    return Parsed(sentence.with_extras(extra_rows=rows) if rows else sentence, faults)
+    (forms, spans, _), whole, offset = segment, passage.text, passage.offset
+    start, end = spans[0][0], spans[-1][1]
+    faults = []
+    if encoding_fault(whole[start:end]):
+        messages = enumerate(map(encoding_fault, whole[start:end].split("\n")), start=line)
+        faults = [Fault(document.path or "", document.file_line(n), x) for n, x in messages if x]
+        whole, forms = readable(whole), list(map(readable, forms))
+    sentence = Sentence(
+        tuple(
+            Token(form, None, None, None, (offset + left, offset + right))
+            for form, (left, right) in zip(forms, spans, strict=True)
+        ),
+        id=f"{document.id_prefix}{number}",
+        path=document.path,
+        line=document.file_line(line),
+        format=document.format,
+        text=whole[start:end],
+        offset=offset + start,
+        record=None if document.record is None else dict(document.record),
+    )
+    if segment.multiwords:
+        sentence = sentence.with_extras(extra_rows=tuple(_range_rows(segment, whole, offset)))
+    return Parsed(joined_to_next(sentence) if whole[end : end + 1].strip() else sentence, faults)
 
 
 def _range_rows(segment: Segment, passage: str, offset: int) -> Iterator[tuple[int, str]]:

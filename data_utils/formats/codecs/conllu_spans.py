@@ -86,13 +86,6 @@ def joined_to_next(sentence: Sentence) -> Sentence:
     return replace(sentence, tokens=(*tokens, final._replace(misc=_without_space(final.misc))))
 
 
-def shifted_row(row: str, offset: int) -> str:
-    start, _, misc = row.rpartition("\t")
-    if span := read_span(misc):
-        misc = _TOKEN_RANGE.sub(f"TokenRange={span[0] + offset}:{span[1] + offset}", misc)
-    return f"{start}\t{misc}"
-
-
 def has_own_misc(token: Token) -> bool:
     """Whether MISC says more than the span does."""
     if not token.misc or not token.span:

@@ -1,6 +1,7 @@
 """Files with a JSON object on each line."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,6 +17,14 @@ class InvalidError(Exception):
     """A fault in one line, and its remedy."""
 
 
+def _finite(text: str) -> float | None:
+    """Python and pandas write NaN for a missing value, which is not JSON."""
+    return number if math.isfinite(number := float(text)) else None
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
+
+
 def numbered_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Those that are not blank."""
     stripped = (line.strip(" \t\n\ufeff") for line in lines)
@@ -26,7 +35,7 @@ def load_object(line: str) -> Record:
     if message := encoding_fault(line):
         raise InvalidError(message)
     try:
-        record = json.loads(line)
+        record = _DECODER.decode(line)
         if "\\u" in line:
             json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair is no text
     except (ValueError, RecursionError) as error:

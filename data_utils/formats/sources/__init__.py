@@ -1,1 +1,1 @@
-"""Where sentences come from: files and pipes as text, and the records in them."""
+"""Where text comes from: folders, files, the records of tables, and the blocks of web pages."""

@@ -1,12 +1,10 @@
-"""JSON Lines and CSV, where one field of each record is text to parse."""
+"""JSON Lines and tables, where one field of each record is text to parse."""
 
-import csv
+import io
+import json
 import logging
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, islice
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator
+from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.blocks import Fault, Parsed
@@ -16,81 +14,74 @@ from sdp_gnn.data_utils.formats.codecs.json_objects import (
     load_object,
     numbered_lines,
 )
-from sdp_gnn.data_utils.formats.sources.plain_text import parse_plain
-from sdp_gnn.data_utils.formats.sources.text_file import TextFile, split_pieces
-from sdp_gnn.data_utils.formats.streams import encoding_fault
+from sdp_gnn.data_utils.formats.codecs.text import Document
+from sdp_gnn.data_utils.formats.sources.tables import (
+    MAX_RECORD_CHARACTERS,
+    Records,
+    no_such_field,
+    table_records,
+)
+from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 from sdp_gnn.data_utils.sentence import Sentence
-
-if TYPE_CHECKING:
-    from sdp_gnn.models.segmenter import Segmenter
 
 logger = logging.getLogger(__name__)
 
-MAX_RECORD_CHARACTERS = 20_000_000
-_MAX_TITLE_LINES = 20
-_DELIMITERS = ",;\t|"
-_NO_DELIMITER = "\x1f"  # in a table of one column, a comma is text
-_JSON_START = re.compile(r"""\[?\s*\{\s*("|$)|\[$""")
-_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.IGNORECASE)
-
-# A record's first line, and the record or what is wrong with it.
-Records = Iterator[tuple[int, Record | str]]
+SHORT_FIELD = 500  # characters
+_ABSENT: Any = object()
 
 
-def parse_records(
-    file: TextFile, field: str, format: str, segmenter: "Segmenter | None"
-) -> Iterator[Parsed]:
-    """Sentence 2 of record 7 has the id 7-2. A bad record has a fault, no words and no format."""
-    first_empty = n_empty = 0
-    for number, (line, record) in enumerate(_records(file, field), start=1):
-        try:
-            text, others = _split(record, field)
-        except InvalidError as error:
-            yield Parsed(
-                Sentence((), path=file.name, line=line), [Fault(file.name, line, str(error))]
-            )
+def record_lines(file: TextFile) -> Iterator[str]:
+    return file.lines("Put each record on a line of its own.", MAX_RECORD_CHARACTERS)
+
+
+def read_records(
+    file: TextFile, field: str, format: str, *, is_json: bool
+) -> Iterator[Document | Parsed]:
+    """Each record's text. A bad record has a fault, no words and no format."""
+    lines, path = record_lines(file), file.name
+    records = _json_records(lines) if is_json else table_records(lines, path, field)
+    has_field, names, first_fault = not is_json, dict[str, None](), None
+    for number, (line, record) in enumerate(records, start=1):
+        text, others = (None, {}) if isinstance(record, str) else _take(record, field)
+        if isinstance(record, str) or isinstance(text, dict | list):
+            fault = Fault(path, line, record if isinstance(record, str) else _no_text(field, text))
+            first_fault = first_fault or fault
+            yield Parsed(Sentence((), path=path, line=line), [fault])
             continue
-        if not text.strip():
-            first_empty, n_empty = first_empty or line, n_empty + 1
-        for sentence, faults in parse_plain(split_pieces(text), file.name, format, segmenter):
-            placed = replace(sentence, id=f"{number}-{sentence.id}", line=line, record=dict(others))
-            yield Parsed(placed, [fault._replace(line=line) for fault in faults])
-    if n_empty:
-        message = "%s:%d: %d record(s) have an empty '%s', and give no sentence."
-        logger.warning(message, file.name, first_empty, n_empty, field)
+        has_field |= text is not _ABSENT
+        if not has_field and len(names) < 100:
+            names |= dict.fromkeys(_names(record))
+        pieces = [] if text in (None, _ABSENT) else io.StringIO(str(text), newline="\n").readlines()
+        yield Document(pieces, format, path, lambda _, line=line: line, others, f"{number}-")  # type: ignore[misc]
+    if not has_field and (first_fault or names):
+        raise SdpError(str(first_fault)) if not names else no_such_field(path, field, names)
 
 
-def _split(record: Record | str, field: str) -> tuple[str, Record]:
-    if isinstance(record, str):
-        raise InvalidError(record)
-    key = _find(field, record)
-    if key is None:
-        raise InvalidError(f"this record has no field '{field}'. {_choices(record)}")
-    if not isinstance(text := record.pop(key), str):
-        found = "null" if text is None else f"{text!r:.30}"
-        raise InvalidError(f"the field '{key}' is {found}, not a string. Correct the record.")
-    return text, record
+class ShortFields:
+    """Narrows each record to its short fields and those named, which every row can afford."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self.names, self.unseen, self.left_out = names, dict.fromkeys(names), dict[str, None]()
+
+    def __call__(self, record: Record) -> Record:
+        kept = {key: value for key, value in record.items() if _size(value) <= SHORT_FIELD}
+        for name in self.names:
+            if (value := _take(record, name)[0]) is not _ABSENT:
+                kept[_find(name, record) or name] = value
+                self.unseen.pop(name, None)
+        self.left_out |= {key: None for key in record if key not in kept}
+        return kept
+
+    def report(self) -> None:
+        if self.left_out:
+            message = "Left out where longer than %d characters: %s. --keep NAME copies a field."
+            logger.warning(message, SHORT_FIELD, ", ".join(list(self.left_out)[:20]))
+        if self.unseen:
+            logger.warning("No record has what --keep names: %s.", ", ".join(self.unseen))
 
 
-def _find(field: str, names: Iterable[str]) -> str | None:
-    alike = [name for name in names if name.strip().casefold() == field.strip().casefold()]
-    return field if field in alike else next(iter(alike), None)
-
-
-def _choices(names: Iterable[str]) -> str:
-    return f"Give --field one of: {', '.join(name[:40] for name in islice(names, 20))}."
-
-
-def _records(file: TextFile, field: str) -> Records:
-    lines = file.lines("Put each record on a line of its own.", MAX_RECORD_CHARACTERS)
-    start = []
-    for line in lines:
-        start.append(line)
-        if first := line.strip(" \t\n\ufeff"):
-            is_json = _JSON_START.match(first) or _JSON_NAME.search(file.name)
-            rest = chain(start, lines)
-            yield from _json_records(rest) if is_json else _table_records(rest, file.name, field)
-            return
+def _size(value: Any) -> int:
+    return len(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
 def _json_records(lines: Iterator[str]) -> Records:
@@ -101,51 +92,29 @@ def _json_records(lines: Iterator[str]) -> Records:
             yield number, str(error)
 
 
-def _table_records(lines: Iterator[str], path: str, field: str) -> Records:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
-    n_above, delimiter, header = _find_header(lines, path, field)
-    names = _distinct(header)
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        line = n_above + rows.line_num + 1
-        try:
-            cells = next(rows)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            problem = f"this record, to line {n_above + rows.line_num}, is not valid CSV ({error})"
-            yield line, f'{problem}. Put a cell that holds " in quotes, and double each " in it.'
-            continue
-        if not any(map(str.strip, cells)) or cells == header:
-            continue
-        if message := encoding_fault("".join(cells)):
-            yield line, message
-        elif any(map(str.strip, cells[len(names) :])):
-            problem = f"{len(cells)} cells, but the header has {len(names)}"
-            yield line, f"{problem}. Put quotes round a cell that holds {delimiter!r}."
-        else:
-            columns = zip(names, header, cells, strict=False)
-            yield line, {name: cell for name, title, cell in columns if title or cell}
+def _take(record: Record, field: str) -> tuple[Any, Record]:
+    """The field's value, and the record without it. `a.b` is the field b of the object a."""
+    if (key := _find(field, record)) is not None:
+        return record[key], {name: value for name, value in record.items() if name != key}
+    outer, _, inner = field.partition(".")
+    if inner and (key := _find(outer, record)) is not None and isinstance(record[key], dict):
+        value, rest = _take(record[key], inner)
+        return value, record | {key: rest}
+    return _ABSENT, record
 
 
-def _find_header(lines: Iterator[str], path: str, field: str) -> tuple[int, str, list[str]]:
-    """The first line that names the field, with the delimiter that shows it. Titles are above."""
-    widest: list[str] = []
-    for number, line in enumerate(islice(lines, _MAX_TITLE_LINES), start=1):
-        for delimiter in _DELIMITERS:
-            row = [line.lstrip("\ufeff")]
-            cells = next(csv.reader(row, delimiter=delimiter, skipinitialspace=True), [])
-            if _find(field, cells) is not None:
-                if message := encoding_fault(line):
-                    raise SdpError(f"{path}:{number}: {message}")
-                return number, delimiter if len(cells) > 1 else _NO_DELIMITER, cells
-            if len(widest) < 2:
-                widest = max(widest, list(filter(None, cells)), key=len)
-    raise SdpError(f"{path}:1: no header names a column '{field}'. {_choices(widest)}")
+def _find(field: str, record: Record) -> str | None:
+    alike = (name for name in record if name.strip().casefold() == field.strip().casefold())
+    return field if field in record else next(alike, None)
 
 
-def _distinct(header: list[str]) -> list[str]:
-    names: list[str] = []
-    for column, name in enumerate(map(str.strip, header), start=1):
-        names.append(f"{name or 'column'}_{column}" if not name or name in names else name)
-    return names
+def _names(record: Record) -> Iterator[str]:
+    for name, value in record.items():
+        yield from (f"{name}.{x}" for x in _names(value)) if isinstance(value, dict) else [name]
+
+
+def _no_text(field: str, value: Any) -> str:
+    if isinstance(value, dict):
+        choices = ", ".join(_names({field: value}))[:300]
+        return f"the field '{field}' is an object. Give --field one of: {choices}."
+    return f"the field '{field}' is a list, not a text. Join its items into one string."

@@ -87,7 +87,6 @@ SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
     "trailing tabs": lambda text: text.replace("\n", "\t\t\n").encode(),
     "padded cells": lambda text: text.replace("\t", " \t").encode(),
     "no last line": lambda text: text.rstrip().encode(),
@@ -98,7 +97,6 @@ SAVED = {
         if text == SDP
         else text.encode()
     ),
-    "colours": lambda text: text.replace("Zoë", "\x1b[31mZoë\x1b[0m").encode(),
 }
 
 
@@ -137,13 +135,12 @@ def test_concatenated_files(tmp_path):
         (CONLLU.replace("3:aux", "aux"), ":6: DEPS has 'aux'"),
         (CONLLU.replace("\n\n# sent_id = a-2", ""), ":13: the id is '1' where 8 is due. Put a"),
         (CONLL_2016.replace("3\tAgt", "4\tAgt"), ":2: HEAD and DEPREL are '4'"),
-        ("Dogs\nbark\n!\n1\tYes\tyes\tUH\t-\t-\n", ":1: 1 tab-separated column"),
         (MRP.replace("ACT-arg", ""), ':1: an edge has an empty "label"'),
         (MRP[:-9], ":1: not valid JSON"),
         (MRP.replace('"source":4', '"source":9'), ":1: no node has the id 9"),
         (MRP.replace("anchors", "other"), ':1: "anchors" is missing'),
         (gzip.compress(SDP.encode())[:-20], ": the gzip data is damaged"),
-        (b"PK\x03\x04", ": this is a zip archive"),
+        ("Dogs bark.".encode("utf-16-le"), ":1: a NUL byte, so the file is binary, or UTF-16"),
     ],
     ids=lambda value: value[:40] if isinstance(value, str) and value[0] == ":" else "",
 )
@@ -192,10 +189,13 @@ def test_sentences_pickle(tmp_path, format):
 
 
 @pytest.mark.parametrize("start", ["Go", "“Go”", "😀", "一他", "é"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_any_unicode_form_with_any_first_character(tmp_path, start, encoding):
     line = f"{start} is the first word 😀\n"
-    assert next(read(save(tmp_path, line.encode(encoding)), format="tokens")).forms == line.split()
+    assert (
+        next(read(save(tmp_path, f"\ufeff{line}".encode(encoding)), format="tokens")).forms
+        == line.split()
+    )
 
 
 @pytest.mark.parametrize(

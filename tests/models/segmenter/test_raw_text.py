@@ -61,7 +61,7 @@ def test_real_newspaper_text_gives_the_gold_sentences_and_words(shared):
         ("# Notes\n\n1. Buy milk.\n2. Add 1 + 2 - 3.\n", "text"),
         ("1 in 3 people agree.\n2 of us left.\n3 more came in.\n", "text"),
         ("Mr. Kim left the U.S. today .\nHe does n't know .\n", "tokens"),
-        ("dogs bark\ncats sleep\n", "tokens"),
+        ("dogs bark\ncats sleep\n", "text"),
         ("他 想 走 。\n", "tokens"),
     ],
 )

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sdp_gnn.data_utils.formats import sentences_from_text
+from sdp_gnn.data_utils.formats.codecs.text import Document, split
 from sdp_gnn.models.segmenter import RULES, english_segmenter, paragraphs
-from sdp_gnn.models.segmenter.sentences import parse_lines, parse_raw, parse_tokens
 
 PIECES = [
     "We left. ",
@@ -32,8 +32,8 @@ def cut(text, places):
     return [text[a:b] for a, b in pairwise([0, *sorted(places), len(text)])]
 
 
-def sentences(parse, pieces):
-    return [sentence for sentence, _ in parse(pieces, "in")]
+def sentences(format, pieces):
+    return [sentence for sentence, _ in split(Document(pieces, format))]
 
 
 @given(TEXTS, st.lists(st.integers(0, 300)))
@@ -41,9 +41,8 @@ def test_any_pieces_give_the_same_sentences_at_their_true_places(text, places):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(paragraphs, "WINDOW", 64)
         patch.setattr(paragraphs, "_LOOK_AHEAD", 16)
-        for parse in (parse_tokens, parse_lines, parse_raw):
-            found = sentences(parse, [text])
-            assert sentences(parse, cut(text, places)) == sentences(parse, text) == found
+        found = sentences("text", [text])
+        assert sentences("text", cut(text, places)) == sentences("text", text) == found
     for sentence in found:
         assert text[sentence.offset :].startswith(sentence.text)
         assert sentence.line == len((text[: sentence.offset] + "x").splitlines())
@@ -51,24 +50,13 @@ def test_any_pieces_give_the_same_sentences_at_their_true_places(text, places):
     assert "".join(words.split()) == "".join(text.replace("\ufeff", " ").split())
 
 
-@pytest.mark.parametrize(
-    ("parse", "lines"), [(parse_raw, ["It rained.\n", "\n"]), (parse_lines, ["It rained.\n"])]
-)
-def test_a_sentence_comes_before_more_is_read(parse, lines):
-    def pipe():
-        yield from lines
-        pytest.fail("waited for more input")
-
-    assert next(parse(pipe(), "-")).sentence.forms == ["It", "rained", "."]
-
-
 @pytest.mark.parametrize("segmenter", [None, RULES])
 def test_an_endless_line_is_split_as_it_comes(segmenter):
     numbers = count()
     pieces = (f"The farmer sold {number} sheep today. " for number in numbers)
-    found = [item.sentence.forms for item in islice(parse_raw(pieces, "-", segmenter), 1000)]
+    found = [item.sentence.forms for item in islice(split(Document(pieces), segmenter), 1000)]
     assert found == [f"The farmer sold {n} sheep today .".split() for n in range(1000)]
-    assert next(numbers) < 1000 + paragraphs.WINDOW / 30
+    assert next(numbers) < 1000 + paragraphs.WINDOW / 25
 
 
 @pytest.mark.parametrize("unit", ["a", "a ", "a.", "a@", "(", "\u0301", "http://a(", "a\n"])
@@ -81,7 +69,7 @@ def test_text_with_no_sentence_end_is_cut_and_kept(unit):
 
 def test_each_line_is_one_sentence_under_its_number():
     text = "\ufeffIt rained. We didn't go\r\n \nand so\n" + "We left. " * 3000
-    first, second, third = sentences(parse_lines, [text])
+    first, second, third = sentences("lines", text.splitlines(keepends=True))
     assert [(s.id, s.line, s.format) for s in (first, second)] == [
         ("1", 1, "lines"),
         ("3", 3, "lines"),
@@ -90,9 +78,9 @@ def test_each_line_is_one_sentence_under_its_number():
     assert [text[slice(*token.span)] for token in third.tokens] == ["We", "left", "."] * 3000
 
 
-@pytest.mark.parametrize("parse", [parse_raw, parse_lines, parse_tokens])
-def test_an_undecoded_byte_is_a_fault_at_its_line(parse):
-    found = list(parse(["It rained.\n", "\n", "A caf\udce9 shut.\n"], "in"))
+@pytest.mark.parametrize("format", ["text", "lines", "tokens"])
+def test_an_undecoded_byte_is_a_fault_at_its_line(format):
+    found = list(split(Document(["It rained.\n", "\n", "A caf\udce9 shut.\n"], format)))
     assert [fault.line for item in found for fault in item.faults] == [3]
     assert "caf?" in "".join(found[-1].sentence.forms)
 

@@ -1,10 +1,7 @@
-import gzip
-from itertools import islice
-
 import pytest
 
 from sdp_gnn.data_utils import read
-from sdp_gnn.data_utils.formats.reading_choice import choose_reading
+from tests.data_utils.formats.samples import save
 
 
 @pytest.mark.parametrize(
@@ -21,11 +18,15 @@ from sdp_gnn.data_utils.formats.reading_choice import choose_reading
         "Bank cuts rates\nFloods hit the north",
         "Bonjour ! Il pleut, hélas ; on reste.",
         "他想走。",
+        "the board met\nben left the room",
+        "Great place !\nWe loved it.",
+        "Hello, world",
+        "1.\tScope",
         "今天下午我们一起去公园散步吧",
     ],
 )
-def test_running_text(text):
-    assert choose_reading(text.splitlines(keepends=True)) == "text"
+def test_running_text(tmp_path, text):
+    assert read(save(tmp_path, text)).format == "text"
 
 
 @pytest.mark.parametrize(
@@ -35,19 +36,14 @@ def test_running_text(text):
         "Mr. Kim left Acme Corp. in Jan. 1990 .\nHe does n't know .",
         "`` Go , '' he said .\nA heading",
         "It rained .\n" * 9 + "It's late .",
-        "dogs bark\ncats sleep",
         "他 想 走 。",
     ],
 )
-def test_tokens(text):
-    assert choose_reading(text.splitlines(keepends=True)) == "tokens"
+def test_tokens(tmp_path, text):
+    assert read(save(tmp_path, text)).format == "tokens"
 
 
 def test_real_files(shared):
-    corpora = shared / "corpora"
     for name in ("wikipedia.tokens", "news", "fiction"):
-        with gzip.open(corpora / "english-text" / f"{name}.txt.gz", "rt") as file:
-            assert choose_reading(list(islice(file, 200))) == ("tokens" if "." in name else "text")
-    for name in ("deepbank-dm/dev.sdp.gz", "ud-english-ewt/en_ewt-ud-dev.conllu.gz"):
-        sample = [" ".join(sentence.forms) for sentence in islice(read(corpora / name), 200)]
-        assert choose_reading(sample) == "tokens"
+        reader = read(shared / "corpora" / "english-text" / f"{name}.txt.gz")
+        assert reader.format == ("tokens" if "." in name else "text")

@@ -1,0 +1,76 @@
+"""Undoing what typesetting did to English text, such as that which comes out of a PDF."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Container
+from functools import cache
+
+from sdp_gnn.models.segmenter.base import Segment
+
+_NEWLINE = r"[^\S\r\n]*+(?>\r\n|\r|\n)"
+_PAGE_NUMBER = r"[-–—\[]? ?(?i:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})? ?[-–—\]]?"
+_GAP = r"[ \t]{0,150}+[\r\n\f]\s{0,150}+"
+_TURN = rf"(?:{_GAP}{_PAGE_NUMBER}{_GAP}|[ \t\r\n]{{0,9}}\f\s{{0,150}}+)"
+_NEVER_LAST = "|".join(rf"(?<=\b{x})" for x in ("the", "a", "of", "to", "by", "and", "with"))
+# A page's number or a form feed stands between two halves of a sentence. The second half starts
+# in lower case, or else the first ends in a word that ends no sentence.
+PAGE_BREAK = (
+    rf"(?=[ \t]{{0,150}}+[\r\n\f])"
+    rf"(?:(?<=[\w,;\xad‐-]){_TURN}(?=[a-z])|(?:{_NEVER_LAST}){_TURN}(?=\w))"
+)
+_BROKEN_WORD = rf"[-‐\xad](?<=[^\W_].)(?:{PAGE_BREAK}|{_NEWLINE}[^\S\r\n]*+)(?=\w)"
+_DAMAGE = re.compile(rf"(?P<broken>{_BROKEN_WORD})|(?P<page>{PAGE_BREAK})|[ﬀ-ﬆ\xad]")
+_MAY_BE_DAMAGED = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐\d\]–—] *[\r\n]")
+_LAST_LETTERS, _FIRST_LETTERS = re.compile(r"[^\W_]*$"), re.compile(r"[^\W_]*")
+
+
+@cache
+def english_words() -> Container[str]:
+    """About 160,000 forms in lower case. Loading them takes a third of a second."""
+    from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary
+
+
+def split_mended(text: str, split: Callable[[str], list[Segment]]) -> list[Segment]:
+    """The sentences and words of the mended text, with their spans in the text as it came."""
+    if not _MAY_BE_DAMAGED.search(text):
+        return split(text)
+    parts, places, done = [], [], 0  # `places` says where each mended character came from
+    for found in _DAMAGE.finditer(text):
+        parts += [text[done : found.start()], mended := _mended(found)]
+        places += [*range(done, found.start()), *[found.start()] * len(mended)]
+        done = found.end()
+    places += range(done, len(text))
+    return [
+        segment._replace(
+            spans=[(places[start], places[end - 1] + 1) for start, end in segment.spans]
+        )
+        for segment in split("".join([*parts, text[done:]]))
+    ]
+
+
+def _mended(found: re.Match[str]) -> str:
+    if found["page"]:
+        return " "
+    if found[0][0] == "\xad":
+        return ""
+    if not found["broken"]:
+        return unicodedata.normalize("NFKC", found[0])
+    text = found.string
+    around = text[max(found.start() - 40, 0) : found.start()], text[found.end() : found.end() + 40]
+    before, after = (unicodedata.normalize("NFKC", x).replace("\xad", "") for x in around)
+    return _between(_LAST_LETTERS.search(before)[0], _FIRST_LETTERS.match(after)[0])  # type: ignore[index]
+
+
+def _between(left: str, right: str) -> str:
+    """What belongs between two parts that a hyphen and a line end divide."""
+    changes_case = len(left) > 1 and left.isupper() != right[:1].isupper()
+    if changes_case or not (left + right).isalpha():
+        return "-"  # COVID-19, anti-American, UK-based
+    words, left, right = english_words(), left.lower(), right.lower()
+    if left + right in words:
+        return ""
+    if right in ("and", "or") and left in words:
+        return "- "  # pre- and post-war
+    return "-" if (left in words or len(left) == 1) and right in words else ""
