@@ -36,7 +36,7 @@ class Argument:
         return f"{self.role}: {self.text}"
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, repr=False)
 class Predicate:
     """A word with arguments. Its `kind` is verb, adjective, noun, preposition or apposition.
 

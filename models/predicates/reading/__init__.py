@@ -1,1 +1,1 @@
-"""How a graph's edges become predicates, phrases and modifiers."""
+"""How a sentence's graphs become predicates, phrases and modifiers."""

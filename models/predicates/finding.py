@@ -1,24 +1,54 @@
 """Which words are predicates, and all that is known of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from sdp_gnn.data_utils.sentence import Edge
+from sdp_gnn.data_utils import spans
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.metrics.representations import infer_representation
+from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
 from sdp_gnn.data_utils.spans import Proposition
+from sdp_gnn.models.predicates.glossary.labels import is_dm_label
 from sdp_gnn.models.predicates.reading import english
 from sdp_gnn.models.predicates.reading.arguments import EdgeReader, is_event_noun
 from sdp_gnn.models.predicates.reading.clauses import Clauses
 from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, kind_of_tag
 from sdp_gnn.models.predicates.reading.lemmas import lemma, lexicon
+from sdp_gnn.models.predicates.reading.propbank import roles_as_dm
 from sdp_gnn.models.predicates.reading.roles import RoleReader, is_phrase
+from sdp_gnn.models.predicates.reading.universal import as_dm
 from sdp_gnn.models.predicates.results import ROLES, Argument, Predicate
 from sdp_gnn.models.predicates.status.judge import Judge
 
+_IN_BOTH = ("appos", "compound", "conj", "discourse", "orphan")
+
+
+def _layers(sentence: Sentence) -> tuple[Graph, list[Proposition] | None]:
+    """A graph with DM's edges, and the semantic roles if the sentence has them."""
+    if spans.ROLES in sentence.layers:
+        return _graph(sentence), spans.propositions(sentence)
+    if sentence.layer(spans.SENSES) is None and not spans.has_spans([sentence]):
+        return _graph(sentence), None
+    roles, edges = spans.propositions(sentence), sentence.layer("dm")
+    return _graph(replace(sentence, edges=edges)) if edges else roles_as_dm(sentence, roles), roles
+
+
+def _graph(sentence: Sentence) -> Graph:
+    labels = [e.label for e in sentence.edges if e.head != ROOT and e.label not in _IN_BOTH]
+    foreign = [label for label in labels if not is_dm_label(label)]
+    if 2 * len(foreign) <= len(labels):
+        return Graph(sentence)
+    if infer_representation([sentence]) == "ud":
+        return as_dm(sentence)
+    raise SdpError(
+        f"{sentence.place}: predicates are defined for DM, enhanced UD and PropBank, and "
+        f"{foreign[0]!r} is a label of none. Parse the words with the bundled model."
+    )
+
 
 class Finder:
-    """`propositions` are the sentence's semantic roles, or None if it has no such layer."""
-
-    def __init__(self, graph: Graph, propositions: Sequence[Proposition] | None) -> None:
+    def __init__(self, sentence: Sentence) -> None:
+        graph, propositions = _layers(sentence)
         self.graph, self.clauses = graph, Clauses(graph)
         self.has_roles = propositions is not None
         self.propositions = {one.predicate: one for one in propositions or ()}
@@ -101,8 +131,8 @@ class Finder:
         if kind == "noun":
             if not self.has_roles:
                 return is_event_noun(lemma(graph, word))
-            spans = self.propositions[word].spans if word in self.propositions else ()
-            return any(span.label[3:].isdecimal() for span in spans)
+            own = self.propositions[word].spans if word in self.propositions else ()
+            return any(span.label[3:].isdecimal() for span in own)
         if kind == "apposition":
             return True
         clause = self.clauses[word]
