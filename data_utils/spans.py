@@ -74,8 +74,9 @@ def find_spans(edges: Iterable[Edge]) -> list[Span]:
 
 
 def role_edges(sentence: Sentence) -> tuple[Edge, ...]:
-    """The layer `roles`, or else `edges`."""
-    return sentence.layer(ROLES if ROLES in sentence.layers else GRAPH)
+    """`edges`, unless they are another graph and the layer `roles` stands beside them."""
+    is_beside = ROLES in sentence.layers and not has_spans([sentence])
+    return sentence.layer(ROLES if is_beside else GRAPH)
 
 
 def loose_ends(edges: Sequence[Edge]) -> int:

@@ -78,6 +78,7 @@ def files(tmp_path, monkeypatch):
         ("README.md", r"^approve\(the board, The report\) \[negated\]\n"),
         ("docs/python.md", r"\n0\.[6-9]\d*\n$"),
         ("docs/scoring.md", r"^1\.0 scored as DM"),
+        ("docs/propbank.md", r"^3 \[\('ARG0', 1, 2\)\]\n$"),
         ("docs/pictures.md", "ARG1"),
         ("docs/parsing.md", r"approve\(The board, the report\)"),
         ("docs/formats.md", "^$"),

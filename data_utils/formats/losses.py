@@ -109,7 +109,7 @@ def _lost_layers(sentence: Sentence, format: str) -> list[str]:
     lost, kept = [], []
     if format in _PROPBANK:
         kept = [ROLES] if format == "props" else [ROLES, SENSES]
-        if ROLES in sentence.layers and sentence.edges:
+        if sentence.edges and role_edges(sentence) != sentence.edges:
             lost.append("the graph other than the roles")
         if loose_ends(role_edges(sentence)):
             lost.append("edges that lack the other end of their span")

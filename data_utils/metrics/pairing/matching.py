@@ -12,7 +12,7 @@ from sdp_gnn.data_utils.metrics.pairing.spans import Layout, aligned_words, segm
 from sdp_gnn.data_utils.metrics.representations import known_representation
 from sdp_gnn.data_utils.metrics.scorers import semeval2016
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.data_utils.spans import ROLES
+from sdp_gnn.data_utils.spans import role_edges
 
 _NO_WORDS = {"_", "[WORD]"}  # the forms in a props file, and in a skeleton of PropBank's
 
@@ -64,7 +64,7 @@ def match(
     expected, outputs = list(gold), [list(system) for system in systems]
     kind = representation or known_representation(expected)
     if spans := kind == "propbank":
-        expected, *outputs = (list(map(_roles, corpus)) for corpus in (expected, *outputs))
+        expected, *outputs = ([s.with_graph(role_edges(s)) for s in corpus] for corpus in (expected, *outputs))
     by_span = by_span or not all(_same_words(expected, found) for found in outputs)
     notes = ["Words were aligned by their characters."] if by_span else []
     if any(
@@ -83,10 +83,6 @@ def match(
         Matching(list(zip(expected, found, strict=True)), notes, is_2016 and not spans, spans)
         for found in outputs
     ]
-
-
-def _roles(sentence: Sentence) -> Sentence:
-    return sentence.with_graph(sentence.layer(ROLES)) if ROLES in sentence.layers else sentence
 
 
 def _same_words(gold: Sequence[Sentence], system: Sequence[Sentence]) -> bool:
