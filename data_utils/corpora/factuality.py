@@ -9,7 +9,7 @@ from sdp_gnn.data_utils.atomic import write_text
 from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import write
-from sdp_gnn.data_utils.formats.codecs.json_objects import InvalidError, load_object
+from sdp_gnn.data_utils.formats.codecs.jsonl import InvalidError, load_object
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 from sdp_gnn.data_utils.sentence import Sentence, Token
 

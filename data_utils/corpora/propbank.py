@@ -147,7 +147,8 @@ def _joined(sentence: Sentence, skeleton: Table) -> Sentence | None:
         predicate = words[position][0]
         spans = [Span(predicate, words[a][0], words[b][1], role) for a, b, role in arguments]
         found.append(Proposition(predicate, roleset, spans))
-    return with_propositions(Sentence(sentence.tokens, id=sentence.id), found)
+    tokens = tuple(token._replace(features=None, misc=None) for token in sentence.tokens)
+    return with_propositions(Sentence(tokens, id=sentence.id), found)
 
 
 def _aligned(tags: list[str], ud_tags: list[str | None]) -> dict[int, tuple[int, int]]:

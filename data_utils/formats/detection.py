@@ -8,7 +8,7 @@ from pathlib import Path
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs import brackets, conll2016, conllu, conllu_plus, sdp
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, is_header, read_blocks
-from sdp_gnn.data_utils.formats.codecs.json_objects import InvalidError, load_object
+from sdp_gnn.data_utils.formats.codecs.jsonl import InvalidError, load_object
 from sdp_gnn.data_utils.formats.sources.records import record_lines
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sdp_gnn.data_utils.errors import unknown_name
 from sdp_gnn.data_utils.formats.codecs import conllu, conllu_plus, sdp
-from sdp_gnn.data_utils.formats.codecs.mrp_headers import with_headers
+from sdp_gnn.data_utils.formats.codecs.mrp import with_headers
 from sdp_gnn.data_utils.formats.codecs.registry import RENDERERS
 from sdp_gnn.data_utils.formats.detection import extension, output_format
 from sdp_gnn.data_utils.formats.losses import losses

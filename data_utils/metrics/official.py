@@ -1,9 +1,12 @@
 """Scoring a system's graphs against the gold."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.formats import orphans, read
 from sdp_gnn.data_utils.metrics.breakdowns import check_breakdowns, n_confusions, rows_of, swaps
 from sdp_gnn.data_utils.metrics.counts import Counts
 from sdp_gnn.data_utils.metrics.pairing.matching import match
@@ -18,6 +21,8 @@ from sdp_gnn.data_utils.metrics.scorers.semeval2016 import semeval2016_scores
 from sdp_gnn.data_utils.metrics.scorers.universal import universal_scores
 from sdp_gnn.data_utils.metrics.tables import Scores
 from sdp_gnn.data_utils.sentence import Sentence
+
+logger = logging.getLogger(__name__)
 
 
 def labelled_f1(gold: Iterable[Sentence], system: Iterable[Sentence]) -> float:
@@ -93,3 +98,27 @@ def score(
             for (right, wrong), count in swaps(matching).most_common(limit)
         ]
     return scores
+
+
+def read_for_scoring(
+    paths: Sequence[Path], *, without_orphans: bool, skip_invalid: bool
+) -> list[list[Sentence]]:
+    """The sentences of each file, the gold first.
+
+    `skip_invalid` keeps a faulty sentence without its edges: dropping it would raise the score.
+    If any file has a converter's edges, `without_orphans` applies to all, so that the tops of
+    one file do not count against another that has lost its own.
+    """
+    if list(map(str, paths)).count("-") > 1:
+        raise SdpError("Only one of the files can be standard input.")
+    corpora = [list(read(path, skip_invalid=skip_invalid, salvage=True)) for path in paths]
+    for path, sentences in zip(paths, corpora, strict=True):
+        if not any(sentence.edges for sentence in sentences):
+            logger.warning("%s has no edges. Is it the right file?", path)
+    if not without_orphans:
+        return corpora
+    if not any(orphans.has_converter_orphans(s) for sentences in corpora for s in sentences):
+        logger.warning("No file has converter-made `orphan` edges, so every edge is scored.")
+        return corpora
+    logger.info("Scoring without `orphan` edges and without edges from the root.")
+    return [[orphans.without_orphans(s) for s in sentences] for sentences in corpora]

@@ -46,7 +46,7 @@ def compare(
 ) -> None:
     """Test the difference in LF between two systems, by a paired bootstrap."""
     from sdp_gnn.data_utils.metrics import bootstrap, comparison
-    from sdp_gnn.data_utils.metrics.files import read_for_scoring
+    from sdp_gnn.data_utils.metrics.official import read_for_scoring
 
     bootstrap.check_samples(samples)
     baselines, systems = _sides(outputs)

@@ -52,7 +52,7 @@ def score(
 ) -> None:
     """Score graphs as the official SemEval, UD, IWPT and CoNLL 2005 scorers do."""
     from sdp_gnn.data_utils import metrics
-    from sdp_gnn.data_utils.metrics.files import read_for_scoring
+    from sdp_gnn.data_utils.metrics.official import read_for_scoring
 
     expected, found = read_for_scoring(
         [gold, system], without_orphans=without_orphans, skip_invalid=skip_invalid

@@ -16,13 +16,15 @@ from delphin.codecs import simplemrs
 from delphin.exceptions import PyDelphinException
 from delphin.mrs import EP, MRS
 
-from sdp_gnn.data_utils.corpora.redwoods.frames import Semi, frame_of, frame_priority
 from sdp_gnn.data_utils.corpora.redwoods.predicates import (
     ARG1_LABEL,
     COMPARATIVE,
     LEXICAL,
     RELATIONAL,
     TRANSPARENT,
+    Semi,
+    frame_of,
+    frame_priority,
     split_predicate,
 )
 from sdp_gnn.data_utils.corpora.redwoods.repository import ConversionError, Item

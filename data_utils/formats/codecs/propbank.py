@@ -6,7 +6,7 @@ from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Fault, Parsed, value, with_source
-from sdp_gnn.data_utils.formats.codecs.json_objects import (
+from sdp_gnn.data_utils.formats.codecs.jsonl import (
     InvalidError,
     Record,
     dump_object,

@@ -8,7 +8,7 @@ from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.blocks import Fault, Parsed
-from sdp_gnn.data_utils.formats.codecs.json_objects import (
+from sdp_gnn.data_utils.formats.codecs.jsonl import (
     InvalidError,
     Record,
     load_object,

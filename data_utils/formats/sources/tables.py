@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice, tee
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats.codecs.json_objects import Record
+from sdp_gnn.data_utils.formats.codecs.jsonl import Record
 from sdp_gnn.data_utils.formats.streams import encoding_fault
 
 MAX_RECORD_CHARACTERS = 20_000_000

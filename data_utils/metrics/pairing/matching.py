@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.metrics.counts import Counts, ItemPair, Pair, scored_items
-from sdp_gnn.data_utils.metrics.pairing.differences import check_same_text
+from sdp_gnn.data_utils.metrics.pairing.characters import (
+    Layout,
+    aligned_words,
+    check_same_text,
+    segmentation_counts,
+)
 from sdp_gnn.data_utils.metrics.pairing.empty_nodes import collapsed
 from sdp_gnn.data_utils.metrics.pairing.projection import Lengths, project
-from sdp_gnn.data_utils.metrics.pairing.spans import Layout, aligned_words, segmentation_counts
 from sdp_gnn.data_utils.metrics.representations import known_representation
 from sdp_gnn.data_utils.metrics.scorers import semeval2016
 from sdp_gnn.data_utils.sentence import Sentence
@@ -64,7 +68,9 @@ def match(
     expected, outputs = list(gold), [list(system) for system in systems]
     kind = representation or known_representation(expected)
     if spans := kind == "propbank":
-        expected, *outputs = ([s.with_graph(role_edges(s)) for s in corpus] for corpus in (expected, *outputs))
+        expected, *outputs = (
+            [s.with_graph(role_edges(s)) for s in corpus] for corpus in (expected, *outputs)
+        )
     by_span = by_span or not all(_same_words(expected, found) for found in outputs)
     notes = ["Words were aligned by their characters."] if by_span else []
     if any(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sdp_gnn.data_utils.metrics.counts import Item, scored_items
-from sdp_gnn.data_utils.metrics.pairing.spans import Layout, Word
+from sdp_gnn.data_utils.metrics.pairing.characters import Layout, Word
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence, Token
 from sdp_gnn.data_utils.spans import SENSES
 
