@@ -116,7 +116,7 @@ def _is_one_formalism(first: Sequence[Sentence], second: Sequence[Sentence]) -> 
 
 
 def select_training(split: Split, config: RunConfig, held_out: Container[str] = ()) -> Split:
-    """Leave out what is too long or has a `bare_text` in `held_out`, and take the same random subset whatever the seed."""
+    """Leave out what is too long or is `held_out`. A random subset is the same for any seed."""
     sentences, limit = split.sentences, config.train.max_length
     kept = [index for index, sentence in enumerate(sentences) if 0 < len(sentence) <= limit]
     has_graphs = any(map(pair_labels, sentences))

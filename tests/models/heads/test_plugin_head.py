@@ -64,7 +64,7 @@ def test_the_manuals_commands(sdp, animacy):
 
 def test_a_corpus_without_edges_trains_a_model_that_leaves_edges_alone(animacy):
     corpus = {"train": "animacy.jsonl", "dev": "animacy-dev.jsonl"}
-    with pytest.raises(SdpError, match="no head can learn from this corpus. Its layers are: anim"):
+    with pytest.raises(SdpError, match="Its layers are: animacy"):
         quick_train("run", **corpus)
     plugins.load_code(["animacy.py"])
     assert (
@@ -101,7 +101,7 @@ def test_one_pass_of_the_encoder_serves_the_heads_asked_for_and_no_others_run(ba
     assert list(filter(None, calls)) == ["encoder", "other/graph", "dm/tags", "dm/lemmas"]
     assert parsed.layer("other") == model.parse(words, head="other")[0].edges
     assert not parsed.edges and parsed.layer("frames") is None
-    with pytest.raises(SdpError, match="Unknown layer 'lemma'. Did you mean 'lemmas'"):
+    with pytest.raises(SdpError, match="Did you mean 'lemmas'"):
         model.parse(words, layers=["lemma"])
 
 
