@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.vocabulary import PAD_ID
 from sdp_gnn.models.encoder.bilstm import run_lstm
+from sdp_gnn.models.layers.neighbourhoods import FAR
 
 
 class Trigrams(nn.Module):
@@ -44,10 +45,10 @@ class CharCnn(nn.Module):
 
     def forward(self, spellings: Tensor) -> Tensor:
         trigrams, real = self.trigrams(spellings)
+        if torch.jit.is_tracing():  # pooling trains faster, but an export would fix its width
+            return (self.filters(trigrams) + (~real[..., None]) * FAR).amax(1).tanh()
         # Padding repeats the first trigram, which leaves the maximum as it is.
         responses = self.filters(torch.where(real[..., None], trigrams, trigrams[:, :1]))
-        if torch.jit.is_tracing():  # pooling trains faster, but an export would fix its width
-            return responses.amax(1).tanh()
         pooled = nn.functional.max_pool2d(
             responses.unsqueeze(1).permute(0, 3, 1, 2), (1, responses.shape[1])
         )

@@ -65,7 +65,8 @@ class _Writer:
         add, constant = self.add, self.constant
         if inputs not in self.rounded:
             rows = add("Flatten", inputs, axis=-1)
-            peaks = add("ReduceMax", add("Abs", rows), constant([1]), keepdims=0)
+            high, low = (add(f"Reduce{x}", rows, constant([1]), keepdims=0) for x in ("Max", "Min"))
+            peaks = add("Max", high, add("Neg", low))  # this writes no copy of x, as Abs would
             steps = add("Div", peaks, constant(127, "float32"))
             steps = add("Max", steps, constant(TINY, "float32"))
             zeros = add("Expand", constant(ZERO, "uint8"), add("Shape", steps))
@@ -75,6 +76,7 @@ class _Writer:
         levels, steps = self.rounded[inputs]
         scales = add("Reshape", self.floats(name + SCALES), constant([-1]))
         operands = levels, add("Transpose", name + LEVELS), steps, scales, constant(ZERO, "uint8")
+        # The operator's own bias is of no use: it is added before the rows' scales are applied.
         add("MatMulIntegerToFloat", *operands, domain=MICROSOFT, output=output)
 
     def lookup(self, ids: str, name: str, *, output: str) -> None:
