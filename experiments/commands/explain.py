@@ -1,4 +1,4 @@
-"""`sdp explain`: what a DM label or frame means."""
+"""`sdp explain`: what a label, a frame or a sense means."""
 
 from typing import Annotated
 
@@ -15,8 +15,11 @@ def register(app: typer.Typer) -> None:
 def explain(
     label: Annotated[
         str | None,
-        typer.Argument(metavar="[LABEL]", help="Such as ARG1, top or v:e-i-p. Default: list all."),
+        typer.Argument(
+            metavar="[LABEL]",
+            help="Such as ARG1, ACT-arg, v:e-i-p or buy.01. Give dm, pas, psd or propbank for a list.",
+        ),
     ] = None,
 ) -> None:
-    """Say what a DM label or frame means, with an example."""
+    """Say what a label of DM, PAS, PSD or PropBank means, or a frame, or a sense."""
     write_chunks([predicates.explain(label), "\n"], "-")

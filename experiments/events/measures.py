@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from statistics import correlation, fmean
 
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.data_utils.spans import Proposition, propositions
-from sdp_gnn.models.predicates import Argument, Predicate
+from sdp_gnn.models.predicates import Predicate
+from sdp_gnn.models.predicates.reading.english import WORDS
 from sdp_gnn.models.predicates.reading.phrases import Text
+from sdp_gnn.models.predicates.results import ROLES
 
 Extent = tuple[int, int]  # the first and last word
 
-_UNSCORED = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB")
+_UNSCORED = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "V")
 
 
 def score_status(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
@@ -62,7 +63,7 @@ def paired_phrases(
         kind = gold.tokens[one.predicate - 1].upos
         spans = [s for s in one.spans if not s.label.removeprefix("C-").startswith(_UNSCORED)]
         found = predicates.get(one.predicate)
-        phrases = list(_joined(parsed, found.arguments, found.modifiers)) if found else []
+        phrases = _joined(parsed, found) if found else []
         if kind in ("VERB", "NOUN"):
             wanted = _trimmed(gold, ((span.start, span.end) for span in spans))
             name = "verbs' phrases" if kind == "VERB" else "nouns' phrases"
@@ -76,20 +77,19 @@ def _is_scored(one: Proposition) -> bool:
     return not (one.sense or "").endswith(".LV")
 
 
-def _joined(
-    sentence: Sentence, arguments: Sequence[Argument], modifiers: Sequence[Argument]
-) -> Iterator[tuple[str, Extent]]:
+def _joined(sentence: Sentence, predicate: Predicate) -> list[tuple[str, Extent]]:
     """Each phrase's role and words. The conjuncts of an argument count as one phrase."""
     spans = Text(sentence).spans
     firsts = {start: word for word, (start, _) in enumerate(spans, start=1)}
     lasts = {end: word for word, (_, end) in enumerate(spans, start=1)}
-    groups = [
-        list(own)
-        for _, own in groupby(arguments, lambda x: (x.role, x.label, x.label and x.probability))
-    ]
-    for group in (*groups, *([one] for one in modifiers)):
-        if known := [one.span for one in group if one.span]:
-            yield group[0].role, (firsts[min(known)[0]], lasts[max(known)[1]])
+    found: list[tuple[str, Extent]] = []
+    for one in predicate.arguments + predicate.modifiers:
+        first, last = (firsts[one.span[0]], lasts[one.span[1]]) if one.span else (0, 0)
+        if found and one.role in ROLES and one.role == found[-1][0]:
+            between = {form.lower() for form in sentence.forms[found[-1][1][1] : first - 1]}
+            first = found.pop()[1][0] if between and between <= WORDS["separators"] else first
+        found.append((one.role, (first, last)))
+    return found
 
 
 def _trimmed(gold: Sentence, extents: Iterable[Extent]) -> set[Extent]:

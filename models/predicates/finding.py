@@ -104,9 +104,9 @@ class Finder:
         graph = self.graph
         served = {word for one in self.kinds for word in self.clauses[one].auxiliaries}
         for word, one in self.propositions.items():
-            is_known = word in self.kinds or word in served or word in graph.scopes
-            if not is_known and any(map(is_phrase, one.spans)):
-                kind = graph.kinds[word]
+            is_copula = word in served and graph.words[word] in english.BE
+            if word not in self.kinds and not is_copula and any(map(is_phrase, one.spans)):
+                kind = kind_of_tag(graph.tags[word]) or graph.kinds[word]
                 yield word, kind if kind in ("verb", "adjective") else "noun"
 
     def _appositions(self) -> Iterator[tuple[int, Edge]]:
@@ -133,8 +133,8 @@ class Finder:
                 return is_event_noun(lemma(graph, word))
             own = self.propositions[word].spans if word in self.propositions else ()
             return any(span.label[3:].isdecimal() for span in own)
-        if kind == "apposition":
-            return True
+        if kind == "apposition" or word in graph.scopes:  # "need to" shows in the status
+            return kind == "apposition"
         clause = self.clauses[word]
         if kind == "verb":
             link = clause.link

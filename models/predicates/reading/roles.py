@@ -21,6 +21,7 @@ _ROLE_OF_LABEL = {
 }
 # Relative pronouns, what the status tells, words such as "however", and light verbs' parts.
 _NO_PHRASE = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "ARGM-PRR", "V")
+_PUNCTUATION = english.word_set(", . ; : ! ? - -- – — \" “ ” `` '' ( ) -lrb- -rrb-")
 
 
 def is_phrase(span: Span) -> bool:
@@ -38,11 +39,11 @@ class RoleReader:
 
     def phrases(self, spans: Sequence[Span]) -> list[Argument]:
         spans = [
-            self._trimmed(span)._replace(label=span.label.removeprefix("C-"))
+            self._trimmed(span)
             for span in spans
             if is_phrase(span) and not span.start <= self.word <= span.end
         ]
-        roles = self._numbered([span for span in spans if not span.label.startswith("ARGM")])
+        roles = self._numbered([span for span in spans if "ARGM" not in span.label])
         return [
             phrase
             for span in spans
@@ -51,7 +52,7 @@ class RoleReader:
 
     def _numbered(self, spans: list[Span]) -> dict[str, str]:
         """Our role for each numbered label that is not better taken as a modifier."""
-        spans = sorted(spans, key=lambda span: span.label)
+        spans = sorted(spans, key=lambda span: span.label)  # a second piece, C-ARG1, comes last
         doer = next((span for span in spans if self._is_doer(span)), None)
         roles = {doer.label: "ARG1"} if doer else {}
         waiting = []
@@ -59,7 +60,10 @@ class RoleReader:
             ruled = self._match(span)
             if span.label in roles:
                 continue
-            if ruled and ruled.role in ROLES[1:] and ruled.role not in roles.values():
+            first_piece = roles.get(span.label.removeprefix("C-"), "ARG1")
+            if first_piece != "ARG1" and self.graph.words[span.start] != "to":
+                roles[span.label] = first_piece  # "It sold, he said, in May"
+            elif ruled and ruled.role in ROLES[1:] and ruled.role not in roles.values():
                 roles[span.label] = ruled.role
             elif not self._is_circumstance(span, ruled):
                 waiting.append(span.label)
@@ -123,7 +127,7 @@ class RoleReader:
                 probability=span.probability,
                 marker=marker,
                 label=span.label,
-                meaning=self.meanings.get(span.label),
+                meaning=self.meanings.get(span.label.removeprefix("C-")),
             )
 
     def _conjuncts(self, head: int, first: int, last: int) -> Iterator[tuple[int, int, int]]:
@@ -161,7 +165,8 @@ class RoleReader:
         words, (first, last) = self.graph.words, (span.start, span.end)
         while first < last and words[first] in _PUNCTUATION:
             first += 1
-        while first < last and words[last] in _PUNCTUATION | {"'s", "'"}:
+        endings = ("'s", "'") if self.edges.kinds[self.word] == "noun" else ()
+        while first < last and (words[last] in _PUNCTUATION or words[last] in endings):
             last -= 1
         return span._replace(start=first, end=last)
 
@@ -173,9 +178,9 @@ class RoleReader:
         graph = self.graph
         for end in range(min(span.start + 3, span.end), span.start, -1):
             if (marker := " ".join(graph.words[span.start : end])) in MARKERS:
-                is_degree = graph.frames[span.start] == "x:e-u"
+                is_other = graph.frames[span.start] == "x:e-u" or graph.tags[span.start] == "WDT"
                 is_marker = graph.is_loose(span.start) or graph.kinds[end - 1] == "preposition"
-                return marker if is_marker and not is_degree else None
+                return marker if is_marker and not is_other else None
         return None
 
     def _head(self, span: Span) -> int:
@@ -187,6 +192,3 @@ class RoleReader:
         complement = graph.edge(head, "ARG2") if graph.kinds[head] == "preposition" else None
         below = graph.downwards(complement.dependent if complement else head)[-1]
         return below if below in inside else head
-
-
-_PUNCTUATION = english.word_set(", . ; : ! ? - -- – — \" “ ” `` '' ( ) -lrb- -rrb-")

@@ -60,6 +60,9 @@ class Judge:
                 self.main.add(clause.word)
             if self._opens_condition(self.clauses[link.host]) and clause.has_subject:
                 return host.background().under(HYPOTHETICAL, host.cue)
+            if link.host in self.main and clause.has_subject:
+                shared = self.contexts[link.host]
+                return self._of_main_clause(clause) if shared.mode == "questioned" else shared
             return self.contexts[link.host]
         if link.kind == "relative":
             return self._of_relative(clause, link.host, host)
@@ -80,7 +83,9 @@ class Judge:
         elif quote and _QUOTES[graph.words[quote]] == (1 if before else -1):
             stance = stance.under("reported", [quote])
         if mark := self._question_mark(clause):
-            return stance.under("questioned", [mark])
+            # "I have a ticket, so what do I need?" asks only at its end.
+            is_open = clause.has_subject and not graph.tags[clause.start].startswith("W")
+            return (stance.guess if is_open else stance.under)("questioned", [mark])
         return stance.guess("intended", clause.find("to")) if clause.form == "to" else stance
 
     def _is_speech_tag(self, clause: Clause) -> bool:
@@ -290,15 +295,24 @@ class Judge:
 
     def _is_order(self, clause: Clause, link: Link | None) -> bool:
         graph = self.graph
-        if clause.word not in self.main or clause.has_subject or clause.find("to"):
+        if (
+            clause.has_subject
+            or clause.find("to")
+            or graph.words[clause.word] in LISTS["no_orders"]
+        ):
             return False
-        if link and link.kind == "conjunct":
-            return link.host in self.orders and graph.tags[clause.word] not in ("VBD", "VBZ")
+        if graph.words[clause.word - 1] in ("please", "plz", "pls") and clause.form != "noun":
+            return True
+        if link and link.kind == "conjunct" and link.host in self.orders:
+            return graph.tags[clause.word] not in ("VBD", "VBZ")
+        is_apart = clause.word in self.main or (link and link.kind == "adjunct" and not link.edge)
+        if not is_apart or (link and link.kind == "conjunct" and clause.subject):
+            return False
         first = graph.words[min(clause.auxiliaries, default=0)]
         if first or graph.kinds[clause.word] != "verb":
             return first in ("do", "be")
         is_plain = graph.words[clause.word] == lemma(graph, clause.word).partition(" ")[0]
-        return is_plain and not graph.edge(clause.word, "ARG1") and graph.tags[clause.word] != "VBN"
+        return is_plain and not clause.subject and graph.tags[clause.word] not in ("VBN", "VBD")
 
     def _alternative(self, clause: Clause, link: Link | None) -> int | None:
         """The "or" of "he lost it or sold it"."""

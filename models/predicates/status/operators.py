@@ -51,7 +51,8 @@ def under_modals(stance: Stance, clauses: Sequence[Clause], negations: set[int])
             stance, negations = stance.negate(negations), set()
             if name in ("can", "could") and effect == "possible":
                 effect = "same"  # "could not agree"
-        stance = stance.under(effect, [word])
+        is_past = graph.words[word] == "had" and not stance.negated  # "had to close" mostly did
+        stance = (stance.guess if is_past else stance.under)(effect, [word])
         if negations:
             stance, negations = stance.negate(negations), set()
     return stance.negate(negations) if negations else stance
@@ -101,7 +102,7 @@ def under_modifiers(stance: Stance, clause: Clause) -> Stance:
                 stance = stance.under(
                     effect, graph.parts(word), word if is_named else stance.source
                 )
-        elif graph.words[word - 1] == "next" and graph.tags[clause.word] in ("VBZ", "VBP", "VBG"):
+        elif graph.words[word - 1] == "next" and clause.form == "that" and not clause.is_past:
             stance = stance.under("future", [word - 1, word])
     return stance
 

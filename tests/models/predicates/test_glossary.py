@@ -24,6 +24,35 @@ def test_other_spellings(typed, label):
     assert explain(typed) == explain(label)
 
 
+@pytest.mark.parametrize(
+    ("label", "parts"),
+    [
+        ("verb_arg2", ["in PAS, from a verb to its object"]),
+        ("ACT-arg", ["in PSD, the actor", "-arg marks"]),
+        ("CONJ.member", ["in PSD, a coordination", "one member"]),
+        ("B-R-ARGM-LOC", ["in PropBank, where", "first word", "relative pronoun"]),
+        ("ARG1", ["ARG1: the doer", "in PropBank, what is acted on"]),
+        ("LOC", ["loc: time, place", "in PSD, where"]),
+    ],
+)
+def test_the_other_schemes(label, parts):
+    assert [part for part in parts if part not in explain(label)] == []
+
+
+@pytest.mark.parametrize("scheme", ["pas", "PSD", "PropBank"])
+def test_every_label_that_a_scheme_lists_is_explained(scheme):
+    labels = [line.split()[0] for line in explain(scheme).splitlines()]
+    assert len(labels) > 20
+    assert all(f"in {scheme.lower()}," in explain(label).lower() for label in labels)
+
+
+@pytest.mark.parametrize("name", ["scoring/psd.gold.sdp", "corpora/propbank-ewt/dev.jsonl.gz"])
+def test_every_label_of_real_psd_and_propbank(shared, name):
+    labels = {edge.label for sentence in read(shared / name) for edge in sentence.edges}
+    assert len(labels) > 40
+    assert all(f"{label}: in P" in explain(label) for label in labels - {"root"})
+
+
 def test_any_conjunction():
     assert '"tea as well as coffee": tea → coffee' in explain("_as+well+as_c")
 
@@ -40,7 +69,7 @@ def test_a_frame_is_explained_from_its_parts():
 
 @pytest.mark.parametrize("label", ["ARG", "", "nsubj:pass", "_[]_"])
 def test_an_unknown_label(label):
-    with pytest.raises(SdpError, match=r"Unknown DM label.*Choose from: top, ARG1"):
+    with pytest.raises(SdpError, match=r"Unknown label.*Choose from: top, ARG1"):
         explain(label)
 
 
