@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import shutil
 import sys
@@ -121,10 +122,9 @@ def test_every_option_and_setting_in_a_command_exists(page):
         assert keys <= flatten(asdict(RunConfig())).keys(), words
 
 
-def test_every_setting_is_documented():
-    text = "".join((ROOT / "docs" / page).read_text() for page in ("settings.md", "wandb.md"))
-    keys = [key.rpartition(".")[2] for key in flatten(asdict(RunConfig()))]
-    assert [key for key in keys if not re.search(rf"[`.-]{key}[`=]", text)] == []
+def test_the_settings_page_is_current():
+    writer = runpy.run_path(str(ROOT / "docs/write_settings.py"))
+    assert writer["PAGE"].read_text("utf-8") == writer["page"](), "Run docs/write_settings.py."
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
