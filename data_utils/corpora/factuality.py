@@ -1,15 +1,16 @@
 """People's ratings of whether events happened, as sentences with the word layer `factuality`."""
 
+import csv
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sdp_gnn.data_utils.atomic import write_text
 from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import write
-from sdp_gnn.data_utils.formats.codecs.jsonl import InvalidError, load_object
+from sdp_gnn.data_utils.formats.codecs.jsonl import InvalidError, load_object, numbered_lines
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 from sdp_gnn.data_utils.sentence import Sentence, Token
 
@@ -78,39 +79,55 @@ def _sentences(ratings: Iterable[_Rating]) -> list[Sentence]:
     return sentences
 
 
-def _ratings(path: Path) -> Iterator[_Rating]:
-    for number, line in enumerate(TextFile(path).lines("Put one rating on each line."), start=1):
-        if not line.strip():
-            continue
-        try:
-            found = _from_json(line, path.stem) if path.suffix == ".jsonl" else _from_row(line)
-        except (InvalidError, LookupError, TypeError, ValueError) as error:
-            layout = "as factuality_bert has it" if path.suffix == ".jsonl" else "with tabs between"
+def _ratings(path: Path) -> list[_Rating]:
+    lines = list(TextFile(path).lines("Put one rating on each line."))
+    ratings = []
+    for number, rating in (_from_json if path.suffix == ".jsonl" else _from_table)(path, lines):
+        n_words = len(rating.text.split())
+        if not 1 <= rating.word <= n_words:
             raise SdpError(
-                f"{path}:{number}: this is no rating. Give an id, the words, the position of the "
-                f"rated word and its score, {layout}."
-            ) from error
-        for rating in found:
-            if not (1 <= rating.word <= len(rating.text.split()) and -3 <= rating.score <= 3):
-                raise SdpError(
-                    f"{path}:{number}: word {rating.word} has the score {rating.score}. Name a "
-                    "word of the sentence, counting from 1, and give a score from -3 to 3."
-                )
-            yield rating
+                f"{path}:{number}: word {rating.word} is rated, but there are {n_words}. Count "
+                "from 1, and put spaces between the words."
+            )
+        if not -3 <= rating.score <= 3:
+            raise SdpError(f"{path}:{number}: the score is {rating.score}. Give one from -3 to 3.")
+        ratings.append(rating)
+    if not ratings:
+        raise SdpError(f"{path} holds no ratings. Get it again, or remove it.")
+    return ratings
 
 
-def _from_row(line: str) -> list[_Rating]:
-    cells = [cell.strip() for cell in line.strip().split("\t")]
-    if [cell.lower() for cell in cells] == _COLUMNS:
-        return []
-    name, text, word, score = cells
-    return [_Rating(name, text, int(word), float(score))]
+def _from_table(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
+    """A quotation mark is a word, unless the header shows that every cell is quoted."""
+    is_quoted = "".join(lines[:1]).startswith('"')
+    reader = csv.reader(lines, "excel-tab", quoting=csv.QUOTE_ALL if is_quoted else csv.QUOTE_NONE)
+    rows = (cells for cells in reader if any(map(str.strip, cells)))
+    header = [cell.strip().lower() for cell in next(rows, _COLUMNS)]
+    if not set(_COLUMNS) <= set(header):
+        raise SdpError(
+            f"{path}:{reader.line_num}: the first row must name the columns "
+            f"{', '.join(_COLUMNS)}, with tabs between them. Correct it, or remove its title."
+        )
+    for cells in rows:
+        try:
+            name, text, word, score = (cells[header.index(key)].strip() for key in _COLUMNS)
+            yield reader.line_num, _Rating(name, text, int(word), float(score))
+        except (IndexError, ValueError):
+            raise SdpError(
+                f"{path}:{reader.line_num}: the index or the score is missing, or is no plain "
+                "number. Write them like 4 and -2.5, with tabs between the columns."
+            ) from None
 
 
-def _from_json(line: str, split: str) -> list[_Rating]:
-    record: dict[str, Any] = load_object(line)
-    name = record.get("uID") or f"ewt-{split}-{record['file_idx'] + 1}"
-    return [
-        _Rating(name, str(record["text"]), int(target["span1"][0]) + 1, float(target["label"]))
-        for target in record["targets"]
-    ]
+def _from_json(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
+    for number, line in numbered_lines(lines):
+        try:
+            record = load_object(line)
+            name = record.get("uID") or f"ewt-{path.stem}-{record['file_idx'] + 1}"
+            for target in record["targets"]:
+                word, score = int(target["span1"][0]) + 1, float(target["label"])
+                yield number, _Rating(str(name), str(record["text"]), word, score)
+        except (InvalidError, LookupError, TypeError, ValueError):
+            raise SdpError(
+                f"{path}:{number}: this is no record of factuality_bert's. Clone it again."
+            ) from None

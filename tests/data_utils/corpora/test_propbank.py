@@ -94,6 +94,10 @@ def test_the_real_sources_give_the_staged_corpus(sdp, shared):
 
 
 RATINGS = {
+    "it-happened/dev.tsv.gz": (  # which need not be compressed
+        '"score"\t"index"\t"note"\t"tokens"\t"id"\n"3"\t"2"\t""\t"Kim tried to go"\t"ewt-dev-3"\n'
+        '"-1.5"\t"4"\t""\t"Kim tried to go"\t"ewt-dev-3"\n'
+    ),
     "it-happened/dev.tsv": (
         "\ufeffID\tTokens\tIndex\tScore\r\newt-dev-3\tKim tried to go\t2\t3\r\n\r\n"
         "ewt-dev-3\tKim tried to go\t4\t-1.0\r\newt-dev-3\tKim tried to go\t4\t-2.0"
@@ -123,6 +127,6 @@ def test_ratings_become_a_layer(sdp, name):
     "row", ["a\tGo\t2\t3", "a\tGo\t1\t4", "a\tGo\t1\tnan", "a\tGo\t1\t2,5", "a"]
 )
 def test_a_faulty_rating_names_its_line(sdp, row):
-    save_ratings("megaveridicality/train.tsv", f"a\tGo\t1\t3\n{row}\n")
+    save_ratings("megaveridicality/train.tsv", f"id\ttokens\tindex\tscore\n{row}\n")
     result = sdp("data", "factuality", "in")
     assert (result.status, "train.tsv:2: " in result.err, Path("data").exists()) == (2, True, False)

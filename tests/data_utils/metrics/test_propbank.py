@@ -14,6 +14,8 @@ from sdp_gnn.data_utils.metrics import (
     sentence_counts,
 )
 from sdp_gnn.data_utils.spans import Proposition, Span, with_propositions
+from sdp_gnn.models.config import ModelConfig
+from sdp_gnn.models.heads.graph import GraphHead
 
 WORDS = "Prices , Kim said , went up"
 
@@ -54,6 +56,7 @@ def test_the_figures_are_those_of_a_plain_comparison_of_sets(pairs):
     scores = score(gold, system)
     f1 = 2 * len(right & given) / (len(right) + len(given))
     assert headline(scores) == labelled_f1(gold, system) == f1
+    assert GraphHead.fit(ModelConfig(), gold, None).score(gold, system)["LF"] == f1
     assert scores["spans"]["LP"] == len(right & given) / len(given)
     assert scores["spans"]["perfect"] == sum(wanted[k][1:] == found[k][1:] for k in both) / len(
         wanted
@@ -91,7 +94,8 @@ def test_a_span_with_an_end_that_the_gold_lacks_still_counts_against_the_system(
     assert scores["predicates"] == {"P": 1, "R": 1, "F": 1, "sense_accuracy": 0.5}
 
 
-def test_roles_beside_another_graph_are_found():
+def test_roles_beside_another_graph_are_found_but_do_not_hide_predicted_ones():
+    assert labelled_f1([GOLD], [labelled(SAID).with_layer("roles", GOLD.edges)]) == 0.8
     assert labelled_f1([GOLD], [GOLD.with_graph([]).with_layer("roles", GOLD.edges)]) == 1
 
 
