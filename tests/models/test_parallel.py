@@ -59,3 +59,16 @@ def test_a_workers_failure_reaches_the_parent(plain, failure, message):
     with pytest.raises(SdpError, match=message):
         Workers([read_model(plain).description], failure, 2).parse("Chen slept.")
     assert (multiprocessing.active_children(), dict(os.environ)) == ([], before)
+
+
+def test_workers_answer_each_typed_line_before_they_read_the_next():
+    read = []
+
+    class Terminal:
+        by_line = True
+
+        def __iter__(self):
+            return (read.append(one) or one for one in dev_sentences()[:3])
+
+    workers = Workers([load().description], load, 2)
+    assert [len(read) for _ in workers.stream(Terminal())] == [1, 2, 3]

@@ -55,7 +55,7 @@ def test_an_untrained_model_predicts_the_wanted_number_of_edges(parser):
 
 def test_untrained_candidates_do_not_crowd_on_a_few_heads():
     [scored] = untrained("egnn-pruned").score(of_length(CORPUS, 100, n_sentences=1), None)
-    heads = scored.scores["graph"].candidates[:, 1].tolist()
+    heads = scored.outputs["graph"][1].candidates[:, 1].tolist()
     assert len(heads) == 300
     assert max(map(heads.count, heads)) < 12
 
@@ -135,7 +135,8 @@ def test_each_row_of_egnn_passes_messages_as_it_says(tmp_path):
     rows = {way: subject for (parser, way), subject in lengths.subjects(bench) if parser == "egnn"}
     assert {"products", "torch"} <= set(rows)
     for way, subject in rows.items():
-        assert subject.build().network.parser().messages(torch.device("cpu")).endswith(way)
+        [parser] = subject.build().network.parsers.values()
+        assert parser.messages(torch.device("cpu")).endswith(way)
 
 
 @pytest.mark.parametrize("least", race.DIVISORS)

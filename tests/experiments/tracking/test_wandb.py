@@ -79,7 +79,8 @@ def log_in(monkeypatch, tmp_path):
 def training(root, *more):
     make_corpus(root)
     files = ("--train", root / "train.sdp", "--dev", root / "dev.sdp.gz", "--out", root / "run")
-    return ("train", *files, *SMALL, "parser=biaffine", "train.max_sentences=8", *more)
+    small = [word for word in SMALL if not word.startswith("hosdp.")]
+    return ("train", *files, *small, "parser=biaffine", "train.max_sentences=8", *more)
 
 
 @pytest.mark.parametrize(
@@ -224,6 +225,7 @@ def test_a_failure_costs_only_a_warning(sdp, tmp_path, fake_wandb, failing):
 
 def test_resuming_keeps_the_id_and_replacing_does_not(sdp, tmp_path, fake_wandb, monkeypatch):
     command = training(tmp_path, "wandb.mode=offline", "parser=hosdp-gcn")
+    stages = "hosdp.first_pass=vanilla"
     train_epoch = Loop.train_epoch
 
     def stop_early(loop, epoch, **options):
@@ -233,8 +235,8 @@ def test_resuming_keeps_the_id_and_replacing_does_not(sdp, tmp_path, fake_wandb,
 
     with monkeypatch.context() as patch:
         patch.setattr(Loop, "train_epoch", stop_early)
-        assert sdp(*command).status == 130
-    sdp(*command, "--resume")
+        assert sdp(*command, stages).status == 130
+    sdp(*command, stages, "--resume")
     lines = [call.args[0] for call in fake_wandb.init.return_value.log.call_args_list]
     assert [line.get("vanilla/epoch") for line in lines[:4]] == [1, 2, None, None]
     assert [line.get("epoch") for line in lines[:4]] == [None, None, 1, 2]

@@ -1,0 +1,191 @@
+"""Parses on a spaCy `Doc`, and the extensions that show them by its tokens.
+
+Each sentence is kept as JSON on its first token, in `user_data`, with its words named by their
+characters. spaCy moves such entries when it cuts or joins documents, and retokenising leaves the
+characters as they are. The positions of tokens are worked out only when a result is read.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from spacy.strings import hash_string
+from spacy.tokens import Doc
+from spacy.tokens import Token as SpacyToken
+
+from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, ROOT, Edge, Sentence, is_graph
+from sdp_gnn.models.predicates.results import Argument, Predicate
+
+NAME = "sdp_gnn"
+_EXTENSION = "._."  # how spaCy begins the key of a token's own value
+
+Index = dict[int | None, int]  # from a word's position to its token's, if it is in the `Doc`
+
+
+@dataclass(frozen=True, repr=False)
+class DocPredicate(Predicate, dict[str, Any]):
+    """Also the dict of its fields, since `Doc.to_json` takes only JSON's values."""
+
+    def __post_init__(self) -> None:
+        self.update(self.to_dict())
+
+
+@dataclass
+class Results:
+    """What one component found. Positions are indices of tokens."""
+
+    doc: Doc
+    component: str
+
+    @property
+    def edges(self) -> list[Edge]:
+        """A top is its own head, as a root is in spaCy's trees."""
+        return [edge for one, index in self._sentences for edge in _edges(one.edges, index)]
+
+    @property
+    def layers(self) -> dict[str, list[Any]]:
+        """Each graph's edges, and for each other layer a label or None for every token."""
+        layers: dict[str, list[Any]] = {}
+        for sentence, index in self._sentences:
+            for name in (GRAPH, *COLUMNS, *sentence.layers):
+                if (layer := sentence.layer(name)) is None:
+                    continue
+                if is_graph(layer):
+                    layers.setdefault(name, []).extend(_edges(layer, index))
+                    continue
+                labels = layers.setdefault(name, [None] * len(self.doc))
+                for position, label in enumerate(layer, start=1):
+                    if position in index and labels[index[position]] is None:
+                        labels[index[position]] = label
+        return layers
+
+    @property
+    def predicates(self) -> list[Predicate]:
+        """They are read from whole sentences, so a part of one still knows that it is denied."""
+        n_characters = len(self.doc.text)
+
+        def phrases(found: Iterable[Argument], index: Index) -> tuple[Argument, ...]:
+            return tuple(
+                replace(
+                    one,
+                    position=index[one.position],
+                    predicate=index.get(one.predicate),
+                    span=one.span and (max(one.span[0], 0), min(one.span[1], n_characters)),
+                )
+                for one in found
+                if one.position in index
+            )
+
+        return [
+            replace(
+                DocPredicate(**vars(one)),
+                position=index[one.position],
+                parent=index.get(one.parent),
+                arguments=phrases(one.arguments, index),
+                modifiers=phrases(one.modifiers, index),
+            )
+            for sentence, index in self._sentences
+            for one in sentence.predicates()
+            if one.position in index
+        ]
+
+    @cached_property
+    def _sentences(self) -> list[tuple[Sentence, Index]]:
+        found = []
+        for values in _parses(self.doc).get(self.component, ()):
+            sentence = moved(Sentence.from_dict(values["sentence"]), values["start"])
+            index: Index = {
+                position: token.i
+                for position, word in enumerate(sentence.tokens, start=1)
+                if word.span and (token := main_token(self.doc, *word.span)) is not None
+            }
+            found.append((sentence, index))
+        return found
+
+
+def main_token(doc: Doc, start: int, end: int) -> SpacyToken | None:
+    """Of the tokens that a word covers, the last that is no punctuation, as in double-CHECKED."""
+    if start < 0 or not len(doc) or end > doc[-1].idx + len(doc[-1]):
+        return None
+    covered = list(doc.char_span(start, end, alignment_mode="expand") or ())
+    return next(reversed([token for token in covered if not token.is_punct] or covered), None)
+
+
+def moved(sentence: Sentence, by: int) -> Sentence:
+    """As if it stood this many characters later."""
+    tokens = (t._replace(span=t.span and (t.span[0] + by, t.span[1] + by)) for t in sentence.tokens)
+    return replace(sentence, tokens=tuple(tokens), offset=sentence.offset + by)
+
+
+def keep(doc: Doc, component: str, sentences: Iterable[Sentence]) -> None:
+    """In place of what this component found before."""
+    for key in [key for key, name in _keys(doc) if name == component]:
+        del doc.user_data[key]
+    text = doc.text
+    for sentence in sentences:
+        start, end = sentence.offset, sentence.offset + len(sentence.text or "")
+        own = replace(moved(sentence, -start), text=text[start:end])
+        _set_parses(doc, {component: [{"start": start, "sentence": own.to_dict()}]})
+
+
+def _edges(edges: Iterable[Edge], index: Index) -> Iterator[Edge]:
+    """Those within one token, such as a merged name, are left out."""
+    for edge in edges:
+        dependent = index.get(edge.dependent)
+        head = dependent if edge.head == ROOT else index.get(edge.head)
+        if head is not None and dependent is not None and (head != dependent or edge.head == ROOT):
+            yield edge._replace(head=head, dependent=dependent)
+
+
+def _keys(doc: Doc) -> Iterator[tuple[tuple[Any, ...], str]]:
+    """Each sentence's key in `user_data`, with the name of its component."""
+    for key in doc.user_data:
+        if isinstance(key, tuple) and key[:1] == (_EXTENSION,) and key[1].startswith(f"{NAME}/"):
+            yield key, key[1].split("/", 2)[2]
+
+
+def _parses(doc: Doc) -> dict[str, list[dict[str, Any]]]:
+    """By component, in order. `Span.as_doc` copies the sentences outside the span too, and
+    `Doc.from_docs` then lays them over other text, so each must still match its characters."""
+    text, parses = doc.text, {}
+    if whole := doc.user_data.get(NAME):  # release 0.2 kept one list for the document
+        parses[NAME] = [{"start": 0, "sentence": each} for each in json.loads(whole)]
+    found: dict[str, list[tuple[int, dict[str, Any]]]] = {}
+    for key, name in _keys(doc):
+        found.setdefault(name, []).append((key[2], json.loads(doc.user_data[key])))
+    for name, sentences in found.items():
+        parses[name], reached = [], 0
+        for start, sentence in sorted(sentences, key=lambda s: (s[0], -len(s[1]["text"]))):
+            first, last = max(start, 0), min(start + len(sentence["text"]), len(text))
+            shared = sentence["text"][first - start : last - start]
+            if reached <= first < last and text[first:last] == shared:
+                parses[name].append({"start": start, "sentence": sentence})
+                reached = last
+    return parses
+
+
+def _set_parses(doc: Doc, parses: dict[str, list[dict[str, Any]]]) -> None:
+    """The hash keeps a sentence that `Doc.from_docs` lays over another from replacing it."""
+    for component, sentences in parses.items():
+        for each in sentences:
+            name = f"{NAME}/{hash_string(each['sentence']['text']):x}/{component}"
+            doc.user_data[_EXTENSION, name, each["start"], None] = json.dumps(each["sentence"])
+
+
+def _components(doc: Doc) -> dict[str, Results]:
+    return {name: Results(doc, name) for _, name in _keys(doc)}
+
+
+def _default(doc: Doc) -> Results:
+    """That of the component with the default name, or else of the first."""
+    found = _components(doc)
+    return found.get(NAME) or next(iter(found.values()), Results(doc, NAME))
+
+
+Doc.set_extension("sdp_edges", getter=lambda doc: _default(doc).edges, force=True)
+Doc.set_extension("sdp_layers", getter=lambda doc: _default(doc).layers, force=True)
+Doc.set_extension("predicates", getter=lambda doc: _default(doc).predicates, force=True)
+Doc.set_extension("sdp_components", getter=_components, force=True)
+Doc.set_extension("sdp_parses", getter=_parses, setter=_set_parses, force=True)
