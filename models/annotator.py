@@ -16,6 +16,7 @@ from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.models import inputs
 from sdp_gnn.models.heads import GraphHead, Head
 from sdp_gnn.models.inputs import MAX_WORDS, Input
+from sdp_gnn.models.language import english_only
 from sdp_gnn.models.segmenter import RULES, Segmenter, load_segmenter
 from sdp_gnn.models.storage.description import Description
 
@@ -175,7 +176,10 @@ class Scorer(Annotator):
             message = "%s: %d sentence(s) of over %s words passed through without edges."
             logger.warning(message, passed[0].place, len(passed), f"{MAX_WORDS:,}")
         parsed: dict[int, Sentence] = {}
-        for indices, outputs in self.score(sentences, first_pass):
+        is_english = all(each.language == "en" for each in self.descriptions)
+        for indices, outputs in self.score(
+            english_only(sentences) if is_english else sentences, first_pass
+        ):
             own = [sentences[index] for index in indices]
             for layer, (head, scores) in outputs.items():
                 if layer == GRAPH and self.threshold is not None:

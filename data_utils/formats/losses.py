@@ -11,7 +11,7 @@ from sdp_gnn.data_utils.spans import ROLES, SENSES, loose_ends, role_edges
 
 _SDP = ("sdp", "sdp2014")
 _CONLL = ("conllu", "conll2016")
-_PROPBANK = ("propbank", *brackets.FORMATS)
+PROPBANK_FORMATS = ("propbank", *brackets.FORMATS)
 _WITH_LEMMAS = (*_SDP, *_CONLL, "mrp", "propbank")
 _WITH_WORDS = (*_WITH_LEMMAS, "conll2005", "conll2012")
 
@@ -107,7 +107,7 @@ def _lost_layers(sentence: Sentence, format: str) -> list[str]:
     if format == "conllu":
         return []
     lost, kept = [], []
-    if format in _PROPBANK:
+    if format in PROPBANK_FORMATS:
         kept = [ROLES] if format == "props" else [ROLES, SENSES]
         if sentence.edges and role_edges(sentence) != sentence.edges:
             lost.append("the graph other than the roles")

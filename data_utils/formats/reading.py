@@ -29,11 +29,10 @@ logger = logging.getLogger(__name__)
 INPUT_FORMATS = (*PARSERS, *TEXT_FORMATS)
 _MAX_WARNINGS = 5
 _JSON_FORMATS = ("mrp", "jsonl", "propbank", JSON)
-_READINGS = {
-    "text": "running text",
-    "lines": "a sentence a line",
-    "tokens": "a sentence a line, with spaces between its words",
-}
+_READ_AS_TOKENS = (
+    "%s: read as tokens (a sentence a line, with spaces between its words). Give --format text for "
+    "running text, or --format lines for a sentence a line."
+)
 
 
 def read(
@@ -104,7 +103,6 @@ class Reader:
             raise unknown_name("format", str(self.given_format), INPUT_FORMATS)
         self.by_line |= STANDARD_STREAM in self.paths and sys.stdin.isatty()
         self.n_skipped = self.n_records = self.n_empty_records = self.n_bad_records = 0
-        self._announced: set[str] = set()
         self._failures: list[SdpError] = []
         opened = self._each_opened()
         if (first := next(opened, None)) is None:
@@ -158,19 +156,13 @@ class Reader:
         next(file.ahead().pieces(), None)  # a file that cannot be opened says so now
         if format in PARSERS:
             return format, PARSERS[format](file.lines(remedy), file.name)
-        if format in _READINGS and not self.given_format:
-            format = "text" if self.by_line else format  # one typed line says nothing of the next
-            self._announce(file.name, format)
+        if format == "tokens" and not self.given_format:
+            if self.by_line:  # one typed line says nothing of the next
+                format = "text"
+            else:
+                logger.info(_READ_AS_TOKENS, file.name)
         pieces = file.lines(remedy) if format in ("lines", "tokens") else file.pieces()
         return format, iter([Document(pieces, format, file.name, by_line=self.by_line)])
-
-    def _announce(self, name: str, format: str) -> None:
-        others = (f"--format {key} for {what}" for key, what in _READINGS.items() if key != format)
-        if format not in self._announced:
-            self._announced.add(format)
-            logger.info(
-                f"{name}: read as {format} ({_READINGS[format]}). Give {', or '.join(others)}."
-            )
 
     def _parsed(self, files: Iterator[_Opened]) -> Iterator[Parsed]:
         ids, has_words = _Ids(), False

@@ -3,14 +3,12 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Annotated
 
 from typer import Option, Typer
 
 from sdp_gnn.data_utils.formats import check_output, read_all
-from sdp_gnn.data_utils.formats.reading import Reader
-from sdp_gnn.data_utils.formats.sources.folders import list_files
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.model_options import (
@@ -25,7 +23,7 @@ from sdp_gnn.experiments.model_options import (
     Threshold,
     counted,
 )
-from sdp_gnn.experiments.options import Backend, Device, Field, Force, InputFormat
+from sdp_gnn.experiments.options import Backend, ByLine, Device, Field, Force, InputFormat
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +40,10 @@ def extract(
     ] = STANDARD_STREAM,
     format: InputFormat = None,
     field: Field = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Copy this field onto each row, however long; repeatable."),
+    ] = None,
     to: Annotated[str | None, Option(help="table, csv or jsonl, whatever the extension.")] = None,
     status: Annotated[
         list[str] | None,
@@ -52,6 +54,7 @@ def extract(
     ] = False,
     head: HeadName = None,
     threshold: Threshold = None,
+    by_line: ByLine = False,
     skip_invalid: SkipInvalid = False,
     force: Force = False,
     code: Code = None,
@@ -62,25 +65,33 @@ def extract(
 ) -> None:
     """List who did what, and whether it happened. With no model named, files' graphs are used."""
     from sdp_gnn.models.predicates.writing import predicates_format, statuses, write_predicates
+    from sdp_gnn.models.segmenter.lists import whole_items
 
     check_output(output, *sources, force=force)
     to, wanted = predicates_format(output, to), statuses(status or ())
     choice = ModelChoice(model, code, head, threshold, device, backend, precision, jobs)
-    files = list_files(sources)
-    parser = choice.parser if choice.is_explicit else None
     reader = read_all(
-        files,
+        sources,
         format=format,
         field=field,
+        keep=[name.strip() for names in keep or () for name in names.split(",")],
+        by_line=by_line,
         skip_invalid=skip_invalid,
         salvage=True,
         segmenter=choice.segmenter,
     )
-    if parser:
-        sentences = parser.stream(reader, skip_invalid=skip_invalid)
+    parts = ([sentence] for sentence in reader) if reader.by_line else [reader]
+    items = _Run(chain.from_iterable(map(whole_items, parts)), reader.by_line)
+    if choice.is_explicit:
+        parsed = choice.parser.stream(items, skip_invalid=skip_invalid)
     else:
-        sentences = _parsed_where_bare(reader, choice, skip_invalid)
-    write_predicates(counted(sentences, sources, output), output, format=to, all=all, status=wanted)
+        parsed = _parsed_where_bare(items, choice, skip_invalid)
+    parsed = counted(parsed, sources, output)
+    n_with_rows = write_predicates(
+        parsed, output, format=to, all=all, status=wanted, overwrite=force
+    )
+    n_with_text = reader.n_records - reader.n_empty_records - reader.n_bad_records
+    reader.report(f", {n_with_text - n_with_rows:,} without a predicate")
 
 
 @dataclass
@@ -95,7 +106,7 @@ class _Run:
 
 
 def _parsed_where_bare(
-    reader: Reader, choice: ModelChoice, skip_invalid: bool
+    sentences: _Run, choice: ModelChoice, skip_invalid: bool
 ) -> Iterator[Sentence]:
     """From its first edge on, a file's graphs are taken as they are, the edgeless ones too."""
     annotated: set[str | None] = set()
@@ -108,8 +119,8 @@ def _parsed_where_bare(
             annotated.add(sentence.path)
         return sentence.path in annotated
 
-    for is_annotated, run in groupby(reader, has_graph):
+    for is_annotated, run in groupby(sentences, has_graph):
         if is_annotated:
             yield from run
         else:
-            yield from choice.parser.stream(_Run(run, reader.by_line), skip_invalid=skip_invalid)
+            yield from choice.parser.stream(_Run(run, sentences.by_line), skip_invalid=skip_invalid)

@@ -3,15 +3,19 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import check_output, output_format, read, read_all, write
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
+from sdp_gnn.data_utils.formats.losses import PROPBANK_FORMATS
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.sentence import Edge, Sentence
+from sdp_gnn.data_utils.spans import ROLES
 from sdp_gnn.experiments.model_options import (
     Code,
     HeadName,
@@ -83,6 +87,8 @@ def parse(
         skip_invalid=skip_invalid,
         salvage=True,
     )
+    if reader.format == "props":
+        raise SdpError(f"{sources[0]}: a props file has no words to parse. Give the text instead.")
     graphs = read(first_pass, skip_invalid=skip_invalid, salvage=True) if first_pass else None
     to_screen = output == STANDARD_STREAM and sys.stdout.isatty()
     as_arrows = to_screen and to is None and reader.format in TEXT_FORMATS
@@ -90,6 +96,8 @@ def parse(
     choice = ModelChoice(
         model, code, head, threshold, device, backend, precision, jobs, layer or ()
     )
+    if head is None and to in PROPBANK_FORMATS and ROLES in choice.parser.heads:
+        choice = replace(choice, head=ROLES)  # these formats hold no other graph
     parser = choice.parser
     reader.segmenter = parser.segmenter
     parsed = parser.stream(reader, first_pass=graphs, skip_invalid=skip_invalid)

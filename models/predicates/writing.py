@@ -15,6 +15,7 @@ from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.predicates import find_predicates
+from sdp_gnn.models.predicates.reading import phrases
 from sdp_gnn.models.predicates.results import MODIFIER_ROLES, ROLES, STATUSES, Predicate
 
 _EXTENSIONS = {".txt": "table", ".jsonl": "jsonl", ".csv": "csv"}
@@ -57,15 +58,22 @@ def write_predicates(
     format: str | None = None,
     all: bool = False,
     status: Collection[str] = (),
-) -> None:
+    overwrite: bool = True,
+) -> int:
     """Write one row a predicate, atomically, or to standard output for "-".
 
     With `status`, only the predicates that have one of those are written, and their sentences.
+    Returns how many records had a predicate.
     """
+    n_records, latest = 0, None
 
     def found() -> Iterator[Found]:
+        nonlocal n_records, latest
         for sentence in sentences:
             every = find_predicates(sentence, all=all)
+            record = sentence.path, (sentence.id or "").rpartition("-")[0]
+            if every and sentence.record is not None and record != latest:
+                n_records, latest = n_records + 1, record
             kept = [one for one in every if not status or one.status in status]
             if kept or not status:
                 yield sentence, kept
@@ -74,21 +82,22 @@ def write_predicates(
     chunks = _WRITERS[format](found())
     if format == "csv" and str(path) != STANDARD_STREAM:
         chunks = chain(["\ufeff"], chunks)  # without this mark, Excel does not read UTF-8
-    write_chunks(chunks, path)
-
-
-def _text(sentence: Sentence) -> str:
-    return sentence.text or " ".join(sentence.forms)
+    write_chunks(chunks, path, overwrite=overwrite)
+    return n_records
 
 
 def _place(sentence: Sentence) -> dict[str, Any]:
-    values = (sentence.path, sentence.line, sentence.id, _text(sentence))
+    values = (sentence.path, sentence.line, sentence.id, phrases.Text(sentence).whole())
     return dict(zip(_PLACE_COLUMNS, values, strict=True))
 
 
 def _jsonl(found: Iterable[Found]) -> Iterator[str]:
     for sentence, predicates in found:
-        place = _place(sentence) | {"offset": sentence.offset}
+        # Spans index the text as it came, so it is not mended here.
+        place = _place(sentence) | {
+            "sentence": sentence.text or " ".join(sentence.forms),
+            "offset": sentence.offset,
+        }
         record = {"record": sentence.record} if sentence.record else {}
         rows = (place | predicate.to_dict() | record for predicate in predicates)
         yield "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
@@ -142,7 +151,7 @@ def _cell(value: Any) -> str:
 def _tables(found: Iterable[Found]) -> Iterator[str]:
     for number, (sentence, predicates) in enumerate(found):
         place = f"{sentence.place}: " if sentence.path else ""
-        title = _CONTROL.sub(" ", place + _text(sentence))
+        title = _CONTROL.sub(" ", place + phrases.Text(sentence).whole())
         yield "\n" * (number > 0) + f"{title}\n{_table(predicates)}\n"
 
 

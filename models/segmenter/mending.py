@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Container
 from functools import cache
+from itertools import pairwise
 
 from sdp_gnn.models.segmenter.base import Segment
 
@@ -21,6 +22,8 @@ PAGE_BREAK = (
 _BROKEN_WORD = rf"[-‐\xad](?<=[^\W_].)(?:{PAGE_BREAK}|{_NEWLINE}[^\S\r\n]*+)(?=\w)"
 _DAMAGE = re.compile(rf"(?P<broken>{_BROKEN_WORD})|(?P<page>{PAGE_BREAK})|[ﬀ-ﬆ\xad]")
 _MAY_BE_DAMAGED = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐\d\]–—] *[\r\n]")
+_ITEM = re.compile(r"\s*(?:\w{1,3}[.)]|\d+\.[\d.]+)\s")
+_FULL_LINE = 0.75  # of the longest
 _LAST_LETTERS, _FIRST_LETTERS = re.compile(r"[^\W_]*$"), re.compile(r"[^\W_]*")
 
 
@@ -36,8 +39,11 @@ def split_mended(text: str, split: Callable[[str], list[Segment]]) -> list[Segme
     """The sentences and words of the mended text, with their spans in the text as it came."""
     if not _MAY_BE_DAMAGED.search(text):
         return split(text)
+    damage = list(_DAMAGE.finditer(text))
+    if any(found.lastgroup for found in damage):
+        text = _unwrapped(text)
     parts, places, done = [], [], 0  # `places` says where each mended character came from
-    for found in _DAMAGE.finditer(text):
+    for found in damage:
         parts += [text[done : found.start()], mended := _mended(found)]
         places += [*range(done, found.start()), *[found.start()] * len(mended)]
         done = found.end()
@@ -48,6 +54,17 @@ def split_mended(text: str, split: Callable[[str], list[Segment]]) -> list[Segme
         )
         for segment in split("".join([*parts, text[done:]]))
     ]
+
+
+def _unwrapped(text: str) -> str:
+    """With spaces for the ends of wrapped lines, whose widths say nothing once some are joined."""
+    lines = text.splitlines(keepends=True)
+    width = max(len(line.rstrip()) for line in lines)
+    for n, (line, following) in enumerate(pairwise(lines[:])):
+        first, is_full = following.lstrip()[:1], len(line.rstrip()) > _FULL_LINE * width
+        if (first.islower() or (is_full and first.isalnum())) and not _ITEM.match(following):
+            lines[n] = line.rstrip().ljust(len(line))
+    return "".join(lines)
 
 
 def _mended(found: re.Match[str]) -> str:

@@ -29,6 +29,7 @@ class Description:
     segmenter: bytes | None = None
     origin: Mapping[str, Any] | None = None  # the run's data, settings and scores, for the card
     licences: Mapping[str, bytes] = field(default_factory=dict)  # by file name
+    language: str | None = None  # with "en", text in other languages is left unparsed
 
     @property
     def graphs(self) -> dict[str, GraphHead]:
@@ -84,6 +85,7 @@ class Description:
             {name: head_class(name.split("/")[1]).from_json(own) for name, own in values["heads"]},
             dict(values["tasks"]),
             origin=values["origin"],
+            language=values.get("language"),
             **files,
         )
 
@@ -91,6 +93,7 @@ class Description:
         return {
             "config": asdict(self.config),
             "origin": self.origin,
+            "language": self.language,
             "vocabularies": self.vocabularies.to_json(),
             "tasks": list(self.tasks.items()),
             "heads": [[name, head.to_json()] for name, head in self.heads.items()],

@@ -1,5 +1,6 @@
 """The run of words that an argument covers, and its text."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from sdp_gnn.data_utils.sentence import Sentence
@@ -10,6 +11,7 @@ Span = tuple[int, int]
 
 _PAIRS = {"(": ")", "[": "]", "“": "”", "``": "''", "-lrb-": "-rrb-", '"': '"'}
 _CLAUSE_OPENERS = english.AUXILIARIES | {"to", "there", "it", "if", "whether"}
+_TYPESET = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐\d\]–—] *[\r\n]|  ")  # may differ from its words
 
 
 def extent(
@@ -91,9 +93,34 @@ class Text:
 
     def quote(self, first: int, last: int) -> str:
         span = self.span(first, last)
-        if span and self.text and self.offset <= span[0] <= span[1] <= self.offset + len(self.text):
-            return self.text[span[0] - self.offset : span[1] - self.offset]
-        return " ".join(self.forms[first - 1 : last])
+        if not (
+            span
+            and self.text
+            and 0 <= span[0] - self.offset <= span[1] - self.offset <= len(self.text)
+        ):
+            return " ".join(self.forms[first - 1 : last])
+        quoted = self._characters(*span)
+        return self._mended(first, last) if _TYPESET.search(quoted) else quoted
+
+    def whole(self) -> str:
+        """The sentence, for people to read."""
+        text = self.text or " ".join(self.forms)
+        return self.quote(1, len(self.forms)) if _TYPESET.search(text) else text
+
+    def _mended(self, first: int, last: int) -> str:
+        """The words as the model read them, without page numbers or a list's other items."""
+        parts, done = [], self.spans[first - 1][0]
+        for form, (start, end) in zip(
+            self.forms[first - 1 : last], self.spans[first - 1 : last], strict=True
+        ):
+            if start >= done:  # the words of a multiword token may share their span
+                word = self._characters(start, end)
+                parts += [" " * (start > done), form if _TYPESET.search(word) else word]
+            done = end
+        return "".join(parts)
+
+    def _characters(self, start: int, end: int) -> str:
+        return (self.text or "")[start - self.offset : end - self.offset]
 
     def _aligned(self, text: str) -> list[Span]:
         """No spans if the text does not spell the words, as with "du" for "de le"."""

@@ -212,9 +212,10 @@ def test_a_numbered_list_is_text(tmp_path, content):
     assert read(save(tmp_path, content)).format == "text"
 
 
-def test_only_a_guess_about_plain_text_is_announced(tmp_path, caplog):
+def test_only_the_guess_that_text_is_tokenised_is_announced(tmp_path, caplog):
     with caplog.at_level("INFO", "sdp_gnn"):
         read(save(tmp_path, SDP))
+        read(save(tmp_path, "Go. Stay."))
         lines = read(save(tmp_path, "Go. Stay.\n\nand wait\n"), format="lines")
         assert ([sentence.id for sentence in lines], caplog.text) == (["1", "3"], "")
         read(save(tmp_path, ALL["tokens"]))

@@ -167,7 +167,7 @@ def test_a_folder_is_one_stream_with_unique_ids(tmp_path, caplog):
     with caplog.at_level("INFO", "sdp_gnn"):
         reader = read_all(folder)
         assert (reader.format, [s.id for s in reader]) == ("text", ["a_b-1", "a_b.2-1"])
-    assert [caplog.text.count(x) for x in ("read as text", "README.md", "logo.PNG")] == [1, 1, 1]
+    assert [caplog.text.count(x) for x in ("README.md", "logo.PNG")] == [1, 1]
     with pytest.raises(SdpError, match=r"a \.png file cannot be read"):
         read(folder / "logo.PNG")
 

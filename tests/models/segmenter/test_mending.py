@@ -25,6 +25,10 @@ def split(text, segmenter=None):
         ("The board did not\n\n12\n\n\fapprove it.", "The board did not approve it ."),
         ("The board ap-\n\n- 3 -\n\nproved it.", "The board approved it ."),
         ("We sold it to\nPage 2 of 9\nAlder in May.", "We sold it to Alder in May ."),
+        (
+            "Plans\nThe water board has lately ap-\nproved a plan for the old pumps\nin Kent.",
+            "Plans ‖ The water board has lately approved a plan for the old pumps in Kent .",
+        ),
         ("It ended.\n\n12\n\nWe left.", "It ended . ‖ 12 ‖ We left ."),
     ],
 )

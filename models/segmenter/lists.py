@@ -1,0 +1,225 @@
+"""A list's items as whole sentences: without their numbers, and after their lead-in."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from string import ascii_lowercase
+from typing import NamedTuple, cast
+
+from sdp_gnn.data_utils.formats.codecs.words import Span
+from sdp_gnn.data_utils.sentence import Extras, Sentence, Token
+
+_REACH = 20_000  # characters from a lead-in to its last item
+_ROMAN = [tens + x for tens in ("", "x") for x in re.split(" ", "i ii iii iv v vi vii viii ix x")]
+_SERIES = (ascii_lowercase, _ROMAN, [str(n) for n in range(1, 200)])
+# An item or two may have been struck out.
+_NEXT = {(x, y) for series in _SERIES for n, x in enumerate(series) for y in series[n + 1 : n + 4]}
+_COUNTER = r"(?:[a-z]|[ivx]{2,5}|\d{1,3})"
+_NUMBER = re.compile(
+    rf"""(?<![^\s:;])(?:
+        \(?(?i:{_COUNTER})\) | {_COUNTER}\. | [-*•◦▪‣●–] | \d{{1,3}}(?:\.\d{{1,3}}){{2,}}\.?
+      | \d{{1,3}}\.\d{{1,2}}(?:\.|(?=\s*$|\s+(?:[(“"]|[AI]\s|(?![MB]illion|Percent)[A-Z][a-z])))
+      | \d{{1,3}}\.\d{{1,2}}(?=\s.*(?:;|;\ and|;\ or)$)
+    )(?!\S)""",
+    re.VERBOSE | re.DOTALL,
+)
+_BEFORE_ITEM = re.compile(r"[:;—]\s*(?:and|or)?\s*$|(?:[.,]|\band|\bor)[ \t]*\n\s*$")
+_IN_SERIES = re.compile(r"\s+(?!and\b|or\b)\w[^()]*(?:[,;]|\band|\bor)\s+")
+
+# A lead-in is unfinished if it ends as these do. They match its words in lower case.
+_MODAL = "shall|must|may|will|should|can|cannot|could|might|would"
+_NEEDS_VERB = re.compile(
+    rf"\b(?:not|n’t|never|to|(?:{_MODAL})(?: not| never| also)?"
+    r"(?: (?:,|without|at|during|in|on|under|within|before|after|unless|except) .*)?)$"
+)
+_NEEDS_CLAUSE = re.compile(r"\b(?:if|unless|when|where|until|that|whether)$")
+_NEEDS_PHRASE = re.compile(
+    r"\b(?:for|from|of|by|with|in|on|is|are|was|were|has|have|including|means|"
+    rf"(?:include|provide|cover|require|contain|need|prohibit|forbid)s?|(?:{_MODAL})(?: not)? \w+)$"
+)
+_OBLIGES = re.compile(rf"\b(?:{_MODAL}|not|agrees?|undertakes?)\b(?!.*\bfollow)")
+_PLACEHOLDER = re.compile(r" (?:do )?(?:(?:any|all|each|either|one) of )?the following(?: \w+)?$")
+_OWN_SUBJECT = re.compile("The|This|These|A|An|We|You|I|It|He|She|They|There|If")
+_OWN_VERB = re.compile(f"{_MODAL}|is|are|has|have|agrees?")
+
+
+class _Item(NamedTuple):
+    """A sentence or a part of one, with the number before its words."""
+
+    number: str
+    sentence: Sentence
+    is_cut: bool = False  # by the next item's number
+
+
+@dataclass
+class _LeadIn:
+    whole: Sentence  # after any lead-in of its own
+    item: _Item
+    last: str | None = None  # the number of its latest item
+
+
+def whole_items(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Reads `You shall not: (a) sing; (b) smoke` as two sentences that begin `You shall not`.
+
+    Spans still index the document. In an item's `text`, spaces stand for what it passes over.
+    """
+    leads: list[_LeadIn] = []
+    previous = Sentence(())
+    for item in _items(sentences):
+        if leads and leads[-1].last and not item.number and _runs_on(previous, item.sentence):
+            yield (previous := item.sentence)
+            continue
+        while leads and not _belongs(item, leads[-1]):
+            if (ended := leads.pop()).last is None:
+                yield ended.whole
+        whole = previous = item.sentence
+        if leads:
+            whole, leads[-1].last = _joined(leads[-1].whole, item.sentence), item.number
+        if _may_lead(item):
+            leads.append(_LeadIn(whole, item))
+        else:
+            yield whole
+    yield from (lead.whole for lead in leads if lead.last is None)
+
+
+def _items(sentences: Iterable[Sentence]) -> Iterator[_Item]:
+    """A number that the segmenter left with no words goes with the next sentence."""
+    carried = ""
+    for sentence in sentences:
+        if not _is_text(sentence):
+            yield _Item("", sentence)
+            continue
+        text, n_parts = sentence.text or "", 0
+        numbers = list(_numbers(text))
+        starts = [(0, carried), *((found.end(), found[0]) for found in numbers)]
+        ends = [*(found.start() for found in numbers), len(text)]
+        for (start, carried), end in zip(starts, ends, strict=True):
+            tokens = [t for t in sentence.tokens if start <= _span(t)[0] - sentence.offset < end]
+            if all(token.form in ("and", "or") for token in tokens):
+                continue
+            part = sentence
+            if numbers:
+                n_parts += 1
+                start = _span(tokens[0])[0] - sentence.offset if n_parts > 1 else 0
+                part = replace(
+                    sentence,
+                    tokens=tuple(tokens),
+                    id=f"{sentence.id}.{n_parts}" if n_parts > 1 else sentence.id,
+                    text=text[start:end].rstrip(),
+                    offset=sentence.offset + start,
+                    extras=Extras(),
+                )
+            yield _Item(carried, part, end < len(text))
+            carried = ""
+
+
+def _is_text(sentence: Sentence) -> bool:
+    """Our own JSON Lines keeps the format, and may have a graph that is to be used."""
+    is_placed = sentence.text and all(token.span for token in sentence.tokens)
+    return sentence.format in ("text", "lines") and bool(is_placed) and not sentence.edges
+
+
+def _numbers(text: str) -> Iterator[re.Match[str]]:
+    """Those that start an item, unlike the ones in "see clauses (a) and (b)"."""
+    candidates, last = list(_NUMBER.finditer(text)), None
+    for found, following in pairwise([*candidates, None]):
+        assert found
+        before = text[last.end() if last else 0 : found.start()]
+        is_bracketed, starts_line = found[0][-1] == ")", "\n" in before[len(before.rstrip()) :]
+        is_sure = not before.strip() or (starts_line and found[0] in "-*•◦▪‣●")
+        if is_bracketed or starts_line:
+            is_sure = is_sure or _BEFORE_ITEM.search(before) is not None
+        is_first = is_bracketed and _counter(found[0]) in ("a", "i", "1")
+        opens_series = is_first and (starts_line or _in_series(found, following))
+        if is_sure or opens_series or _in_series(last, found):
+            yield (last := found)
+
+
+def _in_series(first: re.Match[str] | None, second: re.Match[str] | None) -> bool:
+    if not (first and second and first[0][-1] == ")" and _is_next(first[0], second[0])):
+        return False
+    between = first.string[first.end() : second.start()]
+    return bool(_IN_SERIES.fullmatch(between) or re.search(r"\w\s*\n\s*$", between))
+
+
+def _counter(number: str) -> str:
+    return number.strip("().").rpartition(".")[2].lower()
+
+
+def _is_next(number: str, following: str) -> bool:
+    """(h) before (i), 3.1 before 3.2, and a bullet before the same bullet."""
+    if not _counter(number).isalnum():
+        return number == following
+    shapes = {re.sub(r"\w+", "", each) for each in (number, following)}
+    return len(shapes) == 1 and (_counter(number), _counter(following)) in _NEXT
+
+
+def _may_lead(item: _Item) -> bool:
+    sentence = item.sentence
+    if not _is_text(sentence):
+        return False
+    last = sentence.tokens[-1].form.lower()
+    is_open = item.is_cut and last.isalpha() and last not in ("and", "or") and not item.number
+    return is_open or last in (":", "–", "—") or _NEEDS_VERB.fullmatch(last) is not None
+
+
+def _belongs(item: _Item, lead: _LeadIn) -> bool:
+    own, (stem, _) = item.sentence, _stem(lead.whole)
+    if not stem or not 0 <= _distance(lead.whole, own) <= _REACH:
+        return False
+    first, needs_verb = own.tokens[0].form, _NEEDS_VERB.search(stem)
+    if needs_verb and _OWN_SUBJECT.fullmatch(first):
+        return False
+    if not item.number:
+        has_colon = lead.whole.tokens[-1].form == ":"
+        return bool(needs_verb and has_colon and not lead.last and first.islower())
+    if lead.last is not None:
+        return _is_next(lead.last, item.number)
+    if _counter(item.number).isalnum() and _is_next(lead.item.number, item.number):
+        return False
+    if needs_verb or _NEEDS_CLAUSE.search(stem) or _OWN_VERB.fullmatch(first):
+        return True
+    if _NEEDS_PHRASE.search(stem):
+        return first.islower() or own.tokens[-1].form != "."
+    return first.islower() and bool(_OBLIGES.search(stem) or lead.whole.tokens[-1].form.isalpha())
+
+
+def _stem(lead: Sentence) -> tuple[str, int]:
+    """The words that items go on from, and how many: no colon, and no "any of the following"."""
+    words = " ".join(form.lower().replace(" ", "") for form in lead.forms).rstrip(" :–—-")
+    shorter = _PLACEHOLDER.sub("", words)
+    if any(each.search(shorter) for each in (_NEEDS_VERB, _NEEDS_PHRASE)):
+        words = shorter
+    return words, len(words.split())
+
+
+def _joined(lead: Sentence, item: Sentence) -> Sentence:
+    words, own = lead.tokens[: _stem(lead)[1]], list(item.tokens)
+    while len(own) > 1 and own[-1].form in ("and", "or", ",", ";"):
+        own.pop()
+    passed = _span(own[0])[0] - _span(words[-1])[1]
+    text = _text(lead, lead.offset, _span(words[-1])[1]) + " " * passed
+    text += _text(item, _span(own[0])[0], _span(own[-1])[1])
+    return replace(item, tokens=(*words, *own), text=text, offset=lead.offset, extras=Extras())
+
+
+def _runs_on(previous: Sentence, sentence: Sentence) -> bool:
+    """Whether this is a further sentence of the same item."""
+    return previous.tokens[-1].form == "." and _distance(previous, sentence) == 1
+
+
+def _distance(first: Sentence, second: Sentence) -> int:
+    """In characters, or -1 if they are not of one text. Ids start with their record's number."""
+    texts = {(each.path, (each.id or "").rpartition("-")[0]) for each in (first, second)}
+    if len(texts) > 1 or not _is_text(second):
+        return -1
+    return _span(second.tokens[0])[0] - _span(first.tokens[-1])[1]
+
+
+def _text(sentence: Sentence, start: int, end: int) -> str:
+    return (sentence.text or "")[start - sentence.offset : end - sentence.offset]
+
+
+def _span(token: Token) -> Span:
+    return cast(Span, token.span)

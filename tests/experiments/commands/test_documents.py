@@ -1,0 +1,73 @@
+"""Documents and tables, from the command line to the bundled model's rows."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from sdp_gnn import load
+from sdp_gnn.data_utils.formats import writing
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_table_of_all_sorts(sdp):
+    texts = [
+        "3.1 The lodger shall not:\n(a) keep pets; or\n(b) paint the walls.",
+        "The commit-\ntee ﬁnally ap-\nproved the\n\n7\n\nﬁgures.",
+        "Der Ausschuss hat den Bericht gestern genehmigt.",
+        None,
+    ]
+    records = [{"n": float("nan"), "text": x, "html": "x" * 9000, "raw": "y" * 600} for x in texts]
+    Path("a.jsonl").write_text("\n".join(map(json.dumps, records)) + "\n{")
+    status, out, error = sdp("extract", "a.jsonl", "--to=jsonl", "--keep=raw", "--skip-invalid")
+    rows = [json.loads(line) for line in out.splitlines()]
+    assert [
+        (row["lemma"], row["status"], [x["text"] for x in row["arguments"]]) for row in rows
+    ] == [
+        ("keep", "forbidden", ["The lodger", "pets"]),
+        ("paint", "forbidden", ["The lodger", "the walls"]),
+        ("approve", "fact", ["The committee", "the figures"]),
+    ]
+    assert [texts[0][slice(*x["span"])] for x in rows[1]["arguments"]] == [
+        "The lodger",
+        "the walls",
+    ]
+    assert (status, rows[0]["record"]) == (0, {"n": None, "raw": "y" * 600})
+    assert "a.jsonl:3: 1 sentence(s) from here on are not English" in error
+    assert error.endswith("Records: 5 read, 1 empty, 1 skipped, 1 without a predicate.\n")
+
+
+def test_only_the_english_model_passes_over_other_languages(plain):
+    text = "Der Ausschuss hat den Bericht gestern genehmigt."
+    assert load().parse(text)[0].predicates() == []
+    assert load(plain).parse(text, threshold=0.01)[0].edges
+
+
+@pytest.mark.parametrize("command", ["parse", "extract"])
+def test_output_may_not_go_into_an_input_folder(sdp, monkeypatch, command):
+    Path("d").mkdir()
+    Path("d/a.txt").write_text("Ben left.")
+    assert "is part of the input d" in sdp(command, "d", "-o", "d/out.jsonl").err
+    with Path("d/out").open("w") as file, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", file)
+        assert "Standard output goes into the input d" in sdp(command, "d").err
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.JSON", "out.xlsx"])
+def test_graphs_are_not_written_under_another_formats_name(sdp, name):
+    Path("a.txt").write_text("Ben left.")
+    status, _, error = sdp("parse", "a.txt", "-o", name)
+    assert (status, "graphs are not written as" in error, Path(name).exists()) == (2, True, False)
+
+
+def test_a_file_that_appears_during_the_run_is_kept(sdp, monkeypatch):
+    Path("a.txt").write_text("Ben left.")
+    monkeypatch.setattr(writing, "losses", lambda *_: Path("out.conllu").write_text("mine") and [])
+    assert sdp("parse", "a.txt", "-o", "out.conllu").status == 2
+    assert Path("out.conllu").read_text() == "mine"
+    assert "\tleft\t" in next(Path().glob("new-*")).read_text()

@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sdp_gnn.data_utils.formats import sentences_from_text
+from sdp_gnn.models.segmenter.lists import whole_items
+
+FORBIDDEN = "You shall not keep pets ‖ You shall not paint the walls ‖ You shall not smoke"
+
+
+def items(text):
+    found = whole_items(sentences_from_text(text))
+    return " ‖ ".join(" ".join(sentence.forms).removesuffix(" .") for sentence in found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You shall not:\n\n(a) keep pets;\n\n(b) paint the walls; or\n\n(c) smoke.",
+        "4.2 You shall not:\n(i) keep pets,\n(ii) paint the walls, or\n(iii) smoke.",
+        "You shall not: (a) keep pets; (b) paint the walls; or (c) smoke.",
+        "You shall not (a) keep pets, (b) paint the walls or (c) smoke.",
+        "You shall not\n  a) keep pets\n  b) paint the walls\n  c) smoke",
+        "You shall not:\n- keep pets\n- paint the walls\n- smoke",
+        "You shall not:\n1. keep pets;\n2. paint the walls;\n3. smoke.",
+        "3.1 You shall not:\n3.1.1 keep pets;\n3.1.2 paint the walls; and\n3.1.3 smoke.",
+        "You shall not:\n\nkeep pets;\n\npaint the walls;\n\nsmoke.",
+        "You shall not do any of the following:\n\n• keep pets\n\n• paint the walls\n\n• smoke",
+    ],
+)
+def test_items_inherit_their_lead_in(text):
+    assert items(text) == FORBIDDEN
+    assert items(f"{text}\n\nBen left.") == f"{FORBIDDEN} ‖ Ben left"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "You shall not:\n\n(a) keep:\n\n(i) dogs; or\n\n(ii) cats;\n\n(b) smoke.",
+            "You shall not keep dogs ‖ You shall not keep cats ‖ You shall not smoke",
+        ),
+        (
+            "We may end the lease if:\n(a) the rent is late; or\n(b) you leave.",
+            "We may end the lease if the rent is late ‖ We may end the lease if you leave",
+        ),
+        (
+            "You must:\n\n(a) pay. Cash is fine.\n\n(b) leave.\n\n3.2 We pay the tax.",
+            "You must pay ‖ Cash is fine ‖ You must leave ‖ We pay the tax",
+        ),
+        ("Notes:\n\n- Ben left.\n\n- Ana sang.", "Notes : ‖ Ben left ‖ Ana sang"),
+        ("3.1 The board met. (a) Ben left.", "The board met ‖ Ben left"),
+        ("3.5 million people left.", "3.5 million people left"),
+        ("See clauses (a) and (b) of it.", "See clauses ( a ) and ( b ) of it"),
+        ("It rose - as we said - by 3.1 percent.", "It rose - as we said - by 3.1 percent"),
+        ("You shall not:", "You shall not :"),
+    ],
+)
+def test_other_lists_and_numbers(text, expected):
+    assert items(text) == expected
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "We must:",
+                "if",
+                "(a)",
+                "(b)",
+                "(i)",
+                "3.1",
+                "-",
+                "go",
+                "Ben left.",
+                ";",
+                "or",
+                ":",
+                "\n",
+                "\n\n",
+            ]
+        ),
+        max_size=14,
+    )
+)
+def test_no_word_is_lost_and_spans_index_both_texts(words):
+    text = " ".join(words)
+    found = list(whole_items(sentences_from_text(text)))
+    for sentence in found:
+        for start, end in (token.span for token in sentence.tokens):
+            assert text[start:end] == sentence.text[start - sentence.offset : end - sentence.offset]
+    kept = {
+        token.span
+        for sentence in found
+        for token in sentence.tokens
+        if token.form in ("go", "must", "left")
+    }
+    assert len(kept) == sum(word in ("go", "We must:", "Ben left.") for word in words)
