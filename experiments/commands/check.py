@@ -47,7 +47,7 @@ def check(
             f"{display_name(file)}: {n_faults:,} fault{'s' * (n_faults > 1)}. Mend the lines "
             "listed, or give other commands --skip-invalid."
         )
-    if format not in TEXT_FORMATS and not statistics.counts["edges"]:
+    if format not in TEXT_FORMATS and not statistics.counts["edges"] and not statistics.layers:
         note = " CoNLL-U's graph is in DEPS, not HEAD and DEPREL." if format == "conllu" else ""
         logger.warning("%s has no edges, so it cannot be trained on.%s", display_name(file), note)
 

@@ -68,6 +68,8 @@ def read_split(
     if not any(gold := sentences(source)):
         name = source if isinstance(source, str | Path) else f"the {role} data"
         raise SdpError(f"{name}: there are no sentences. Give a file that has some.")
+    for each in (each for each in gold if each.format == "props"):
+        raise SdpError(f"{each.path}: a props file has no words. Give the columns with the words.")
     [(_, graphs)] = aligned([gold], None if first_pass is None else iter(sentences(first_pass)))
     return Split(gold, graphs)
 

@@ -108,3 +108,12 @@ LAST = replace(GOLD[1], path="out", line=9)
 def test_differing_corpora_are_refused_at_the_first_difference(function, system, message):
     with pytest.raises(SdpError, match=message):
         function(GOLD, system)
+
+
+@pytest.mark.parametrize(
+    ("label", "frame", "is_listed"),
+    [("verb_ARG1", None, False), ("ARG1", None, False), ("ARG1", "v", True)],
+)
+def test_frames_are_listed_only_if_the_gold_has_them(label, frame, is_listed):
+    gold = [graph(2, (1, 2, label)).with_layer("frames", [frame, None])]
+    assert ("frames" in score(gold, gold).report()) == is_listed

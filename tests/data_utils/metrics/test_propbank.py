@@ -108,5 +108,7 @@ def test_the_commands_count_spans_in_files_of_any_layout(sdp, tmp_path):
     assert "scored as PropBank" in sdp("score", gold, system).out
     table = [line.split() for line in sdp("check", gold).out.splitlines()]
     assert all(row in table for row in (["predicates", "2"], ["spans", "5"], ["senses", "2"]))
+    refused = sdp("train", "--train", system, "--dev", system, "--out", tmp_path / "run")
+    assert "a props file has no words" in refused.err
     write([labelled(SAID, words=f"{WORDS} .")], longer)
     assert "a.props:1: this sentence has 8 words" in sdp("score", gold, longer).err
