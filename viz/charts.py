@@ -113,7 +113,7 @@ def against_speed(
     figure, [axes] = _chart(x_label, y_label, title, (WIDTH, PANEL_HEIGHT))
     handles = []
     for index, (speed, score) in enumerate(systems.values()):
-        look = _look(index) | {"linestyle": "none", "markersize": 7}
+        look: dict[str, Any] = _look(index) | {"linestyle": "none", "markersize": 7}
         handles.append(axes.errorbar([speed], *_columns([score]), capsize=3, **look))
     speeds = [speed for speed, _ in systems.values()]
     if speeds and 0 < 10 * min(speeds) < max(speeds):

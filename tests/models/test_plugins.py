@@ -81,26 +81,29 @@ def test_a_plugin_trains_with_its_settings_and_a_model_never_brings_its_code(
     assert sdp_gnn.load(tmp_path / "run").network.parsers["main/graph"].settings.n_steps == 1
 
 
-@needs_dgl
-def test_the_example_is_compared_in_a_study_that_notices_new_code(sdp, tmp_path, forget):
-    study = Path(shutil.copy(EXAMPLE, tmp_path))
+@pytest.mark.parametrize(
+    ("example", "variant", "edit", "own"),
+    [
+        pytest.param(EXAMPLE, "gated", ("_mean", "_sum"), ["plugin.n_steps=3"], marks=needs_dgl),
+        (CROSSING, "five", ("(left < ", "(left <= "), ["--jobs=2"]),
+    ],
+    ids=["parser", "relation"],
+)
+def test_an_example_is_compared_in_a_study_that_notices_new_code(
+    sdp, tmp_path, example, variant, edit, own
+):
+    study = Path(shutil.copy(example, tmp_path))
     (corpus := tmp_path / "demo").mkdir()
     for file in (TRAIN, DEV):
         shutil.copy(file, corpus)
     arguments = ["experiment", study, "--corpus", corpus, "--preset=tiny", "--seeds=1"]
-    arguments += [
-        "--store",
-        tmp_path / "store",
-        "--out",
-        tmp_path / "results/gated",
-        "--samples=20",
-    ]
-    arguments += [*(f"{key}={value}" for key, value in QUICK.items()), "plugin.n_steps=3"]
-    done = sdp(*arguments, "--jobs=2")
+    arguments += ["--store", tmp_path / "store", "--out", tmp_path / "results", "--samples=20"]
+    arguments += [*(f"{key}={value}" for key, value in QUICK.items()), *own]
+    done = sdp(*arguments)
     assert done.status == 0, done.err
-    assert "| gated |" in done.out and "missing" not in done.out
+    assert f"| {variant} |" in done.out and "missing" not in done.out
     assert "0 of 2 runs to do" in sdp(*arguments, "--dry-run").out
-    study.write_text(study.read_text().replace("copy_u_mean", "copy_u_sum"))
+    study.write_text(study.read_text().replace(*edit))
     assert "1 of 2 runs to do" in sdp(*arguments, "--dry-run").out
 
 
