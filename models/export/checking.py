@@ -20,6 +20,7 @@ SAMPLE = (6, 9)  # the lengths of the sentences to trace with
 TRIALS = ((1,), (23, 2, 14))
 MAX_ERROR = 0.15  # the mean difference of the scores, as a share of their spread
 
+MIN_SPREAD = 0.5  # a head with one output may score all words much alike
 _WORDS = "The cat that Mary saw wants to sleep , and the neighbourhood dogs bark at it ."
 
 
@@ -53,5 +54,5 @@ def _real(scores: Any, batch: Batch) -> np.ndarray:
 
 
 def _compare(found: np.ndarray, expected: np.ndarray, name: str) -> None:
-    if not np.abs(found - expected).mean() <= MAX_ERROR * expected.std() + 1e-3:
+    if not np.abs(found - expected).mean() <= MAX_ERROR * max(expected.std(), MIN_SPREAD):
         raise ValueError(f"the scores of {name} differ from torch's")
