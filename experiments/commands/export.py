@@ -1,5 +1,6 @@
 """`sdp export`"""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +22,10 @@ def export(
         Path | None,
         Option(metavar="DIR", help="Leave MODEL alone, and write a copy with rounded weights."),
     ] = None,
+    english_only: Annotated[
+        bool,
+        Option("--english-only", help="Have it leave text in other languages unparsed."),
+    ] = False,
     force: Force = False,
     code: Code = None,
 ) -> None:
@@ -30,7 +35,7 @@ def export(
     """
     from sdp_gnn.models.export.manifest import MANIFEST
     from sdp_gnn.models.plugins import load_code
-    from sdp_gnn.models.storage.files import EXPORTED
+    from sdp_gnn.models.storage.files import EXPORTED, Stored
     from sdp_gnn.models.storage.folder import PARTS, read_model, write_model
     from sdp_gnn.models.storage.places import locate
 
@@ -52,12 +57,16 @@ def export(
     from sdp_gnn.experiments.training.run_folder import locked
     from sdp_gnn.models.export import exporter
 
+    def exported(stored: Stored) -> Stored:
+        if english_only:
+            stored = stored._replace(description=replace(stored.description, language="en"))
+        return exporter.export(stored, place=model)
+
     if out is not None:
-        exported = exporter.export(stored, place=model)
-        write_model(out, exported)
+        write_model(out, exported(stored))
         print(f"Wrote {out}, with rounded weights. {model} is unchanged.")
         return
     with locked(source):
         stored = read_model(source)  # a run may have ended an epoch since
-        write_model(source, exporter.export(stored, place=model)._replace(weights=stored.weights))
+        write_model(source, exported(stored)._replace(weights=stored.weights))
     print(f"Added {own}. The weights are unchanged; --out DIR writes a smaller copy.")

@@ -37,7 +37,8 @@ def test_export_in_place_adds_graphs_and_keeps_the_weights(sdp, trained, exporte
 
 def test_a_copy_is_rounded_and_its_graphs_hold_no_weights(sdp, trained, tmp_path):
     before = (trained() / "model.json").read_bytes()
-    assert sdp("export", trained(), "--out", tmp_path).status == 0
+    assert sdp("export", trained(), "--out", tmp_path, "--english-only").status == 0
+    assert not load(tmp_path).parse("Der Vorstand hat den Bericht nicht genehmigt.")[0].edges
     assert (trained() / "model.json").read_bytes() == before
     assert len(weights(tmp_path)) < len(weights(trained()))
     graphs = [onnx.load(path, load_external_data=False) for path in tmp_path.glob("onnx/*.onnx")]
