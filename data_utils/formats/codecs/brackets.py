@@ -64,7 +64,7 @@ def detect(row: str) -> str | None:
     row = " ".join(cells)
     if row.lower().startswith(_BEGIN_DOCUMENT) or _ROW_2012.match(row):
         return "conll2012"
-    if len(cells) < 2 or not (cells[-1] == NONE or _CELL.fullmatch(cells[-1])):
+    if len(set(cells)) < 2 or not (cells[-1] == NONE or _CELL.fullmatch(cells[-1])):
         return None
     fixed = cells[: _layout([cells], "conll2005").lemma + 1]
     has_bracket = any(re.match(r"\([A-Z][^*]*\*", cell) for cell in cells[1:])

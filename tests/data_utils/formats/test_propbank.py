@@ -195,7 +195,15 @@ def test_a_fault_names_its_line(tmp_path, name, old, new, message):
 
 @pytest.mark.parametrize(
     "line",
-    ["Terms apply *", "Dear Kim -", "* * *", "- a point", "(See *) -", "1\tGo\tgo\tVB\t-\t-"],
+    [
+        "Terms apply *",
+        "Dear Kim -",
+        "* * *",
+        "- - -",
+        "- a point",
+        "(See *) -",
+        "1\tGo\tgo\tVB\t-\t-",
+    ],
 )
 def test_text_is_not_taken_for_brackets(line):
     assert brackets.detect(line) is None
