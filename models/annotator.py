@@ -177,10 +177,11 @@ class Scorer(Annotator):
             logger.warning(message, passed[0].place, len(passed), f"{MAX_WORDS:,}")
         parsed: dict[int, Sentence] = {}
         is_english = all(each.language == "en" for each in self.descriptions)
-        for indices, outputs in self.score(
-            english_only(sentences) if is_english else sentences, first_pass
-        ):
+        readable = english_only(sentences) if is_english else sentences
+        for indices, outputs in self.score(readable, first_pass):
             own = [sentences[index] for index in indices]
+            if GRAPH in outputs:  # it replaces an earlier parse's layer of the same graph
+                own = [s.with_layer(self.task, None) if self.task in s.layers else s for s in own]
             for layer, (head, scores) in outputs.items():
                 if layer == GRAPH and self.threshold is not None:
                     head = replace(cast(GraphHead, head), threshold=self.threshold)

@@ -100,6 +100,7 @@ def test_one_pass_of_the_encoder_serves_the_heads_asked_for_and_no_others_run(ba
     [parsed] = model.parse(words, layers=["other", "lemmas"])
     assert list(filter(None, calls)) == ["encoder", "other/graph", "dm/tags", "dm/lemmas"]
     assert parsed.layer("other") == model.parse(words, head="other")[0].edges
+    assert model.parse([parsed], head="other")[0].layer("other") is None
     assert not parsed.edges and parsed.layer("frames") is None
     with pytest.raises(SdpError, match="Did you mean 'lemmas'"):
         model.parse(words, layers=["lemma"])
