@@ -50,7 +50,7 @@ _WORD_ID = re.compile(r"\d+([-.]\d+)?")
 _JSON_START = re.compile(r"""\[?\s*\{\s*(["']|$)|\[$""")
 _HTML_START = re.compile(r"<(!doctype html|html)\b", re.IGNORECASE)
 # Short names with one delimiter between them, and no space after it, as prose would have.
-_COLUMN_NAMES = re.compile(r"""(?:"?\w[\w .-]{0,30}"?)?(?:[,;\t|]"?[^\W\d][\w -]{0,30}"?)+""")
+_COLUMN_NAMES = re.compile(r"""(?:"?[^\W\d][\w -]{0,30}"?)?(?:[,;\t|]"?[^\W\d][\w -]{0,30}"?)+""")
 _DETACHED_STOP = re.compile(r"\S [.。]( [)\]”’\"']+)*$")
 # An inner sentence's end, or a mark that a tokeniser would have cut from its word.
 _PROSE = re.compile(r"""(\s|[a-z]{4})[.?!]\s+[\w.]|\w[,;:?!)”"](\s|$)|\wn['’]t\b|\w['’]s\b""")
@@ -178,6 +178,6 @@ def _json_format(file: TextFile, named: str | None) -> str:
 def _text_format(row: str) -> str:
     if _HTML_START.match(row):
         return "html"
-    if _COLUMN_NAMES.fullmatch(row) and not re.match(r"\w{1,3}\.\t", row):
+    if _COLUMN_NAMES.fullmatch(row):
         return TABLE
     return "tokens" if _DETACHED_STOP.search(row) and not _PROSE.search(row) else "text"

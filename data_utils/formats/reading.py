@@ -104,6 +104,7 @@ class Reader:
         self.by_line |= STANDARD_STREAM in self.paths and sys.stdin.isatty()
         self.n_skipped = self.n_records = self.n_empty_records = self.n_bad_records = 0
         self._failures: list[SdpError] = []
+        self._has_words = False
         opened = self._each_opened()
         if (first := next(opened, None)) is None:
             raise self._failures[0]
@@ -140,7 +141,7 @@ class Reader:
         if not self.skips_files:
             raise error
         self._failures.append(error)
-        if len(self.paths) > 1 or self.n_records > self.n_empty_records + self.n_bad_records:
+        if len(self.paths) > 1 or self._has_words:  # or else the error is about to be raised
             logger.warning("%s The rest of this file is skipped.", error)
 
     def _open(self, file: TextFile) -> tuple[str, Iterator[Document | Parsed]]:
@@ -165,16 +166,16 @@ class Reader:
         return format, iter([Document(pieces, format, file.name, by_line=self.by_line)])
 
     def _parsed(self, files: Iterator[_Opened]) -> Iterator[Parsed]:
-        ids, has_words = _Ids(), False
+        ids = _Ids()
         for path, format, content in files:
             parsed = chain.from_iterable(map(self._split, content))
             try:
                 for item in ids.of_file(parsed, path, format) if len(self.paths) > 1 else parsed:
-                    has_words = has_words or bool(item.sentence.tokens)
+                    self._has_words |= bool(item.sentence.tokens)
                     yield item
             except SdpError as error:
                 self._fail(error)
-        if self._failures and not has_words:
+        if self._failures and not self._has_words:
             raise self._failures[0]
 
     def _split(self, item: Document | Parsed) -> Iterator[Parsed]:

@@ -51,7 +51,11 @@ def read_records(
         has_field |= text is not _ABSENT
         if not has_field and len(names) < 100:
             names |= dict.fromkeys(_names(record))
-        pieces = [] if text in (None, _ABSENT) else io.StringIO(str(text), newline="\n").readlines()
+        pieces = (
+            []
+            if text in (None, _ABSENT)
+            else io.StringIO(str(text).replace("\0", " "), newline="\n").readlines()
+        )
         yield Document(pieces, format, path, lambda _, line=line: line, others, f"{number}-")  # type: ignore[misc]
     if not has_field and (first_fault or names):
         raise SdpError(str(first_fault)) if not names else no_such_field(path, field, names)

@@ -28,6 +28,12 @@ def table_records(lines: Iterator[str], path: str, field: str) -> Records:
     del ahead  # or it would hold every line
     n_above, delimiter, header = _find_header(top, path, field)
     names = _distinct(header)
+    # In `id, text, by`, the spaces belong to no cell. The text keeps them, since spans index it.
+    padded = [
+        x
+        for x, title in zip(names, header, strict=True)
+        if title[:1] == " " and _folded([x]) != _folded([field])
+    ]
     quotes_all = re.search(r'(^|\t)"\w+"', top[n_above - 1]) is not None
     rows = _Rows(islice(lines, n_above, None), delimiter, len(header), quotes_all)
     for line, cells in rows.numbered(n_above + 1):
@@ -42,7 +48,8 @@ def table_records(lines: Iterator[str], path: str, field: str) -> Records:
             yield line, f"{problem}. Put quotes round a cell that holds {delimiter!r}."
         else:
             columns = zip(names, header, cells, strict=False)
-            yield line, {name: cell for name, title, cell in columns if title or cell}
+            record = {name: cell for name, title, cell in columns if title or cell}
+            yield line, record | {x: record[x].lstrip(" ") for x in padded if x in record}
 
 
 def no_such_field(path: str, field: str, names: Iterable[str]) -> SdpError:
@@ -127,7 +134,7 @@ def _find_header(top: list[str], path: str, field: str) -> tuple[int, str, list[
         reader = csv.reader((line.lstrip("\ufeff") for line in top), delimiter=delimiter)
         rows += [(reader.line_num, delimiter, cells) for cells in reader]
     rows.sort(key=lambda row: row[0])
-    named = [row for row in rows if field.strip().casefold() in _folded(row[2])]
+    named = [row for row in rows if _folded([field])[0] in _folded(row[2])]
     if not named:
         if message := encoding_fault(top[0]):
             raise SdpError(f"{path}:1: {message}")
