@@ -17,7 +17,7 @@ def explain(
         str | None,
         typer.Argument(
             metavar="[LABEL]",
-            help="Such as ARG1, ACT-arg, v:e-i-p or buy.01. Give dm, pas, psd or propbank for a list.",
+            help="Such as ARG1, ACT-arg, v:e-i-p or buy.01. For a list: dm, pas, psd or propbank.",
         ),
     ] = None,
 ) -> None:

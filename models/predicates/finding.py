@@ -1,5 +1,6 @@
 """Which words are predicates, and all that is known of each."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
 from sdp_gnn.data_utils.spans import Proposition
 from sdp_gnn.models.predicates.glossary.labels import is_dm_label
 from sdp_gnn.models.predicates.reading import english
-from sdp_gnn.models.predicates.reading.arguments import EdgeReader, is_event_noun
+from sdp_gnn.models.predicates.reading.arguments import EdgeReader, HeadReader, is_event_noun
 from sdp_gnn.models.predicates.reading.clauses import Clauses
 from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, kind_of_tag
 from sdp_gnn.models.predicates.reading.lemmas import lemma, lexicon
@@ -57,12 +58,13 @@ class Finder:
         self.appositions = dict(self._appositions())
         self.kinds |= dict.fromkeys(self.appositions, "apposition")
         self.edges = EdgeReader(self.clauses, self.kinds)
-        self.judge = Judge(self.clauses)
+        self.heads = HeadReader(self.clauses, self.kinds)
+        self.judge = Judge(self.clauses, self.propositions)
         self.found: dict[int, list[Argument]] = {}
 
     def predicates(self, *, all: bool) -> list[Predicate]:
-        listed = [word for word in sorted(self.kinds) if all or self._is_event(word)]
-        return [self._predicate(word, set(listed)) for word in listed]
+        listed = {word for word in self.kinds if all or self._is_event(word)}
+        return [self._predicate(word, listed) for word in sorted(listed)]
 
     def _kind(self, word: int) -> str | None:
         """None for a word that is no predicate of the graph."""
@@ -137,8 +139,13 @@ class Finder:
             return kind == "apposition"
         clause = self.clauses[word]
         if kind == "verb":
-            link = clause.link
-            return not (link and link.kind == "relative" and word < link.host and not clause.lead)
+            noun = graph.parents.get(word, ROOT)
+            describes = word < noun and graph.kinds[noun] in NOMINAL and not clause.has_subject
+            is_preposition = graph.words[word] in english.WORDS["participial_prepositions"]
+            return bool(clause.auxiliaries) or not (describes or is_preposition)
+        subject = graph.edge(word, "ARG1")
+        if subject and subject.dependent == word + 1:  # "is much safer"
+            return False
         seen = {word}
         while not clause.has(english.BE) and (link := clause.link) and link.kind == "conjunct":
             if link.host in seen:
@@ -155,7 +162,7 @@ class Finder:
             name, stance = lemma(graph, word), self.judge.stance(word)
         phrases = {
             (one.role, one.position): one
-            if one.predicate in listed
+            if one.predicate is None or one.predicate in listed
             else replace(one, predicate=None)
             for one in self._phrases(word)
         }
@@ -181,17 +188,14 @@ class Finder:
 
     def _phrases(self, word: int) -> list[Argument]:
         if word not in self.found:
+            own = self.propositions[word].spans if word in self.propositions else ()
             if word in self.appositions:
-                phrases = self.edges.apposition(word, self.appositions[word])
-            else:
-                phrases = self.edges.phrases(word)
-            one = self.propositions.get(word)
-            # A light verb leaves its roles to its noun, as in "gave an injection".
-            if one and one.spans and all(span.label != "ARGM-PRR" for span in one.spans):
-                phrases = RoleReader(self.edges, word, self._sense(word), phrases).phrases(
-                    one.spans
-                )
-            self.found[word] = phrases
+                self.found[word] = self.edges.apposition(word, self.appositions[word])
+            elif own and all(span.label != "ARGM-PRR" for span in own):
+                reader = RoleReader(self.edges, word, self._sense(word), self.heads.phrases(word))
+                self.found[word] = reader.phrases(own)
+            else:  # a light verb leaves its roles to its noun, as in "gave an injection"
+                self.found[word] = self.edges.phrases(word)
         return self.found[word]
 
     def _sense(self, word: int) -> str | None:
@@ -207,7 +211,11 @@ class Finder:
             edge = self.graph.edge(word, "ARG2")
             return self.edges.argument(word, [edge]).text if edge else None
         phrases = self._phrases(word) if word in self.kinds else []
-        doers = [one.text for one in phrases if one.role == "ARG1" and one.predicate is None]
+        doers = [
+            _without_aside(one.text)
+            for one in phrases
+            if one.role == "ARG1" and one.predicate is None
+        ]
         return " | ".join(doers) or None
 
     def _parent(self, word: int, listed: set[int]) -> int | None:
@@ -217,3 +225,7 @@ class Finder:
                 return link.host if link.kind != "relative" and link.host in listed else None
             seen.add(word := link.host)
         return None
+
+
+def _without_aside(phrase: str) -> str:
+    return re.split(r" ?, wh(?:o|ich|ose)\b", phrase)[0]

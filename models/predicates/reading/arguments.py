@@ -1,19 +1,33 @@
 """A predicate's arguments and modifiers, as the edges of a DM graph give them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from math import prod
+from typing import Any
 
 from sdp_gnn.data_utils.sentence import Edge
 from sdp_gnn.models.predicates.reading import circumstances, english
 from sdp_gnn.models.predicates.reading.clauses import Clauses
-from sdp_gnn.models.predicates.reading.graph import NOMINAL, is_coordination
+from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, is_coordination
 from sdp_gnn.models.predicates.reading.lemmas import lemma
 from sdp_gnn.models.predicates.reading.phrases import Text, extent
-from sdp_gnn.models.predicates.results import Argument
+from sdp_gnn.models.predicates.results import ROLES, Argument
 
 MARKERS = english.PREPOSITIONS | {"that"}
 _ROLE_OF_LABEL = {"temp": "when", "manner": "how", "subord": "other"}
+
+
+def _splitting_edges(graph: Graph) -> dict[int, list[Edge]]:
+    """By their first word. "Tea, milk or jam" and "Holt & Sons" stay whole."""
+    found: dict[int, list[Edge]] = {}
+    joined = set()
+    for word in reversed(graph.positions):
+        for edge in filter(is_coordination, graph.outgoing[word]):
+            is_listed = edge.label == "conj" and edge.dependent in joined
+            if is_listed or graph.conjunction(edge) in english.WORDS["joining"]:
+                joined.add(word)
+            else:
+                found.setdefault(word, []).append(edge)
+    return found
 
 
 class EdgeReader:
@@ -21,33 +35,22 @@ class EdgeReader:
         self.clauses, self.graph = clauses, clauses.graph
         self.kinds = kinds  # of the predicates
         self.text = Text(self.graph.sentence)
+        self._splits = _splitting_edges(self.graph)
 
     def phrases(self, word: int) -> list[Argument]:
         paths = (path for edge in self._edges(word) for path in self._conjuncts(edge))
         found = [self.argument(word, path) for path in paths]
-        # A parser's cycle can lead back.
-        return [one for one in (*found, *self._modifiers(word)) if one.position != word]
+        modifiers = list(self._modifiers(word))
+        times = {one.position for one in modifiers if one.role == "when"}  # "filed by Friday"
+        found = [one for one in found if one.position not in times]
+        return [one for one in found + modifiers if one.position != word]  # as in a cycle
 
     def splits(self, word: int) -> list[Edge]:
-        """The edges to the conjuncts after a word. "Tea or jam" and "Holt & Sons" stay whole."""
-        return [
-            edge
-            for one in self.graph.downwards(word)
-            for edge in self.graph.outgoing[one]
-            if is_coordination(edge) and not self._is_joined(edge)
-        ]
+        """The edges to the conjuncts after a word."""
+        return [edge for one in self.graph.downwards(word) for edge in self._splits.get(one, ())]
 
     def is_denied(self, edge: Edge) -> bool:
         return self.graph.conjunction(edge) in english.WORDS["denying"]
-
-    def _is_joined(self, edge: Edge) -> bool:
-        """A list has its conjunction only before the last member."""
-        for _ in self.graph.positions:
-            later = [e for e in self.graph.outgoing[edge.dependent] if is_coordination(e)]
-            if edge.label != "conj" or not later or self.graph.kinds[edge.dependent] == "verb":
-                break
-            edge = later[0]
-        return self.graph.conjunction(edge) in english.WORDS["joining"]
 
     def _edges(self, word: int) -> list[Edge]:
         graph = self.graph
@@ -71,12 +74,12 @@ class EdgeReader:
             return edges
         owners = [e for e in graph.incoming[noun] if e.label == "poss"]
         is_intransitive = name in english.WORDS["intransitive_nouns"]
+        objects = {graph.words[e.head]: graph.edge(e.head, "ARG2") for e in graph.incoming[noun]}
+        if not edges and (of := objects.get("of")):
+            edges = [Edge(noun, of.dependent, "ARG1", of.probability)]
         if not is_intransitive:
             edges = [e._replace(label="ARG2") if e.label == "ARG1" else e for e in edges]
-        agents = [
-            graph.edge(e.head, "ARG2") for e in graph.incoming[noun] if graph.words[e.head] == "by"
-        ]
-        if agent := next(filter(None, agents), None):
+        if agent := objects.get("by"):
             edges.append(Edge(noun, agent.dependent, "ARG1", agent.probability))
         role = "ARG2" if agent else "ARG1"
         if edges and not owners and not agent and not is_intransitive:  # "police inquiry into"
@@ -97,6 +100,9 @@ class EdgeReader:
             is_free = lemma(graph, link.host) in english.WORDS["uncontrolling"]
             if link.edge.label == "ARG1" or is_free:
                 return None
+        is_blamed = link.edge and graph.words[link.edge.head] == "for"  # "fined them for speeding"
+        if is_blamed and (other := graph.edge(link.host, "ARG2")):
+            return other.dependent
         subject = self.clauses[link.host].subject
         return subject if subject and graph.kinds[subject] in NOMINAL else None
 
@@ -123,8 +129,7 @@ class EdgeReader:
         if is_preposition and (complement := graph.edge(roots[-1], "ARG2")):  # "put it on the mat"
             marker = graph.name(roots[-1])
             roots += graph.downwards(complement.dependent)
-            phrase = self._phrase(predicate, role, roots, [*path, complement], conjuncts)
-            return replace(phrase, marker=marker)
+            return self._phrase(predicate, role, roots, [*path, complement], conjuncts, marker)
         return self._phrase(predicate, role, roots, path, conjuncts)
 
     def _modifiers(self, predicate: int) -> Iterator[Argument]:
@@ -137,7 +142,9 @@ class EdgeReader:
                     yield self._modifier(predicate, edge, None)
                 continue
             is_negator = graph.edge(word, "neg") or graph.name(word) in english.NEVER
-            is_taken = is_noun and (graph.kinds[word] == "adverb" or graph.words[word] == "by")
+            is_taken = is_noun and (
+                graph.kinds[word] == "adverb" or graph.words[word] in ("by", "of")
+            )
             if not (word in self.kinds or is_negator or is_taken):
                 yield self._modifier(predicate, edge, graph.edge(word, "ARG2"))
 
@@ -149,7 +156,7 @@ class EdgeReader:
             )
             if role == "other" and edge.label == "loc" and edge.head in graph.ancestors(predicate):
                 role = "where"  # "the town where I live"
-            return replace(self._phrase(predicate, role, [edge.head], [edge]), marker=None)
+            return self._phrase(predicate, role, [edge.head], [edge], set())
         roots = graph.downwards(complement.dependent)
         marker, head = graph.name(edge.head), roots[-1]
         is_clause = graph.kinds[head] not in ("noun", "other", "adverb")
@@ -158,8 +165,7 @@ class EdgeReader:
         if roots[0] not in graph.ancestors(edge.head):  # not so in "the pen with which I write"
             roots.insert(0, edge.head)
         role = self.circumstance(predicate, marker, head)
-        phrase = self._phrase(predicate, role, roots, [edge, complement], barred)
-        return replace(phrase, marker=marker)
+        return self._phrase(predicate, role, roots, [edge, complement], barred, marker)
 
     def circumstance(self, predicate: int, marker: str, head: int) -> str:
         graph = self.graph
@@ -174,12 +180,13 @@ class EdgeReader:
         role: str,
         roots: list[int],
         path: list[Edge],
-        barred: set[int] | None = None,
+        barred: set[int],
+        marker: str | None = None,
     ) -> Argument:
         """The phrase under `roots`, whose last is its head, less the predicate's own branch."""
         graph, head = self.graph, roots[-1]
         roots = [root for root in roots if root != predicate]
-        barred = {predicate, *graph.ancestors(predicate), *(barred or ())}
+        barred = {predicate, *graph.ancestors(predicate), *barred}
         is_clause = self.is_clause(head)
         if is_clause:  # the tree gives a shared argument to only one of its predicates
             taken = barred.union(graph.ancestors(head))
@@ -191,21 +198,19 @@ class EdgeReader:
         before = graph.words[first - 1]
         # A word before an earlier phrase is an outer clause's: "said that Ana left".
         is_marked = predicate < first and graph.is_loose(first - 1) and before in MARKERS
+        is_marked &= role in ROLES
         if is_marked and before == "by" and role == "ARG1":
             role = circumstances.role_after_by(graph.words[head], is_bare=first == last)
             first -= role != "ARG1"
         probabilities = [edge.probability for edge in path if edge.probability is not None]
-        phrase = self.quoted(role, head, first, last)
-        return replace(
-            phrase,
-            probability=prod(probabilities) if probabilities else None,
-            marker=before if is_marked else None,
-        )
+        probability = prod(probabilities) if probabilities else None
+        marker = marker or (before if is_marked else None)
+        return self.quoted(role, head, first, last, probability=probability, marker=marker)
 
     def is_clause(self, head: int) -> bool:
         return self.kinds.get(head, "noun") not in ("noun", "apposition")
 
-    def quoted(self, role: str, head: int, first: int, last: int) -> Argument:
+    def quoted(self, role: str, head: int, first: int, last: int, **fields: Any) -> Argument:
         return Argument(
             role=role,
             word=self.graph.sentence.tokens[head - 1].form,
@@ -213,22 +218,43 @@ class EdgeReader:
             text=self.text.quote(first, last),
             span=self.text.span(first, last),
             predicate=head if self.is_clause(head) else None,
+            **fields,
         )
 
     def apposition(self, comma: int, edge: Edge) -> list[Argument]:
         """The phrases on either side of the comma, without any relative clause of the whole."""
         graph, found = self.graph, []
-        for role, head in zip(("ARG1", "ARG2"), sorted(edge[:2]), strict=True):
+        # A name is what is spoken of, even where it comes second.
+        heads = sorted(edge[:2], key=lambda word: (not graph.tags[word].startswith("NNP"), word))
+        for role, head in zip(("ARG1", "ARG2"), heads, strict=True):
             outside = {edge.head, edge.dependent, *graph.ancestors(head)} - {head}
-            outside.update(one for one in graph.children[head] if (one < comma) != (head < comma))
+            outside.update(
+                one
+                for one in graph.children[head]
+                if (one < comma) != (head < comma) or (one > head and graph.words[head + 1] == ",")
+            )
             first, last = extent(graph, head, [head], outside, is_clause=False)
-            first, last = (
-                (first, min(last, comma - 1)) if head < comma else (max(first, comma + 1), last)
-            )
-            found.append(
-                replace(self.quoted(role, head, first, last), probability=edge.probability)
-            )
+            ends = (first, min(last, comma - 1)) if head < comma else (max(first, comma + 1), last)
+            found.append(self.quoted(role, head, *ends, probability=edge.probability))
         return found
+
+
+class HeadReader(EdgeReader):
+    """Gives each phrase as its head alone, for when its other words are known from elsewhere."""
+
+    def _phrase(
+        self,
+        predicate: int,
+        role: str,
+        roots: list[int],
+        path: list[Edge],
+        barred: set[int],
+        marker: str | None = None,
+    ) -> Argument:
+        head = roots[-1]
+        return Argument(
+            role, "", head, "", None, None, marker, head if self.is_clause(head) else None
+        )
 
 
 def is_event_noun(name: str) -> bool:

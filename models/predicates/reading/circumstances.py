@@ -54,6 +54,8 @@ def clause_role(conjunction: str, verb: str) -> str:
 
 def role_after_by(noun: str, *, is_bare: bool) -> str:
     """The doer of a passive, but not in "shipped by sea" or "pitched by the lake"."""
+    if _is_time(noun, ""):
+        return "when"
     if noun in WORDS["means" if is_bare else "landmarks"]:
         return "how" if is_bare else "where"
     return "ARG1"

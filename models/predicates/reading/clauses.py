@@ -133,17 +133,38 @@ class Clause:
         edges.sort(key=lambda edge: graph.parents[edge.dependent] != edge.head)
         if link := next(filter(None, map(self._link, edges)), None):
             return link
-        above = next((one for one in graph.ancestors(self.word) if one not in tops), None)
-        if above is None:
-            return None
-        is_relative = graph.kinds[above] in NOMINAL and graph.kinds[self.word] not in NOMINAL
-        return Link("relative" if is_relative else "adjunct", graph.downwards(above)[-1])
+        return self._unlabelled_link(tops)
+
+    def _unlabelled_link(self, tops: list[int]) -> Link | None:
+        """For a word that no edge leads to: a relative clause, or one that the parser lost."""
+        graph = self.graph
+        conjunction = graph.words[self.start - 1]
+        if conjunction in ("and", "or", "nor") and self.form == "bare" and not self.has_subject:
+            verbs = (word for word in range(self.start - 2, 0, -1) if graph.kinds[word] == "verb")
+            if first := next(verbs, None):
+                return Link("conjunct", first, Edge(first, self.word, f"_{conjunction}_c"))
+        # The tree may have reached the word through a clause that belongs under it.
+        below = {
+            word
+            for top in tops
+            for edge in graph.arguments(top)
+            for word in graph.downwards(edge.dependent)
+            if graph.kinds[word] not in NOMINAL
+        }
+        for above in graph.ancestors(self.word):
+            if above not in tops and above not in below:
+                is_relative = graph.kinds[above] in NOMINAL and self.form != "noun"
+                return Link("relative" if is_relative else "adjunct", graph.downwards(above)[-1])
+        return None
 
     def _link(self, edge: Edge) -> Link | None:
         graph, source = self.graph, edge.head
         if is_coordination(edge):
             return Link("conjunct", graph.downwards(source)[-1], edge)
-        if graph.parents[source] == edge.dependent or edge.label not in (*ROLES, "than"):
+        # "Failed" hangs from "pay" in "firms that failed to pay", as a mere modifier would.
+        is_raised = self.form == "to" or (graph.kinds[source] == "verb" and self.form == "that")
+        is_modifier = graph.parents[source] == edge.dependent and not is_raised
+        if is_modifier or edge.label not in (*ROLES, "than"):
             return None
         is_adjective = graph.frames[source].startswith("a") and edge.label != "ARG1"  # "about to"
         if edge.label != "than" and (is_adjective or graph.kinds[source] in _GOVERNORS):
@@ -151,7 +172,10 @@ class Clause:
         others = [e for e in graph.outgoing[source] if e != edge and e.label != "mwe"]
         if edge.label == "ARG1" or not others:
             return None
-        return Link("adjunct", graph.downwards(others[0].dependent)[-1], edge)
+        host = graph.downwards(others[0].dependent)[-1]
+        if graph.words[source] == "nor":
+            return Link("conjunct", host, Edge(host, self.word, "_nor_c"))
+        return Link("adjunct", host, edge)
 
     def _look_left(self) -> int:
         """Gather the function words, passing over the predicate's own phrases. Returns the first
@@ -164,6 +188,8 @@ class Clause:
                 if form in _BOUNDARIES and form not in _MARKERS:
                     break
                 self.lead.append(word)
+                if form == "," and (opening := self._interruption(word)):
+                    word = opening
                 if form in _MARKERS or (form == "to" and not self._leads_to(word - 1)):
                     return word
                 word -= 1
@@ -175,6 +201,18 @@ class Clause:
             else:
                 break
         return word + 1
+
+    def _interruption(self, comma: int) -> int | None:
+        """The first comma of "shall not, without consent, assign", however that was parsed."""
+        graph = self.graph
+        if comma == self.word - 1 and graph.tags[self.word] in ("VB", "VBP", "NN"):
+            for word in range(comma - 1, 1, -1):
+                before = word - 1 - (graph.words[word - 1] == "not")
+                if graph.words[word] == "," and graph.words[before] in english.MODALS:
+                    return word if graph.kinds[self.word] == "verb" else None
+                if graph.words[word] in english.MODALS:
+                    break
+        return None
 
     def _leads_to(self, word: int) -> bool:
         """Whether the word belongs to the infinitive after it: not to go, is to go."""
@@ -200,6 +238,8 @@ class Clause:
     def _is_function_word(self, word: int) -> bool:
         graph = self.graph
         if graph.words[word] in english.MODALS and graph.tags[word] in ("MD", ""):
+            return True
+        if graph.words[word] in english.NOT and graph.words[word - 1] in english.MODALS:
             return True
         if graph.is_loose(word):
             return graph.words[word] != "of" and graph.tags[word] != "POS"

@@ -92,6 +92,7 @@ class Graph:
         self.firsts = list(range(len(self.words)))  # the first word of each subtree
         for word, parent in reversed(self.parents.items()):
             self.firsts[parent] = min(self.firsts[parent], self.firsts[word])
+        self.lemmas: dict[int, str] = {}  # those that were asked for
         self.scopes = {word: edge for word in self.parents if (edge := self._scope(word))}
 
     def is_loose(self, word: int) -> bool:

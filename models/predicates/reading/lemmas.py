@@ -34,6 +34,12 @@ def lexicon() -> Lexicon:
 
 
 def lemma(graph: Graph, word: int) -> str:
+    if word not in graph.lemmas:
+        graph.lemmas[word] = _lemma(graph, word)
+    return graph.lemmas[word]
+
+
+def _lemma(graph: Graph, word: int) -> str:
     token, form = graph.sentence.tokens[word - 1], graph.words[word]
     is_named = token.lemma and not _PLACEHOLDER.fullmatch(token.lemma)
     name = token.lemma if token.lemma and is_named else graph.name(word)
@@ -61,7 +67,7 @@ def base_form(form: str, known: Container[str], guess: str) -> str:
     stem = found[1]
     stems = [stem + "e", stem, re.sub("i$", "y", stem), re.sub(r"(.)\1$", r"\1", stem)]
     if _SHORT_STEM.fullmatch(stem) and found[2] in ("ed", "ing"):
-        stems.remove(stem)
+        stems = [one for one in stems if one != stem]
     fitting = [one for one in stems if one in known and (found[2] != "s" or one == stem)]
     is_plain = guess == form and guess in known and not form.endswith(("ed", "ing"))
     return guess if guess in fitting or is_plain or not fitting else fitting[0]

@@ -10,6 +10,7 @@ from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, reach
 Span = tuple[int, int]
 
 _PAIRS = {"(": ")", "[": "]", "“": "”", "``": "''", "-lrb-": "-rrb-", '"': '"'}
+_MARKS = {*_PAIRS, *_PAIRS.values()}
 _CLAUSE_OPENERS = english.AUXILIARIES | {"to", "there", "it", "if", "whether"}
 _TYPESET = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐\d\]–—] *[\r\n]|  ")  # may differ from its words
 
@@ -65,7 +66,7 @@ def balanced(graph: Graph, first: int, last: int) -> Span:
     def is_at(word: int, *marks: str) -> bool:
         return graph.is_loose(word) and graph.words[word] in marks
 
-    for opening, closing in _PAIRS.items():
+    for opening, closing in () if _MARKS.isdisjoint(graph.words) else _PAIRS.items():
         inside = graph.words[first : last + 1]
         surplus = inside.count(opening) - inside.count(closing)
         is_odd = opening == closing and inside.count(opening) % 2 == 1

@@ -5,7 +5,6 @@ ARG0. Our ARG1 is always the subject of the active voice.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from sdp_gnn.data_utils.spans import Span
 from sdp_gnn.models.predicates.reading import english
@@ -21,6 +20,7 @@ _ROLE_OF_LABEL = {
 }
 # Relative pronouns, what the status tells, words such as "however", and light verbs' parts.
 _NO_PHRASE = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "ARGM-PRR", "V")
+_MARKER_STARTS = {marker.split()[0] for marker in MARKERS}
 _PUNCTUATION = english.word_set(", . ; : ! ? - -- – — \" “ ” `` '' ( ) -lrb- -rrb-")
 
 
@@ -114,16 +114,16 @@ class RoleReader:
         if role in ROLES:
             ruled = self._match(span)
             # "On the mat" after "put" keeps its preposition, and an infinitive its "to".
-            is_kept = marker == "to" and self.edges.is_clause(head)
-            is_kept |= bool(
-                marker and ruled and ruled.role in ROLES and ruled.text.startswith(f"{marker} ")
-            )
+            is_infinitive = marker == "to" and self.graph.kinds[head] == "verb"
+            is_kept = is_infinitive or (ruled and ruled.role in ROLES and ruled.marker)
             first = span.start + (0 if is_kept or not marker else len(marker.split()))
-            marker = None if marker == "to" and self.edges.is_clause(head) else marker
+            marker = None if is_infinitive else marker
             parts = list(self._conjuncts(max(head, first), first, span.end))
         for word, first, last in parts:
-            yield replace(
-                self.edges.quoted(role, word, *balanced(self.graph, first, last)),
+            yield self.edges.quoted(
+                role,
+                word,
+                *balanced(self.graph, first, last),
                 probability=span.probability,
                 marker=marker,
                 label=span.label,
@@ -176,6 +176,8 @@ class RoleReader:
     def _marker(self, span: Span) -> str | None:
         """Not the "about" of "about ten", nor the "that" of "that car"."""
         graph = self.graph
+        if graph.words[span.start] not in _MARKER_STARTS:
+            return None
         for end in range(min(span.start + 3, span.end), span.start, -1):
             if (marker := " ".join(graph.words[span.start : end])) in MARKERS:
                 is_other = graph.frames[span.start] == "x:e-u" or graph.tags[span.start] == "WDT"

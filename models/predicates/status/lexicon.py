@@ -21,7 +21,7 @@ for _row in DERIVED.read_text(encoding="utf-8").splitlines():
 
 # The tables to look in, for each form of complement.
 _TABLES = {
-    "that": ("that", "clause"),
+    "that": ("that", "clause", "bare"),
     "to": ("to", "clause"),
     "ing": ("ing", "clause"),
     "bare": ("bare", "that", "clause"),

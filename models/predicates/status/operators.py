@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from sdp_gnn.data_utils.sentence import Edge
 from sdp_gnn.models.predicates.reading import english
 from sdp_gnn.models.predicates.reading.clauses import Clause
 from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, is_coordination, reach
@@ -19,14 +20,14 @@ def is_legal(graph: Graph) -> bool:
 
 
 def modal_words(clauses: Sequence[Clause]) -> list[int]:
-    graph = clauses[0].graph
-    found = {
-        word
-        for clause in clauses
-        for word in (*clause.auxiliaries, *clause.operators[1:])
-        if graph.kinds[word] == "modal" or graph.words[word] in english.MODALS
-        if graph.words[word] != "'d" or graph.tags[clause.word] != "VBN" or clause.has(english.HAVE)
-    }
+    found = set()
+    for clause in clauses:
+        graph = clause.graph
+        for word in (*clause.auxiliaries, *clause.operators[1:]):
+            is_had = graph.words[word] == "'d" and graph.tags[clause.word] == "VBN"
+            is_modal = graph.kinds[word] == "modal" or graph.words[word] in english.MODALS
+            if is_modal and (not is_had or clause.has(english.HAVE)):
+                found.add(word)
     return sorted(found)
 
 
@@ -40,7 +41,13 @@ def modal_name(graph: Graph, word: int) -> str:
 
 def under_modals(stance: Stance, clauses: Sequence[Clause], negations: set[int]) -> Stance:
     """The first of `clauses` is the predicate's own, and the others lend it their auxiliaries."""
-    graph = clauses[0].graph
+    for clause in clauses[-1:]:
+        graph = clause.graph
+        for to in clause.find("to"):
+            if (
+                to - 1 in clause.auxiliaries and graph.words[to - 1] in english.BE
+            ):  # "is to be sold"
+                stance = stance.under("required" if is_legal(graph) else "future", [to - 1, to])
     for word in modal_words(clauses):
         name, effect = modal_name(graph, word).removesuffix(" to"), _effect(clauses[-1], word)
         if graph.words[word] == "cannot":
@@ -86,6 +93,37 @@ def _effect(clause: Clause, word: int) -> str:
         return "opposite"
     names = {"got": "have", "used": "use", "going": "go", "gon": "go", "supposed": "suppose"}
     return implication([names.get(name, name)], "to") or "possible"
+
+
+def borrows(clause: Clause, first: Clause, conjunction: str) -> bool:
+    """Whether a conjunct's auxiliaries serve this one too, as in "will not sing or dance"."""
+    graph = clause.graph
+    if clause.has_subject:
+        return False
+    if clause.auxiliaries:  # "shall sign and be bound"
+        return graph.words[min(clause.auxiliaries)] in ("be", "been", "have")
+    if conjunction in ("or", "nor"):
+        return True
+    lender, own = graph.tags[first.word], graph.tags[clause.word]
+    if graph.kinds[clause.word] == "verb" and lender in ("VBD", "VBZ"):
+        return False
+    is_tensed = own == "VBZ" or (own in ("VBD", "VBN") and lender != "VBN")
+    return not is_tensed and (conjunction not in ("but", "yet") or own == "VB")
+
+
+def conjunction_word(graph: Graph, edge: Edge, conjunction: str) -> int:
+    between = range(edge.dependent, edge.head, -1)
+    return next((one for one in between if graph.words[one] in conjunction.split()), edge.dependent)
+
+
+def alternative(clause: Clause) -> int | None:
+    """The "or" of "he lost it or sold it"."""
+    graph = clause.graph
+    for word in clause.operators:
+        for edge in graph.outgoing[word] + graph.incoming[word]:
+            if edge.label == "_or_c" and clause.form != "noun":
+                return conjunction_word(graph, edge, "or")
+    return None
 
 
 def under_modifiers(stance: Stance, clause: Clause) -> Stance:
