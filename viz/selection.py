@@ -109,7 +109,3 @@ def _cases(*files: Iterable[Sentence]) -> Iterator[Case]:
             )
         gold, first, second = sentences
         yield Case(gold, first, second, (distance(gold, first), distance(gold, second)))
-
-
-def by_disagreement(*files: Iterable[Sentence]) -> list[tuple[Sentence, ...]]:
-    return [case[:3] for case in best_cases(*files)]

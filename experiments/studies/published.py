@@ -23,6 +23,7 @@ LF = {
     "hosdp-gcn-vanilla/basic": (93.3, 88.0, 94.8, 91.1, 85.6, 83.6),
 }
 SIZES = ("sentences", "words", "edges", "labels", "frames", "unattached words")
+_OF_SPANS = {"edges": "spans", "labels": "roles", "frames": "senses"}
 
 
 def published(variant: str, representation: str, split: str) -> float | None:
@@ -57,8 +58,10 @@ def sizes(results: Results) -> Iterator[Table]:
             for sentence in split.sentences:
                 statistics.add(sentence)
             summary = statistics.summary()
-            rows.append([corpus.name, split.name, *(count(summary[name]) for name in SIZES)])
+            found = (summary.get(name, summary.get(_OF_SPANS.get(name, ""), 0)) for name in SIZES)
+            rows.append([corpus.name, split.name, *map(count, found)])
     note = "Labels and frames are counts of distinct ones. Tops count as neither edges nor labels."
+    note += " PropBank's edges, labels and frames are its spans, roles and senses."
     yield Table("statistics", "The corpora", ["corpus", "split", *SIZES], rows, note)
 
 

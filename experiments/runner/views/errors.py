@@ -21,7 +21,7 @@ from sdp_gnn.experiments.runner.output.exhibits import (
 from sdp_gnn.experiments.runner.results import Results
 from sdp_gnn.experiments.runner.views.scores import WHOLE, Part, labelled_f1s
 from sdp_gnn.viz.graphs import case_study
-from sdp_gnn.viz.selection import by_disagreement, numbered
+from sdp_gnn.viz.selection import best_cases, numbered
 
 N_LABELS = 20  # so that a table fits a page
 OTHER_LABELS: Group = (1, "all others")
@@ -71,7 +71,9 @@ def _breakdown(results: Results, shown: Sequence[str], corpus: Corpus, split: Sp
     header = ["by", "group", "gold", *labels, *["difference", "95% interval"] * (len(shown) - 1)]
     title = f"Errors of {' against '.join(reversed(labels))} on {place}"
     note = f"F1, with precision and recall. {_METHOD}"
-    return Table(f"errors {shown[-1]} {place}", title, header, rows, note, detail=True)
+    name = f"errors {shown[-1]} {place}"
+    # A label may hold a word, as obl:because_of does.
+    return Table(name, title, header, rows, note, detail=True, has_text=has_graphs)
 
 
 def _commonest(tally: Tally) -> Tally:
@@ -179,7 +181,7 @@ def case(results: Results) -> Iterator[Picture]:
             continue
         names = (results.baseline, max(rivals, key=rivals.__getitem__))
         outputs = (next(results.graphs(name, corpus, dev)) for name in names)
-        gold, *parses = by_disagreement(numbered(dev.sentences), *outputs)[0]
+        [(gold, *parses, _)] = best_cases(numbered(dev.sentences), *outputs)
         figure = case_study(gold, dict(zip(map(results.label, names), parses, strict=True)))
-        title = f"Sentence {gold.id} of {corpus.name} dev, by {' and '.join(names)}"
+        title = f"Sentence {gold.id} of {corpus.name} dev, which best tells {' from '.join(names)}"
         yield Picture(f"case {corpus.name}", title, figure, has_text=True)

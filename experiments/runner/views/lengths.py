@@ -21,7 +21,6 @@ from sdp_gnn.experiments.runner.views.scores import Part, significance
 from sdp_gnn.viz import charts
 
 LONG_SENTENCE = 30  # words: beyond this, HOSDP's paper sees its largest gains
-N_SERIES = 4
 
 LONG_SENTENCES = Part(
     f"LF in sentences of over {LONG_SENTENCE} words",
@@ -81,7 +80,9 @@ def _by_length(results: Results, by: str, axis: str) -> Iterator[Table | Picture
             results.baseline,
             *(run.variant for run in by_priority(results.study, results.runs)),
         ]
-        shown = [variant for variant in dict.fromkeys(ranked) if scores[variant]][:N_SERIES]
+        shown = [variant for variant in dict.fromkeys(ranked) if scores[variant]][
+            : charts.MAX_SERIES
+        ]
         lines = {
             results.label(v): {
                 b: summarise([100 * c.f1 for c in own]) for b, own in scores[v].items()
@@ -95,5 +96,5 @@ def _by_length(results: Results, by: str, axis: str) -> Iterator[Table | Picture
                 for label, line in lines.items()
             }
             gain = f"LF less {results.baseline}'s mean"
-            figure = charts.by_bucket(buckets, gains, x_label=axis, y_label=gain)
+            figure = charts.by_bucket(buckets, gains, x_label=axis, y_label=gain, reference=0.0)
             yield Picture(f"{name} gain", f"{gain}, {title}", figure)

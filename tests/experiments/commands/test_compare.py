@@ -28,3 +28,45 @@ def test_an_output_of_other_sentences_is_refused(sdp, files):
     result = sdp("compare", *files)
     assert result.status == 2
     assert "ends after 1 sentence" in result.err
+
+
+def test_several_files_a_side_are_compared_by_their_means(sdp, files):
+    gold, baseline, system = files
+    result = sdp("compare", gold, baseline, system, "vs", gold, "--by", "label", "--json")
+    figures = json.loads(result.out)
+    assert (figures["baseline"], figures["system"], figures["n_runs"]) == (0.5, 1, [2, 1])
+    row = figures["breakdowns"]["label"][0]
+    assert (row["baseline_LP"], row["baseline_LR"], row["system_LR"]) == (1, 0.5, 1)
+    assert row["baseline"] == pytest.approx((20 / 50 + 60 / 70) / 2)
+    assert row["interval"][0] < 1 - 60 / 70 < 1 - 20 / 50 < row["interval"][1]
+    assert figures["confusions"] == [
+        {"gold": "ARG1", "predicted": "ARG2", "baseline": 40, "system": 0}
+    ]
+
+
+def test_the_sentences_behind_a_cell_are_listed(sdp, files):
+    printed = sdp("compare", *files, "--samples", 9, "--confused", "ARG1", "ARG2").out
+    assert printed.count("  w1 (1) -ARG1-> w2 (2) taken for ARG2: 1 baseline, 0 system") == 20
+    assert printed.count("1 baseline, 1 system") == 10
+    result = sdp("compare", *files, "--samples", 9, "--errors", "label=ARG2", "--json")
+    rows = json.loads(result.out)["mistakes"]
+    assert (len(rows), {(row["mistake"], row["text"]) for row in rows}) == (
+        30,
+        {("spurious", "w1 w2")},
+    )
+
+
+@pytest.mark.parametrize(
+    ("more", "remedy"),
+    [
+        (["gold.sdp"], "put the word vs"),
+        (["vs"], "put the word vs"),
+        (["system.sdp", "vs", "gold.sdp"], "stands twice"),
+        (["--confused", "ARG1", "arg2"], "Choose from: ARG1, ARG2"),
+        (["--errors", "ARG2"], "as in label=ARG2"),
+    ],
+)
+def test_mistakes_get_a_remedy(sdp, files, monkeypatch, more, remedy):
+    monkeypatch.chdir(files[0].parent)
+    result = sdp("compare", *files, "--samples", 9, *more)
+    assert (result.status, remedy in result.err) == (2, True)

@@ -27,4 +27,4 @@ def root(_trained, tmp_path):
 def no_pictures(monkeypatch):
     """Rendering is most of a small study's time."""
     monkeypatch.setattr("sdp_gnn.viz.save", lambda figure, path: path.write_bytes(b""))
-    monkeypatch.setattr("sdp_gnn.experiments.runner.views.cases.case_study", lambda *_: Figure())
+    monkeypatch.setattr("sdp_gnn.experiments.runner.views.errors.case_study", lambda *_: Figure())

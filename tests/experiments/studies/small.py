@@ -1,10 +1,15 @@
 """Very small corpora, and the command that runs studies on them."""
 
 import json
+import re
 from itertools import islice
 
 from sdp_gnn.data_utils import demo
 from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.experiments.runner.corpora import open_corpora
+from sdp_gnn.experiments.runner.plan import plan_runs
+from sdp_gnn.experiments.runner.run import Choices
+from sdp_gnn.experiments.runner.study import find_study
 
 SMALL = (
     "--preset",
@@ -12,8 +17,8 @@ SMALL = (
     "train.epochs=2",
     "train.batch_tokens=40",
     "train.learning_rate=0.02",
-    "hosdp.first_pass=vanilla",
 )
+WITH_HOSDP = re.compile(r"main|.*claims|.*-length|hosdp-.*|orphans|first-pass")
 
 
 def make_corpus(folder, *, start=0):
@@ -27,6 +32,7 @@ def make_corpus(folder, *, start=0):
 def arguments(name, root, *more, corpus="first"):
     usual = {"--store": root / "store", "--out": root / "out", "--samples": 200}
     options = [word for pair in usual.items() if pair[0] not in more for word in pair]
+    options += ["hosdp.first_pass=vanilla"] * bool(WITH_HOSDP.fullmatch(str(name)))
     return list(map(str, ("experiment", name, "--corpus", root / corpus, *options, *SMALL, *more)))
 
 
@@ -46,3 +52,10 @@ def tables(root, out="out"):
 
 def records(root):
     return [json.loads(line) for line in (root / "out" / "runs.jsonl").read_text().splitlines()]
+
+
+def planned(name, root, **choices):
+    """A bundled study's runs on root/first, with one seed, by variant."""
+    corpora = open_corpora([root / "first"], dev_only=False)
+    runs = plan_runs(find_study(name), corpora, Choices(root, root, n_seeds=1, **choices))
+    return {run.variant: run for run in runs}

@@ -4,13 +4,19 @@ import json
 import logging
 import re
 import shutil
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from filelock import FileLock
+from hypothesis import assume, given
 
 from sdp_gnn.data_utils.formats import read
+from sdp_gnn.experiments.runner.corpora import SplitFile
+from sdp_gnn.experiments.runner.record import Record, mistakes
 from sdp_gnn.experiments.training.loop import Loop
+from tests.data_utils.metrics.graphs import corpora
 from tests.experiments.studies.small import arguments, records, states, tables
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -18,17 +24,60 @@ pytestmark = pytest.mark.usefixtures("no_pictures")
 FINISHED = ("--only", "biaffine,hosdp-gcn", "--seeds", 2)
 
 
-@pytest.mark.parametrize("study", ["sentence-length", "edge-length"])
-def test_the_tables_need_no_store(sdp, root, study):
-    sdp(*arguments(study, root, *FINISHED))
+def test_the_tables_and_the_case_need_no_store(sdp, root):
     expected = tables(root)
     shutil.rmtree(root / "store")
-    result = sdp(*arguments(study, root, *FINISHED, "--out", root / "beside"))
-    assert "lacks the parses of 4 finished run(s)" in result.out
+    assert sdp(*arguments("main", root, *FINISHED, "--out", root / "beside")).status == 0
     assert tables(root, "beside") == expected
-    assert (root / "beside/curves-first.png").exists()
+    assert (root / "beside/case-first.png").exists()
     assert not (root / "store").exists()
     assert not (root / "beside/runs").exists()
+
+
+def test_a_lost_record_is_made_again_from_the_store(sdp, root):
+    expected = tables(root)["significance"]
+    shutil.rmtree(root / "out")
+    assert states(sdp, root, *FINISHED) == ["to parse"] * 4
+    result = sdp(*arguments("main", root, *FINISHED, "--report-only"))
+    assert (tables(root)["significance"], "epoch 1" in result.err) == (expected, False)
+
+
+@given(corpora())
+def test_the_mistakes_give_back_the_graphs(tmp_path_factory, corpus):
+    gold, system = corpus
+    assume(gold)
+    split, path = (
+        SimpleNamespace(key="dev", sentences=gold),
+        tmp_path_factory.getbasetemp() / "r.json",
+    )
+    Record({}, mistakes(split, system)).write(path)
+    graphs = Record.read(path).graphs(split)
+    assert [set(s.edges) for s in graphs] == [set(s.edges) for s in system]
+
+
+def test_a_setting_that_a_later_release_adds_orphans_no_run(sdp, root, monkeypatch):
+    """The stored runs lack the setting and have other names, as if they were made before it."""
+    for path in [*root.glob("out/runs/*.json"), *root.glob("store/*/plan.json")]:
+        stored = json.loads(path.read_text())
+        del stored["settings"]["train.clip"]
+        path.write_text(json.dumps(stored))
+    for path in [*root.glob("out/runs/*"), *root.glob("store/*")]:
+        path.rename(path.with_stem(path.stem[:-12] + path.stem[:-13:-1]))
+    next(root.glob("out/runs/hosdp*.json")).unlink()
+    assert sorted(states(sdp, root, *FINISHED)) == ["finished"] * 3 + ["to parse"]
+
+    def migrate(config, format):
+        return config | {"train": {"clip": 1.0} | config["train"]}
+
+    monkeypatch.setattr("sdp_gnn.experiments.runner.migrations.migrate_config", migrate)
+    assert states(sdp, root, *FINISHED) == ["to train"] * 4
+    assert states(sdp, root, *FINISHED, "train.clip=1").count("finished") == 3
+
+
+def test_the_digests_that_stored_runs_name_do_not_drift():
+    """If this fails, every stored run is orphaned, and the change needs a migration."""
+    dev = SplitFile("dev", Path(__file__).with_name("format-2") / "demo/dev.sdp")
+    assert dev.key == "dev-DIGEST"
 
 
 def test_the_files_hold_no_text_and_no_path(root):
@@ -38,8 +87,9 @@ def test_the_files_hold_no_text_and_no_path(root):
     for path in kept:
         strings = set(re.findall(r'"([^"]*)"', path.read_text()))
         assert not strings & words and not any("/" in string for string in strings)
-        with np.load(path.with_suffix(".npz")) as counts:
-            assert {array.dtype.kind for array in counts.values()} == {"u"}
+        with np.load(path.with_suffix(".npz")) as arrays:
+            texts = {text for x in arrays.values() if x.dtype.kind == "U" for text in x.tolist()}
+        assert texts <= {e.label for s in read(root / "first/train.sdp") for e in s.edges}
 
 
 def test_a_run_is_kept_as_soon_as_it_ends(sdp, root, monkeypatch):
@@ -70,28 +120,15 @@ def test_a_lost_vanilla_parser_is_trained_again(sdp, root):
 
 def test_views_of_parses_say_when_there_are_none(sdp, root):
     shutil.rmtree(root / "store" / records(root)[0]["run"])
-    result = sdp(*arguments("orphans", root, *FINISHED))
-    assert re.search(r"\| biaffine \|.*no parses", result.out)
-    assert tables(root)["orphans"][1]["LF"]["mean"] > 0
     (root / "mine.py").write_text(
         "from sdp_gnn.experiments.runner import Study\n"
+        "from sdp_gnn.experiments.studies.comparison import PINNED\n"
         "def view(results):\n"
         "    yield results.predictions('biaffine', *next(results.splits()))[1]\n"
-        "STUDY = Study('mine', 'Why?', {'biaffine': {'parser': 'biaffine'}}, views=[view])\n"
+        "STUDY = Study('mine', 'Why?', {'biaffine': {'parser': 'biaffine'}}, PINNED, [view])\n"
     )
     result = sdp(*arguments(root / "mine.py", root, "--seeds", 2))
     assert "left out, as the store lacks the parses of biaffine on first" in result.out
-
-
-def test_the_stores_own_run_replaces_one_from_elsewhere(sdp, root):
-    expected = records(root)
-    path = root / "out/runs" / f"{expected[0]['run']}.json"
-    other = json.loads(path.read_text())
-    for split in other["splits"].values():
-        split["LF"] = 1.0
-    path.write_text(json.dumps(other))
-    sdp(*arguments("main", root, *FINISHED))
-    assert records(root) == expected
 
 
 @pytest.mark.parametrize("suffix", [".json", ".npz"])
@@ -114,7 +151,7 @@ def test_a_wait_for_a_lock_is_announced(sdp, root):
             lock.release()
         return True
 
-    logger = logging.getLogger("sdp_gnn.experiments.runner.job")
+    logger = logging.getLogger("sdp_gnn.experiments.runner.run")
     logger.addFilter(let_go_once_told)
     result = sdp(*arguments("main", root, *FINISHED, "--retrain"))
     logger.removeFilter(let_go_once_told)

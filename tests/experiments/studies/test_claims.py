@@ -1,15 +1,15 @@
+import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.metrics import paired_bootstrap
-from sdp_gnn.experiments.runner.corpora import open_corpora
-from sdp_gnn.experiments.runner.plan import Choices, plan_runs
-from sdp_gnn.experiments.runner.study import find_study
+from sdp_gnn.experiments.runner.corpora import SplitFile
 from sdp_gnn.experiments.runner.views.verdicts import verdict
-from tests.experiments.studies.small import arguments, make_corpus, records, tables
+from tests.experiments.studies.small import arguments, make_corpus, planned, records, tables
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -43,7 +43,7 @@ def test_claims_come_from_the_main_studys_runs(sdp, root, monkeypatch):
         assert sdp(*arguments("claims", root, *PAIR)).status == 0
         return tables(root)["claims first"]
 
-    monkeypatch.setattr("sdp_gnn.experiments.runner.views.comparisons.LONG_SENTENCE", 7)
+    monkeypatch.setattr("sdp_gnn.experiments.runner.views.lengths.LONG_SENTENCE", 10)
     first, second, *_ = rows = judged()
     gold = list(read(root / "first/test.id.sdp"))
     sides = [stored_parses(root, variant) for variant in ("biaffine", "hosdp-gcn-vanilla")]
@@ -59,7 +59,7 @@ def test_claims_come_from_the_main_studys_runs(sdp, root, monkeypatch):
     assert (first["test.id claimed"], first["test.id verdict"]) == (0.5, "cannot tell (few seeds)")
     assert (second["test.id claimed"], second["test.id verdict"]) == (0.7, "not run")
     [longer] = [row["test.id ours"] for row in rows if "30 words" in row["claim"]]
-    long, short = compare(lambda s: len(s) > 7), compare(lambda s: len(s) <= 7)
+    long, short = compare(lambda s: len(s) > 10), compare(lambda s: len(s) <= 10)
     assert longer["difference"] == pytest.approx(100 * (long.difference - short.difference))
     assert np.ptp(longer["interval"]) > 100 * max(np.ptp(long.interval), np.ptp(short.interval))
 
@@ -93,25 +93,21 @@ def test_each_gnn_meets_its_own_control(sdp, root, first_pass, control, label):
 
 
 def test_the_ablations_share_runs_with_main_and_claims(tmp_path):
-    corpora = open_corpora([make_corpus(tmp_path / "first")], dev_only=False)
-
-    def jobs(study):
-        runs = plan_runs(find_study(study), corpora, Choices(tmp_path, n_seeds=1))
-        return {run.variant: run.job for run in runs}
-
-    main, claims = jobs("main"), jobs("claims")
-    names = {job.digest: variant for variant, job in main.items()}
+    make_corpus(tmp_path / "first")
+    main, claims = planned("main", tmp_path), planned("claims", tmp_path)
+    names = {run.name: variant for variant, run in main.items()}
     for study, shared in {
         "egnn-relations": ["egnn", "egnn-no-messages"],
         "egnn-depth": ["egnn"],
+        "hosdp-layer": ["hosdp-gcn", "hosdp-gat"],
         "hosdp-depth": ["biaffine", "hosdp-no-layers", "hosdp-gcn"],
         "first-pass": ["biaffine", "hosdp-gcn-vanilla", "hosdp-gcn"],
     }.items():
-        own = jobs(study)
-        assert [names[job.digest] for job in own.values() if job.digest in names] == shared
+        own = planned(study, tmp_path)
+        assert [names[run.name] for run in own.values() if run.name in names] == shared
         if study.startswith("egnn"):
-            assert all(own[name].digest == claims[name].digest for name in own.keys() & claims)
-    assert main["hosdp-gat-vanilla"].vanilla == main["biaffine"]
+            assert all(own[name].name == claims[name].name for name in own.keys() & claims)
+    assert main["hosdp-gat-vanilla"].vanilla.name == main["biaffine"].name
 
 
 def test_important_variants_get_all_their_seeds_first(sdp, tmp_path):
@@ -146,3 +142,27 @@ def test_the_published_table_on_semevals_samples(sdp, shared, tmp_path):
     assert rows["egnn", "dm test.ood"]["published"] == 92.0
     rates = {r["variant"]: r["settings"]["train.learning_rate"] for r in records(tmp_path)}
     assert (rates["hosdp-gcn-vanilla"], rates["egnn"]) == (1e-3, 1.5e-3)
+
+
+@pytest.mark.parametrize(
+    ("study", "more", "n_runs"),
+    [("claims", ("train.epochs=4", "parser=egnn-pruned"), 63), ("pretrained", ("--seeds", 1), 1)],
+)
+def test_the_documented_commands_find_the_committed_runs(
+    sdp, tmp_path, monkeypatch, study, more, n_runs
+):
+    """The corpus stands in for deepbank-dm by its digests, which another test holds steady."""
+    results = Path(__file__).parents[3] / "results"
+    record = json.loads(next(results.glob("pretrained/runs/*.json")).read_text())
+    digests = dict(key.split("-") for key in record["splits"]) | record["data"]
+    monkeypatch.setattr(SplitFile, "digest", property(lambda split: digests[split.name]))
+    places = (
+        "--corpus",
+        make_corpus(tmp_path / "first"),
+        "--store",
+        tmp_path,
+        "--out",
+        results / study,
+    )
+    result = sdp("experiment", study, *places, *more, "--dry-run")
+    assert result.out.endswith(f"\n0 of {n_runs} runs to do\n")

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.graphs.edge_graph import PLUGIN_RELATIONS
 from sdp_gnn.experiments.runner import schedule
 from tests.experiments.studies.small import arguments, make_corpus, records, states
 
@@ -25,11 +27,23 @@ STUDY = """
 import sdp_gnn
 STUDY = sdp_gnn.Study("mine", "Why?", {"biased": {"parser": "biased"}})
 """
+UNPINNED = ("inputs.tags=false", "outputs.tags=true", "outputs.lemmas=true", "train.choose_by=all")
+RELATION = """
+import sdp_gnn
+sdp_gnn.register_relation("left")(lambda pair, other: other.head < pair.head)
+"""
+HEAD = """
+import sdp_gnn
+@sdp_gnn.register_head("mood")
+class Mood(sdp_gnn.WordHead):
+    is_shared = True
+"""
 
 
 @pytest.fixture(autouse=True)
 def root(tmp_path, monkeypatch):
     monkeypatch.setattr("sdp_gnn.models.parsers.plugins.PLUGINS", {})
+    monkeypatch.setattr("sdp_gnn.models.plugins.PLUGIN_HEADS", {})
     make_corpus(tmp_path / "first")
     return tmp_path
 
@@ -42,6 +56,11 @@ def test_a_parser_in_the_studys_file_reaches_the_worker_and_names_its_runs(sdp, 
     assert records(root)[0]["settings"]["plugin.bias"] == 1
     assert states(sdp, root, *more, study=study) == ["finished"]
     assert states(sdp, root, *more, "plugin.bias=2", study=study) == ["to train"]
+    study.write_text(PARSER + STUDY.replace("Why?", "Why not?"))
+    assert states(sdp, root, *more, study=study) == ["finished"]
+    (root / "main.py").write_text(PARSER + STUDY)
+    as_variant = ("--code", root / "main.py", "--only", "biaffine,biased", *UNPINNED)
+    assert states(sdp, root, *more, *as_variant, study="egnn-budget") == ["to train", "finished"]
     study.write_text(PARSER.replace(") + self", ") - self") + STUDY)
     assert states(sdp, root, *more, study=study) == ["to train"]
 
@@ -49,13 +68,32 @@ def test_a_parser_in_the_studys_file_reaches_the_worker_and_names_its_runs(sdp, 
 def test_a_worker_runs_the_code_and_refuses_it_if_changed(sdp, root, monkeypatch):
     (root / "mine.py").write_text(STUDY)
     (code := root / "biased.py").write_text(PARSER)
-    start = schedule._start
+    start = schedule.worker_process
 
     def edit_first(*arguments):
         code.write_text(PARSER.replace("0.0", "0.5"))
         return start(*arguments)
 
-    monkeypatch.setattr(schedule, "_start", edit_first)
+    monkeypatch.setattr(schedule, "worker_process", edit_first)
     result = sdp(*arguments(root / "mine.py", root, "--seeds", 1, "--jobs", 2, "--code", code))
     assert (result.status, "source has changed" in result.err) == (2, True)
     assert json.loads((root / "out/tables.json").read_text())["missing"]
+
+
+def test_the_code_of_relations_and_heads_names_the_runs_that_use_them(sdp, root, request):
+    request.addfinalizer(lambda: PLUGIN_RELATIONS.pop("left"))
+
+    def name(code, *more):
+        (root / "code.py").write_text(code)
+        options = ("--code", root / "code.py", "--only", "egnn", "--seeds", 1, "--dry-run")
+        result = sdp(*arguments("main", root, *options, *more))
+        assert result.status == 0, result.err
+        return result.out.split()[2]
+
+    plain, left = name(RELATION), "egnn.relations=[sib,left]"
+    assert name(RELATION, left) != name(RELATION.replace("<", ">"), left)
+    assert name(HEAD) == plain
+    sentences = read(root / "first/train.sdp")
+    write([s.with_layer("mood", ["calm"] * len(s)) for s in sentences], root / "first/train.jsonl")
+    (root / "first/train.sdp").unlink()
+    assert name(HEAD) != name(HEAD.replace("True", "False"))

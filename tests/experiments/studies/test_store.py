@@ -5,13 +5,12 @@ import pytest
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.experiments.runner.corpora import open_corpora
-from sdp_gnn.experiments.runner.plan import Choices, plan_runs
-from sdp_gnn.experiments.runner.study import find_study, study_names
+from sdp_gnn.experiments.runner.study import study_names
 from sdp_gnn.experiments.tracking.tracker import read_metrics
 from sdp_gnn.experiments.training.loop import Loop
 from sdp_gnn.experiments.training.run import train
 from sdp_gnn.experiments.training.run_folder import read_json
-from tests.experiments.studies.small import arguments, make_corpus, records, states, tables
+from tests.experiments.studies.small import arguments, make_corpus, planned, records, states, tables
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -31,6 +30,7 @@ def test_only_the_same_config_is_reused(sdp, root):
     assert states(sdp, root, "--only", "biaffine") == ["finished", "finished", "to train"]
     assert states(sdp, root, *BASELINE, study="first-pass") == ["finished"]
     assert states(sdp, root, *BASELINE, "wandb.project=other") == ["finished"]
+    assert states(sdp, root, *BASELINE, "egnn.n_layers=3", "hosdp.dropout=0.4") == ["finished"]
     assert states(sdp, root, *BASELINE, "encoder.dropout=0.41") == ["to train"]
     assert sorted(root.rglob("*")) == before
 
@@ -46,13 +46,22 @@ def test_changed_data_are_noticed(sdp, root, file, state):
 
 
 def test_changed_vectors_are_noticed(tmp_path):
-    corpora = open_corpora([make_corpus(tmp_path / "first")], dev_only=False)
-    choices = Choices(tmp_path, settings={"inputs.vectors": str(tmp_path / "vectors")}, n_seeds=1)
-    digests = set()
+    make_corpus(tmp_path / "first")
+    settings, names = {"inputs.vectors": str(tmp_path / "vectors")}, set()
     for content in ("dog 1 2\n", "dog 1 2.5\n"):
         (tmp_path / "vectors").write_text(content)
-        digests.add(plan_runs(find_study("hosdp-layer"), corpora, choices)[0].job.digest)
-    assert len(digests) == 2
+        run = planned("hosdp-layer", tmp_path, settings=settings)["hosdp-gcn"]
+        names.add(run.name)
+    assert len(names) == 2
+    assert str(tmp_path) not in str(run.plan)
+
+
+def test_two_corpora_that_differ_only_in_their_tests_share_a_run(sdp, root):
+    shutil.copytree(root / "first", root / "second")
+    write(list(read(root / "first/test.id.sdp"))[1:], root / "second/test.id.sdp")
+    result = sdp(*arguments("main", root, *BASELINE, "--corpus", root / "second"))
+    assert ("missing" in result.out, "epoch 1" in result.err) == (False, False)
+    assert [record["corpus"] for record in records(root)] == ["first", "second"]
 
 
 def test_depending_on_the_biaffine_run_changes_nothing(root, tmp_path):
@@ -63,7 +72,8 @@ def test_depending_on_the_biaffine_run_changes_nothing(root, tmp_path):
     assert stage["seconds"] == biaffine["seconds"] < hosdp["seconds"]
     assert hosdp["seconds"] == read_json(folder / "result.json")["seconds"]
     files = (root / "first/train.sdp", root / "first/dev.sdp.gz")
-    train(*files, tmp_path / "alone", settings=hosdp["settings"])
+    settings = {k: v for k, v in hosdp["settings"].items() if not k.startswith(("egnn", "second"))}
+    train(*files, tmp_path / "alone", settings=settings)
     assert weights(tmp_path / "alone") == weights(folder)
 
 
@@ -114,15 +124,13 @@ def test_a_worker_process_gives_the_same_run(sdp, root):
 
 
 def test_every_bundled_study_has_distinct_valid_variants(tmp_path):
-    corpora = open_corpora([make_corpus(tmp_path / "first")], dev_only=False)
+    make_corpus(tmp_path / "first")
     for split in ("dev", "test.id"):
         (tmp_path / "first" / f"{split}.txt").touch()
     for name in study_names():
-        study = find_study(name)
-        runs = plan_runs(study, corpora, Choices(tmp_path, n_seeds=1))
-        assert study.name == name
+        runs = planned(name, tmp_path)
         n_repeated = 2 * (name == "claims")  # `all` and `depth-2` are `egnn`
-        assert len({run.job.digest for run in runs}) == len(study.variants) - n_repeated
+        assert len({run.name for run in runs.values()}) == len(runs) - n_repeated
 
 
 @pytest.mark.parametrize(
@@ -130,10 +138,9 @@ def test_every_bundled_study_has_distinct_valid_variants(tmp_path):
     [({}, "google-bert/bert-base-cased"), ({"inputs.transformer": "mine"}, "mine")],
 )
 def test_the_inputs_study_takes_the_users_transformer(tmp_path, settings, expected):
-    corpora = open_corpora([make_corpus(tmp_path / "first")], dev_only=False)
-    choices = Choices(tmp_path, settings=settings, n_seeds=1)
-    runs = plan_runs(find_study("hosdp-inputs"), corpora, choices)
-    assert [run.job.settings["inputs.transformer"] for run in runs] == [None] * 6 + [expected] * 3
+    make_corpus(tmp_path / "first")
+    runs = planned("hosdp-inputs", tmp_path, settings=settings).values()
+    assert [run.settings["inputs.transformer"] for run in runs] == [None] * 6 + [expected] * 3
 
 
 def test_a_ud_folder_is_a_corpus(tmp_path):
@@ -153,6 +160,8 @@ def test_a_ud_folder_is_a_corpus(tmp_path):
         ("absent.py", (), "no such file"),
         ("main", ("--only", "egn"), "Did you mean 'egnn'"),
         ("main", ("train.epoch=1",), "Did you mean 'train.epochs'"),
+        ("egnn-depth", ("hosdp.n_layers=3",), "No variant of egnn-depth reads hosdp.n_layers"),
+        ("main", ("train.transformer_learning_rate=0.1",), "No variant of main reads"),
         ("main", ("--corpus", "absent"), "not a folder"),
         ("main", ("--samples", 2_000_000), "1000000"),
         ("main", ("--seeds", 2222), "1000"),

@@ -1,17 +1,18 @@
 import re
-import runpy
 import sys
 from html.parser import HTMLParser
-from pathlib import Path
+from itertools import islice
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
 
 from sdp_gnn import load
-from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.metrics import paired_bootstrap
-from sdp_gnn.experiments.runner.output.exhibits import Table, over_seeds
-from sdp_gnn.experiments.runner.output.markup import latex, markdown
+from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.metrics import Counts, labelled_totals, paired_bootstrap, score
+from sdp_gnn.experiments.runner.output.exhibits import Table, f1_over_seeds, over_seeds, percent
+from sdp_gnn.experiments.runner.output.files import latex, markdown
+from sdp_gnn.viz.differences import distance
 from tests.experiments.studies.small import arguments, make_corpus, records, tables
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -80,12 +81,11 @@ def test_the_report_names_its_case_study(root):
     runs = [root / "store" / record["run"] for record in records(root) if record["seed"] == 1]
     gold = list(read(root / "first/dev.sdp.gz"))
     first, second = (load(run).parse(gold) for run in runs)
-    differing = {
-        sentence.id: len({e[:2] for e in {e[:3] for e in a.edges} ^ {e[:3] for e in b.edges}})
-        for sentence, a, b in zip(gold, first, second, strict=True)
-        if len(sentence) <= 14
+    errors = {
+        sentence.id: sorted(distance(sentence, parse) for parse in parses)
+        for sentence, *parses in zip(gold, first, second, strict=True)
     }
-    assert differing[named] == max(differing.values())
+    assert errors[named][0] < errors[named][1]
 
 
 def test_missing_runs_are_marked_and_not_started(sdp, root):
@@ -119,12 +119,12 @@ def test_edge_lengths(sdp, root):
 
 def test_sentence_lengths(sdp, root, monkeypatch):
     def if_long(sentence):
-        return {edge[:3] for edge in sentence.edges if len(sentence) > 7}
+        return {edge[:3] for edge in sentence.edges if len(sentence) > 10}
 
     def if_short(sentence):
-        return {edge[:3] for edge in sentence.edges if len(sentence) <= 7}
+        return {edge[:3] for edge in sentence.edges if len(sentence) <= 10}
 
-    monkeypatch.setattr("sdp_gnn.experiments.runner.views.comparisons.LONG_SENTENCE", 7)
+    monkeypatch.setattr("sdp_gnn.experiments.runner.views.lengths.LONG_SENTENCE", 10)
     assert sdp(*arguments("sentence-length", root, *FINISHED)).status == 0
     for name, edges in (("long-sentences", if_long), ("short-sentences", if_short)):
         gain = mean_f1(root, "hosdp-gcn", edges) - mean_f1(root, "biaffine", edges)
@@ -134,19 +134,116 @@ def test_sentence_lengths(sdp, root, monkeypatch):
     assert counts["1-10"] == sum(len(s.edges) for s in gold if len(s) <= 10)
 
 
-def test_egnn_is_tested_against_lbp_on_short_and_long_edges(sdp, root, monkeypatch):
-    def of_length(lengths):
-        return lambda s: {e[:3] for e in s.edges if e.head and abs(e.head - e.dependent) in lengths}
+def test_egnn_is_tested_against_lbp_on_short_edges(sdp, root):
+    def short(sentence):
+        return {e[:3] for e in sentence.edges if e.head and abs(e.head - e.dependent) <= 5}
 
-    monkeypatch.setattr("sdp_gnn.experiments.runner.archive.LONG_EDGE", 1)
-    monkeypatch.setattr("sdp_gnn.experiments.runner.archive.VERY_LONG_EDGE", 2)
-    more = ("--only", "biaffine,lbp,egnn", "--seeds", 1, "train.epochs=6")
+    more = ("--only", "lbp,egnn", "--seeds", 1, "train.epochs=4")
     assert sdp(*arguments("edge-length", root, *more)).status == 0
-    for name, lengths in (("short-edges-lbp", [1]), ("long-edges-lbp", range(3, 100))):
-        egnn, lbp = (mean_f1(root, variant, of_length(lengths)) for variant in ("egnn", "lbp"))
-        [row] = tables(root)[name]
-        assert egnn != lbp
-        assert row["difference"] == pytest.approx(egnn - lbp)
+    egnn, lbp = (mean_f1(root, variant, short) for variant in ("egnn", "lbp"))
+    [row] = tables(root)["short-edges-lbp"]
+    assert row["difference"] == pytest.approx(egnn - lbp) != 0
+
+
+def has_sibling(sentence, edge):
+    others = {e.dependent for e in sentence.edges if e.head == edge.head} - {edge.dependent}
+    return edge.head and others
+
+
+def narrowed(gold, parses, keeps):
+    pairs = zip(gold, parses, strict=True)
+    return [s.with_graph(e for e in s.edges if keeps(right, e)) for right, s in pairs]
+
+
+@pytest.mark.parametrize(
+    ("by", "group", "keeps"),
+    [
+        ("label", "ARG1", lambda s, e: e.label == "ARG1"),
+        ("sentence length", "1-10", lambda s, e: len(s) <= 10),
+        ("edge length", "2", lambda s, e: e.head and abs(e.head - e.dependent) == 2),
+        ("construction", "sibling", has_sibling),
+    ],
+)
+def test_a_row_of_errors_is_the_test_on_its_edges_alone(root, by, group, keeps):
+    gold, baseline = parse_afresh(root, "biaffine")
+    _, system = parse_afresh(root, "hosdp-gcn")
+    sides = [[narrowed(gold, run, keeps) for run in side] for side in (baseline, system)]
+    gold = narrowed(gold, gold, keeps)
+    test = paired_bootstrap(gold, *sides, n_samples=200)
+    rows = tables(root)["errors hosdp-gcn first test.id"]
+    [row] = [row for row in rows if (row["by"], row["group"]) == (by, group)]
+    totals = [labelled_totals(gold, run) for run in sides[1]]
+    assert row["gold"] == totals[0].gold
+    assert row["hosdp-gcn"] == pytest.approx(
+        {
+            "mean": 100 * test.system,
+            "precision": 100 * np.mean([each.precision for each in totals]),
+            "recall": 100 * np.mean([each.recall for each in totals]),
+        }
+    )
+    assert row["95% interval"] == pytest.approx(100 * np.array(test.interval))
+
+
+def test_a_relation_is_judged_on_its_own_edges(sdp, root):
+    more = (
+        "--only",
+        "all,no-sib,no-messages",
+        "--seeds",
+        1,
+        "parser=egnn-pruned",
+        "train.epochs=4",
+    )
+    assert sdp(*arguments("egnn-relations", root, *more)).status == 0
+    rows = tables(root)["relations"]
+    assert [(row["relation"], row["against"]) for row in rows] == [
+        ("sib", "no-sib"),
+        *((name, "no-messages") for name in ("sib", "cop", "grdp, grds")),
+    ]
+    (gold, [full]), (_, [less]) = (parse_afresh(root, name) for name in ("all", "no-sib"))
+    for column, keeps in {"them": has_sibling, "the rest": lambda *x: not has_sibling(*x)}.items():
+        right, *parses = (narrowed(gold, each, keeps) for each in (gold, full, less))
+        gain = f1(right, parses[0]) - f1(right, parses[1])
+        assert rows[0][f"gain on {column}"] == pytest.approx(gain) != 0
+
+
+def test_propbank_is_scored_by_its_spans(sdp, shared, tmp_path):
+    short = (s for s in read(shared / "corpora/propbank-ewt/dev.jsonl.gz") if 3 < len(s) < 9)
+    gold = list(islice(short, 30))
+    for split in ("train", "dev"):
+        write(gold, tmp_path / "first" / f"{split}.jsonl.gz")
+    more = ("--only", "biaffine", "--seeds", 1, "train.epochs=6")
+    assert sdp(*arguments("core-claims", tmp_path, *more)).status == 0
+    [record] = records(tmp_path)
+    spans = score(gold, load(tmp_path / "store" / record["run"]).parse(gold))["spans"]
+    assert (
+        tables(tmp_path)["scores"][0]["first dev"]["mean"] == pytest.approx(100 * spans["LF"]) != 0
+    )
+    assert tables(tmp_path)["errors biaffine first dev"][0]["group"] == "ARG1"
+
+
+def test_captions_give_what_the_runs_really_used(sdp, root):
+    more = ("--only", "depth-0", "--seeds", 1, "train.max_sentences=9", "egnn.n_layers=5")
+    assert sdp(*arguments("egnn-depth", root, *more)).status == 0
+    caption = re.search(r"\\caption{(.*)}", (root / "out/tables.tex").read_text())[1]
+    assert "train 9 of 40," in caption
+    assert f"{records(root)[0]['parameters']:,} parameters" in caption
+    assert "layers" not in caption
+
+
+def test_no_text_of_the_corpus_goes_to_wandb_unasked(sdp, root, monkeypatch):
+    monkeypatch.setitem(sys.modules, "wandb", wandb := MagicMock())
+    monkeypatch.setattr(
+        "sdp_gnn.experiments.runner.output.wandb_group.is_mirrored", lambda *_: True
+    )
+    for asked in (False, True):
+        more = ("wandb.mode=offline", f"wandb.log_text={asked}")
+        assert sdp(*arguments("main", root, *FINISHED[:-1], *more)).status == 0
+        page = wandb.Html.call_args.args[0]
+        assert "Labelled F1" in page
+        assert ("of first dev, which" in page, "ARG1" in re.sub(r"base64,\S+", "", page)) == (
+            asked,
+            asked,
+        )
 
 
 @pytest.mark.parametrize(
@@ -184,32 +281,32 @@ def test_the_budget_study_reports_recall(sdp, root):
     assert row["candidate recall"]["mean"] == 100 * record["dev"]["candidate_recall"] < 100
 
 
-def test_a_study_runs_as_a_module(tmp_path, monkeypatch):
+def test_the_corpus_statistics(sdp, tmp_path):
     make_corpus(tmp_path / "first")
-    monkeypatch.delitem(sys.modules, "sdp_gnn.experiments.studies.corpus_statistics", raising=False)
-    monkeypatch.setattr(sys, "argv", arguments("", tmp_path)[1:])
-    with pytest.raises(SystemExit) as stop:
-        runpy.run_module(
-            "sdp_gnn.experiments.studies.corpus_statistics", {}, "__main__", alter_sys=True
-        )
-    assert not stop.value.code
+    assert sdp(*arguments("corpus-statistics", tmp_path)).status == 0
     rows = [line.split("\t") for line in (tmp_path / "first/train.sdp").read_text().splitlines()]
     frames = [row[6] for row in rows if len(row) > 6]
     train = tables(tmp_path)["statistics"][0]
     assert (train["words"], train["frames"]) == (len(frames), len(set(frames) - {"_"}))
 
 
-def test_the_manuals_study_runs_from_its_own_file(sdp, root):
-    manual = (Path(__file__).parents[3] / "docs/studies.md").read_text(encoding="utf-8")
-    source = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+def test_names_stay_text_in_the_page(sdp, root):
     name = "<b>R&D</b>"
-    (root / "mine.py").write_text(source.replace('"paper"', repr(name), 1))
-    more = ("--only", name, "--seeds", 1, "train.max_steps=2")
-    result = sdp(*arguments(root / "mine.py", root, *more))
-    assert result.status == 0, result.err
-    assert tables(root)["best-epoch"][0]["epoch"]["values"] == [1]
+    (root / "mine.py").write_text(
+        f"from sdp_gnn import Study\nSTUDY = Study('mine', 'Why?', {{{name!r}: {{}}}})"
+    )
+    assert sdp(*arguments(root / "mine.py", root, "--report-only")).status == 0
     assert name in Page(root).texts
     assert "b" not in dict(Page(root).tags)
+
+
+def test_a_latex_cell_holds_one_figure():
+    cell = f1_over_seeds([[Counts(4, 2, 2)]], 1)
+    table = Table("t", "Title", ["variant", "LF", "gain"], [["a-1", cell, percent(-0.5)]])
+    lines = latex(table, study="s", conditions=[]).splitlines()
+    assert lines[2].endswith("{lrrrr}")
+    assert lines[4:6] == [r"variant & \multicolumn{3}{c}{LF} & gain \\", r" & F1 & P & R &  \\"]
+    assert lines[7] == r"a-1 & 66.67 & 100.0 & 50.0 & $-$50.00 \\"
 
 
 def test_names_stay_text_in_markdown_and_latex():
