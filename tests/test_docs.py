@@ -3,6 +3,7 @@
 import os
 import re
 import runpy
+import runpy
 import shlex
 import shutil
 import sys
@@ -83,7 +84,6 @@ def files(tmp_path, monkeypatch):
         ("docs/pictures.md", "ARG1"),
         ("docs/parsing.md", r"approve\(The board, the report\)"),
         ("docs/formats.md", "^$"),
-        ("docs/studies.md", "^$"),
     ],
 )
 def test_the_python_examples(files, capsys, page, printed):
@@ -92,6 +92,21 @@ def test_the_python_examples(files, capsys, page, printed):
             pytest.importorskip("spacy")
         exec(block, {})
     assert re.search(printed, capsys.readouterr().out)
+
+
+def test_the_manuals_study_runs_as_a_script(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sdp_gnn.viz.save", lambda figure, path: path.write_bytes(b""))
+    [source] = blocks("docs/studies.md", "python")
+    Path("update_rule.py").write_text(source)
+    for split in ("train", "dev"):
+        write(dev_sentences()[:4], f"dm/{split}.sdp")
+    command = "update_rule.py --corpus dm --preset tiny --seeds 1 train.epochs=1"
+    monkeypatch.setattr(sys, "argv", command.split())
+    with pytest.raises(SystemExit) as stop:
+        runpy.run_path("update_rule.py", run_name="__main__")
+    assert not stop.value.code
+    assert "| paper | dm | 1.00 |\n| prenorm | dm | 1.00 |" in capsys.readouterr().out
 
 
 def commands(page):

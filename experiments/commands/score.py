@@ -9,7 +9,10 @@ from sdp_gnn.experiments.options import AsJson, ScoreInvalid, WithoutOrphans
 
 Breakdowns = Annotated[
     list[str] | None,
-    typer.Option(metavar="label|edge-length|sentence-length", help="Add a breakdown; repeatable."),
+    typer.Option(
+        metavar="label|edge-length|sentence-length|construction",
+        help="Add a breakdown; repeatable.",
+    ),
 ]
 Confusions = Annotated[
     int | None,
