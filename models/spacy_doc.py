@@ -6,12 +6,12 @@ characters as they are. The positions of tokens are worked out only when a resul
 """
 
 import json
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from spacy.strings import hash_string
 from spacy.tokens import Doc
 from spacy.tokens import Token as SpacyToken
 
@@ -139,7 +139,7 @@ def _edges(edges: Iterable[Edge], index: Index) -> Iterator[Edge]:
             yield edge._replace(head=head, dependent=dependent)
 
 
-def _keys(doc: Doc) -> Iterator[tuple[tuple[Any, ...], str]]:
+def _keys(doc: Doc) -> Iterator[tuple[Any, str]]:
     """Each sentence's key in `user_data`, with the name of its component."""
     for key in doc.user_data:
         if isinstance(key, tuple) and key[:1] == (_EXTENSION,) and key[1].startswith(f"{NAME}/"):
@@ -170,8 +170,9 @@ def _set_parses(doc: Doc, parses: dict[str, list[dict[str, Any]]]) -> None:
     """The hash keeps a sentence that `Doc.from_docs` lays over another from replacing it."""
     for component, sentences in parses.items():
         for each in sentences:
-            name = f"{NAME}/{hash_string(each['sentence']['text']):x}/{component}"
-            doc.user_data[_EXTENSION, name, each["start"], None] = json.dumps(each["sentence"])
+            name = f"{NAME}/{zlib.crc32(each['sentence']['text'].encode()):x}/{component}"
+            key: Any = (_EXTENSION, name, each["start"], None)
+            doc.user_data[key] = json.dumps(each["sentence"])
 
 
 def _components(doc: Doc) -> dict[str, Results]:

@@ -91,6 +91,7 @@ def _start(folder: Path, config: "WandbConfig", mode: Any, arguments: dict[str, 
     offline = mode == "offline"
     import wandb
 
+    arguments.setdefault("id", secrets.token_hex(6))  # or WANDB_RUN_ID would name the caller's run
     folder.mkdir(parents=True, exist_ok=True)
     run = wandb.init(
         dir=str(folder),
@@ -105,7 +106,7 @@ def _start(folder: Path, config: "WandbConfig", mode: Any, arguments: dict[str, 
         settings=wandb.Settings(
             silent=True, console="off", x_disable_stats=offline, x_disable_machine_info=offline
         ),
-        **{"id": secrets.token_hex(6)} | arguments,  # or WANDB_RUN_ID would name the caller's
+        **arguments,
     )
     if not offline and run.url:
         logger.info("W&B: %s", run.url)

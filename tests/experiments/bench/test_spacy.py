@@ -6,15 +6,15 @@ from types import SimpleNamespace
 import pytest
 
 from sdp_gnn.data_utils import SdpError, read
-from sdp_gnn.experiments.bench import peers
+from sdp_gnn.experiments.bench import measuring
 from sdp_gnn.experiments.bench.parts import spacy
 
-SPACY = peers.find_python("spacy", os.environ.get("SPACY_PYTHON"))
+SPACY = measuring.find_python("spacy", os.environ.get("SPACY_PYTHON"))
 
 
 def usage(code):
-    command = [sys.executable, "-S", peers.WORKERS / "usage.py", 1, sys.executable, "-Sc", code]
-    return peers.run_worker(command, {}, fault="failed: {}")
+    command = [sys.executable, "-S", measuring.WORKERS / "usage.py", 1, sys.executable, "-Sc", code]
+    return measuring.run_worker(command, {}, fault="failed: {}")
 
 
 def test_a_commands_peak_memory_is_its_own():
@@ -55,7 +55,7 @@ def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, tmp_pat
         return {"wall": start + seconds, "cpu": start / 2 + seconds, "megabytes": size}
 
     monkeypatch.setattr(spacy, "parse", parse)
-    monkeypatch.setattr(peers, "find_python", lambda *_: "mock")
+    monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
     arguments = ("bench", "spacy", "--scale", 0.01, "--results", tmp_path / "bench.json")
     result = sdp(*arguments)
     assert set(result.out.splitlines()) >= {

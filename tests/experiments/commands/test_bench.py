@@ -4,12 +4,12 @@ import os
 import pytest
 
 from sdp_gnn.data_utils import demo, read, write
-from sdp_gnn.experiments.bench import bench, peers
+from sdp_gnn.experiments.bench import bench, measuring
 from sdp_gnn.experiments.bench.parts import lengths, peer, pruning, race
 from sdp_gnn.experiments.bench.results import Results
 from sdp_gnn.models.parsers import PARSERS
 
-SUPAR = peers.find_python("supar", os.environ.get("SUPAR_PYTHON"))
+SUPAR = measuring.find_python("supar", os.environ.get("SUPAR_PYTHON"))
 needs_supar = pytest.mark.skipif(not SUPAR, reason="no SuPar here, and SUPAR_PYTHON is not set")
 
 
@@ -28,7 +28,7 @@ def run(sdp, tmp_path, monkeypatch):
 
 @pytest.fixture
 def no_supar(monkeypatch):
-    monkeypatch.setattr(peers, "find_python", lambda *_: None)
+    monkeypatch.setattr(measuring, "find_python", lambda *_: None)
 
 
 def figures(folder):
@@ -100,7 +100,7 @@ def test_the_race_goes_on_from_supars_half(run, tmp_path, monkeypatch):
         write(read(job["dev"]), job["parses"][0][1])
         return {"seconds": job["seconds"], "steps": 1, "curve": []}
 
-    monkeypatch.setattr(peers, "find_python", lambda *_: "mock")
+    monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
     monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
     monkeypatch.setattr(race, "DIVISORS", (16, 8, 4))
     options = ("--minutes", 0.005, "--supar-setting", "lr=0.01", "--setting", "inputs.lemmas=true")
@@ -126,7 +126,7 @@ def test_supar_parses_test_files_blind_and_we_score_them(run, tmp_path, monkeypa
             write((blind.with_graph(graph.edges[:1]) for blind, graph in pairs), output)
         return {"seconds": 1, "steps": 1, "curve": []}
 
-    monkeypatch.setattr(peers, "find_python", lambda *_: "mock")
+    monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
     monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
     result = run("race-supar", "--test", test)
     recall = sum(bool(s.edges) for s in gold) / sum(len(s.edges) for s in gold)
