@@ -77,7 +77,7 @@ def test_a_setting_that_a_later_release_adds_orphans_no_run(sdp, root, monkeypat
 def test_the_digests_that_stored_runs_name_do_not_drift():
     """If this fails, every stored run is orphaned, and the change needs a migration."""
     dev = SplitFile("dev", Path(__file__).with_name("format-2") / "demo/dev.sdp")
-    assert dev.key == "dev-DIGEST"
+    assert dev.key == "dev-59eec995c985"
 
 
 def test_the_files_hold_no_text_and_no_path(root):
