@@ -178,6 +178,6 @@ def _json_format(file: TextFile, named: str | None) -> str:
 def _text_format(row: str) -> str:
     if _HTML_START.match(row):
         return "html"
-    if _COLUMN_NAMES.fullmatch(row):
+    if _COLUMN_NAMES.fullmatch(row) or len(re.findall(r"\S\t(?=\S)", row)) > 1:
         return TABLE
     return "tokens" if _DETACHED_STOP.search(row) and not _PROSE.search(row) else "text"

@@ -82,7 +82,8 @@ def _blocks(root: Any, is_markdown: bool) -> Iterator[tuple[int, str]]:
 
 def _is_left_out(element: Any) -> bool:
     is_hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
-    return element.tag in _LEFT_OUT or bool(is_hidden)
+    is_footnote_mark = element.tag == "sup" and element.find(".//a") is not None
+    return element.tag in _LEFT_OUT or bool(is_hidden) or is_footnote_mark
 
 
 def _on_one_line(text: str | None) -> str:

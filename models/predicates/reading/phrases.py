@@ -12,7 +12,7 @@ Span = tuple[int, int]
 _PAIRS = {"(": ")", "[": "]", "“": "”", "``": "''", "-lrb-": "-rrb-", '"': '"'}
 _MARKS = {*_PAIRS, *_PAIRS.values()}
 _CLAUSE_OPENERS = english.AUXILIARIES | {"to", "there", "it", "if", "whether"}
-_TYPESET = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐\d\]–—] *[\r\n]|  ")  # may differ from its words
+_TYPESET = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐]\s|[\d\]–—] *[\r\n]|  ")  # may differ from its words
 
 
 def extent(
@@ -88,6 +88,8 @@ class Text:
         if len(self.spans) < len(sentence):
             self.text = self.text or " ".join(self.forms)
             self.spans = self._aligned(self.text)
+        elif self.spans and self.spans[-1][1] > self.offset + len(self.text or ""):
+            self.text = None  # CoNLL-U has narrowed its white space, so the spans miss
 
     def span(self, first: int, last: int) -> Span | None:
         return (self.spans[first - 1][0], self.spans[last - 1][1]) if self.spans else None

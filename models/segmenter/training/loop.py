@@ -1,4 +1,4 @@
-"""The segmenter's training loop."""
+"""The segmenter's network in torch, and its training. Its numpy twin does the splitting."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -6,18 +6,19 @@ from random import Random
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 from torch.nn import functional
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.devices import CAN_FUSE
 from sdp_gnn.models.segmenter import Segmenter
+from sdp_gnn.models.segmenter.base import Arrays
 from sdp_gnn.models.segmenter.features import N_ATOM_FEATURES, N_FEATURES
 from sdp_gnn.models.segmenter.learned import N_GAP_CLASSES, LearnedSegmenter
 from sdp_gnn.models.segmenter.training.examples import IGNORED, N_TARGETS, Inventory
 from sdp_gnn.models.segmenter.training.gold import Paragraph, can_train, paragraphs_of
 from sdp_gnn.models.segmenter.training.layout import vary
-from sdp_gnn.models.segmenter.training.network import DILATIONS, TrainingNetwork
 from sdp_gnn.models.segmenter.training.scores import score
 
 _ATOMS_SEEN, _MOST_EPOCHS = 7_000_000, 40
@@ -25,6 +26,73 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 256, 2048
 _LEARNING_RATE, _WARM_UP, _WEIGHT_DECAY = 5e-3, 0.05, 0.05
 _DROPOUT, _FEATURE_DROPOUT = 0.15, 0.1
 _LOSS_WEIGHTS = (1.0, 1.0, 0.05, 0.05)
+DILATIONS = (1, 2, 4, 1)
+FEATURE_WIDTH = 64
+_NOISE_ROWS = 1 << 13
+
+
+class Dense(nn.Module):
+    def __init__(self, n_inputs: int, n_outputs: int, random: np.random.Generator) -> None:
+        super().__init__()
+        self.weight = _normal(random, 0.5 * n_inputs**-0.5, n_inputs, n_outputs)
+        self.bias = nn.Parameter(torch.zeros(n_outputs))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.addmm(self.bias, inputs, self.weight)
+
+
+class TrainingNetwork(nn.Module):
+    """All its chance comes from `random`, so torch's own generator is left as it was."""
+
+    def __init__(
+        self,
+        n_features: int,
+        n_outputs: int,
+        *,
+        width: int,
+        dropout: float,
+        random: np.random.Generator,
+    ) -> None:
+        super().__init__()
+        self.table = _normal(random, 0.05, n_features + 1, FEATURE_WIDTH)
+        self.table.data[0] = 0
+        self.input = Dense(FEATURE_WIDTH, width, random)
+        self.layers = nn.ModuleList(Dense(3 * width, width, random) for _ in DILATIONS)
+        self.output = Dense(width, n_outputs, random)
+        # Drawing dropout's masks afresh would take as long as the products, so they are reused.
+        keeps = random.random((_NOISE_ROWS, width), np.float32) >= dropout
+        self.noise, self.random = torch.from_numpy(keeps / np.float32(1 - dropout)), random
+
+    def forward(self, features: Tensor, is_atom: Tensor) -> Tensor:
+        """[rows, features], [rows] -> [rows, outputs]. Rows that are no atom part paragraphs."""
+        n, mask = len(features), is_atom[:, None].float()
+        summed = functional.embedding_bag(features, self.table, mode="sum", padding_idx=0)
+        hidden = self.input(summed) * mask
+        for dilation, layer in zip(DILATIONS, self.layers, strict=True):
+            padded = functional.pad(self._drop(hidden), (0, 0, dilation, dilation))
+            window = torch.cat([padded[k * dilation : k * dilation + n] for k in range(3)], dim=1)
+            hidden = torch.addcmul(hidden, layer(window).relu(), mask)
+        return self.output(self._drop(hidden))
+
+    def _drop(self, hidden: Tensor) -> Tensor:
+        if not self.training:
+            return hidden
+        start = self.random.integers(_NOISE_ROWS - len(hidden))
+        return hidden * self.noise[start : start + len(hidden)]
+
+    def export(self, n_outputs: int) -> Arrays:
+        """The weights of the first outputs in half precision, with the table in bytes."""
+        weights = {name: weight.detach().numpy() for name, weight in self.named_parameters()}
+        for name in ("output.weight", "output.bias"):
+            weights[name] = weights[name][..., :n_outputs]
+        table = weights.pop("table")
+        weights["table.scale"] = scale = np.abs(table).max(1, keepdims=True).clip(0.01) / 127
+        arrays = {name: np.ascontiguousarray(array, np.float16) for name, array in weights.items()}
+        return {**arrays, "table": np.rint(table / scale).astype(np.int8)}
+
+
+def _normal(random: np.random.Generator, deviation: float, *shape: int) -> nn.Parameter:
+    return nn.Parameter(torch.from_numpy(random.standard_normal(shape, np.float32) * deviation))
 
 
 def train_segmenter(

@@ -5,7 +5,7 @@ from tests.data_utils.formats.samples import save
 
 HTML = """<!doctype html>
 <html><head><title>Notes</title><style>p { color: red }</style>
-<body><h1>Alder buys Birchwood</h1><script>if (a < b) load("<p>Go.</p>")</script>
+<body><h1>Alder buys Birchwood<sup><a href="#n">1</a></sup></h1><script>if (a < b) load("<p>Go.</p>")</script>
 <p>The board <b>didn&#8217;t</b> <del>ever</del> approve<!-- yet -->
    the <a href="/plan">plan</a>
 <pre>server restarts workers</pre><div hidden>Ben left.</div>

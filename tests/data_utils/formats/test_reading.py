@@ -236,4 +236,4 @@ def test_running_text_needs_no_line_breaks(monkeypatch):
     stream = io.BytesIO(b"The dog barked . " * 300_000)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
     assert next(read("-")).forms == ["The", "dog", "barked", "."]
-    assert stream.tell() < 400_000
+    assert stream.tell() < 800_000

@@ -71,3 +71,12 @@ def test_a_file_that_appears_during_the_run_is_kept(sdp, monkeypatch):
     assert sdp("parse", "a.txt", "-o", "out.conllu").status == 2
     assert Path("out.conllu").read_text() == "mine"
     assert "\tleft\t" in next(Path().glob("new-*")).read_text()
+
+
+@pytest.mark.parametrize("name", ["a.conllu", "a.mrp", "a.jsonl"])
+@pytest.mark.parametrize("turn", [" ", "\n\n7\n\n"])
+def test_mended_words_stay_mended_through_a_parsed_file(sdp, name, turn):
+    Path("a.txt").write_text(f"The commit-\ntee approved the{turn}ﬁgures.")
+    sdp("parse", "a.txt", "-o", name)
+    [row] = map(json.loads, sdp("extract", name, "--to", "jsonl").out.splitlines())
+    assert [one["text"] for one in row["arguments"]] == ["The committee", "the figures"]

@@ -103,9 +103,9 @@ def test_input_is_read_as_it_is_needed(trained, monkeypatch):
     assert len(list(source)) > 30
 
 
-def test_a_model_that_needs_tags_says_so(parse, tmp_path):
+def test_a_model_that_needs_tags_says_so(sdp, tagged, tmp_path):
     (tmp_path / "notes.txt").write_text("Dogs bark.")
-    status, _, error = parse("notes.txt")
+    status, _, error = sdp("parse", "--model", tagged, "notes.txt")
     assert status == 2
     assert "notes.txt:1: the model reads tags" in error
 
@@ -127,7 +127,7 @@ def test_a_faulty_graph_costs_no_other_column(parse, tmp_path):
 
 def test_unknown_columns_are_not_taken_for_words(parse, tmp_path):
     (tmp_path / "tagged.txt").write_text("Dogs\tNNS\nbark\tVBP\n")
-    assert "tagged.txt:1: these columns are of no known format" in parse("tagged.txt").err
+    assert "tagged.txt:1: no record has the field 'text'" in parse("tagged.txt").err
 
 
 def test_files_and_folders_are_one_stream(sdp, plain):
@@ -151,10 +151,10 @@ def test_records_keep_their_fields_and_a_bad_one_can_be_skipped(sdp, plain):
     assert [s.record for s in read("out.jsonl")] == [{"n": 1}, {"n": 1}, {"n": 3}]
 
 
-def test_several_models_are_an_ensemble(parse, trained, plain):
-    assert parse(DEV, "--model", plain, "-o", "out.sdp").status == 0
+def test_several_models_are_an_ensemble(parse, trained, tagged):
+    assert parse(DEV, "--model", tagged, "-o", "out.sdp").status == 0
     found = list(map(triples, read("out.sdp")))
-    for names in ([trained(), plain], [trained()], [plain]):
+    for names in ([trained(), tagged], [trained()], [tagged]):
         expected = list(map(triples, load(names).parse(dev_sentences())))
         assert (found == expected) == (len(names) == 2)
 

@@ -18,7 +18,7 @@ from sdp_gnn.models.segmenter.training.english import as_dm
 from sdp_gnn.models.segmenter.training.english_edits import edit
 from sdp_gnn.models.segmenter.training.gold import detokenised, paragraphs_of, written
 from sdp_gnn.models.segmenter.training.layout import text_of, vary
-from sdp_gnn.models.segmenter.training.network import DILATIONS, TrainingNetwork
+from sdp_gnn.models.segmenter.training.loop import DILATIONS, TrainingNetwork
 from sdp_gnn.models.segmenter.training.scores import score
 
 
