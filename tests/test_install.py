@@ -79,7 +79,12 @@ def test_the_dependencies_are_what_the_source_imports():
     paths = (path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
     modules = {name.partition(".")[0] for path in paths for name in imports(path)}
     modules -= {*sys.stdlib_module_names, "sdp_gnn", "supar"}  # a rival that `sdp bench` can time
-    renamed = {"yaml": "pyyaml", "delphin": "pydelphin"}
+    renamed = {
+        "yaml": "pyyaml",
+        "delphin": "pydelphin",
+        "markdown_it": "markdown-it-py",
+        "spellchecker": "pyspellchecker",
+    }
     imported = {canonicalize_name(renamed.get(module, module)) for module in modules}
     # DGL needs pandas, and an example Ray.
     declared = {canonicalize_name(Requirement(line).name) for line in CORE + EXTRAS}

@@ -11,8 +11,10 @@ from sdp_gnn.experiments.bench.results import Figures, ratio, table
 from sdp_gnn.experiments.bench.samples import count_tokens, sample, write_plain
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.training.config import RunConfig
+from sdp_gnn.experiments.training.presets import unread_settings
 from sdp_gnn.experiments.training.run import train
 from sdp_gnn.models.inputs import CHUNK_WORDS
+from sdp_gnn.models.settings import flatten
 
 FACTOR = 10
 PARSE_TOKENS = CHUNK_WORDS  # below one chunk, memory still grows with the input
@@ -48,7 +50,9 @@ def parse(subject: Subject, source: Path) -> Figures:
 def train_an_epoch(config: RunConfig, graphs: list[Sentence], n_copies: int, out: Path) -> Figures:
     """All of `sdp train` but reading the files, with one sentence for dev."""
     epoch = {"train.epochs": 1, "train.max_steps": None, "train.max_sentences": None}
-    settings = asdict(config) | epoch | {"train.segmenter": "none", "wandb.mode": "disabled"}
+    unread = unread_settings(config)
+    settings = {key: value for key, value in flatten(asdict(config)).items() if key not in unread}
+    settings |= epoch | {"train.segmenter": "none", "wandb.mode": "disabled"}
     dev = [next(sentence for sentence in graphs if sentence.edges)]
     work = partial(train, graphs * n_copies, dev, out, settings=settings, device="cpu", force=True)
     return {"seconds": seconds(work)}
