@@ -1,7 +1,7 @@
 """Which words are predicates, and all that is known of each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from sdp_gnn.data_utils import spans
@@ -107,7 +107,8 @@ class Finder:
         served = {word for one in self.kinds for word in self.clauses[one].auxiliaries}
         for word, one in self.propositions.items():
             is_copula = word in served and graph.words[word] in english.BE
-            if word not in self.kinds and not is_copula and any(map(is_phrase, one.spans)):
+            is_new = word not in self.kinds and any(map(str.isalpha, graph.words[word]))
+            if is_new and not is_copula and any(map(is_phrase, one.spans)):
                 kind = kind_of_tag(graph.tags[word]) or graph.kinds[word]
                 yield word, kind if kind in ("verb", "adjective") else "noun"
 
@@ -180,7 +181,7 @@ class Finder:
             arguments=tuple(arguments),
             modifiers=tuple(sorted(modifiers, key=lambda one: one.position)),
             status=stance.status,
-            cue=" ".join(graph.sentence.tokens[one - 1].form for one in sorted(stance.cue)) or None,
+            cue=self._cue(stance.cue),
             source=self._source(stance.source) if stance.source else None,
             sense=self._sense(word),
             parent=None if edge else self._parent(word, listed),
@@ -197,6 +198,12 @@ class Finder:
             else:  # a light verb leaves its roles to its noun, as in "gave an injection"
                 self.found[word] = self.edges.phrases(word)
         return self.found[word]
+
+    def _cue(self, words: Set[int]) -> str | None:
+        """Such as "shall not", or "No … may"."""
+        tokens = self.graph.sentence.tokens
+        parts = ("… " * (one - 1 not in words) + tokens[one - 1].form for one in sorted(words))
+        return " ".join(parts).removeprefix("… ") or None
 
     def _sense(self, word: int) -> str | None:
         """A model makes up a sense such as flew.01 from a wrong lemma."""

@@ -138,9 +138,9 @@ class Clause:
     def _unlabelled_link(self, tops: list[int]) -> Link | None:
         """For a word that no edge leads to: a relative clause, or one that the parser lost."""
         graph = self.graph
-        conjunction = graph.words[self.start - 1]
-        if conjunction in ("and", "or", "nor") and self.form == "bare" and not self.has_subject:
-            verbs = (word for word in range(self.start - 2, 0, -1) if graph.kinds[word] == "verb")
+        conjunction = graph.words[self.word - 1]
+        if conjunction in ("and", "or", "nor") and graph.tags[self.word] == "VB":
+            verbs = (word for word in range(self.word - 2, 0, -1) if graph.kinds[word] == "verb")
             if first := next(verbs, None):
                 return Link("conjunct", first, Edge(first, self.word, f"_{conjunction}_c"))
         # The tree may have reached the word through a clause that belongs under it.
@@ -162,7 +162,8 @@ class Clause:
         if is_coordination(edge):
             return Link("conjunct", graph.downwards(source)[-1], edge)
         # "Failed" hangs from "pay" in "firms that failed to pay", as a mere modifier would.
-        is_raised = self.form == "to" or (graph.kinds[source] == "verb" and self.form == "that")
+        is_over = graph.kinds[source] == "verb" or edge.label == "ARG2"
+        is_raised = self.form == "to" or (is_over and self.form == "that")
         is_modifier = graph.parents[source] == edge.dependent and not is_raised
         if is_modifier or edge.label not in (*ROLES, "than"):
             return None

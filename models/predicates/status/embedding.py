@@ -41,9 +41,8 @@ def of_adjunct(clause: Clause, link: Link, host: Stance) -> Stance | None:
         is_condition = host.negated and name == "without"
         return host._replace(negated=False).under("conditional" if is_condition else effect, words)
     if effect == "intended":
-        is_complement = (
-            words == [link.host + 1] and implication([lemma(graph, link.host)], "to") in _EMBEDDING
-        )
+        names = [graph.words[link.host], lemma(graph, link.host)]
+        is_complement = words == [link.host + 1] and implication(names, "to") in _EMBEDDING
         if is_complement or clause.form in ("noun", "ing"):  # or "to" is a preposition
             return None
         return host if host.mode == "conditional" else host.background().guess(effect, words)

@@ -114,10 +114,10 @@ class Judge:
         if clause.inversion and ((mark := self._question_mark(clause)) or clause.inversion == 1):
             return context.under("questioned", [mark or 1])
         for edge in clause.modifiers:
+            if edge.label == "subord" and self._opens_condition(self.clauses[edge.head]):
+                return context.under(HYPOTHETICAL, [self.clauses[edge.head].start])
             words = embedding.marker(graph, edge.head)
-            is_condition = embedding.marker_effect(graph, words) == "conditional" or (
-                edge.label == "subord" and self._opens_condition(self.clauses[edge.head])
-            )
+            is_condition = embedding.marker_effect(graph, words) == "conditional"
             if is_condition and graph.words[words[0] - 1] != "even":
                 return context.under(HYPOTHETICAL, words)
         return context
@@ -130,6 +130,7 @@ class Judge:
             first, conjunction = self.clauses[link.host], graph.conjunction(link.edge)
             if not clause.has_subject:
                 stance = operators.under_modifiers(stance, first)
+                negations.update(operators.negative_subject(self.lenders[link.host][-1]))
             if operators.borrows(clause, first, conjunction):
                 lenders += self.lenders[link.host][-1:]
                 if conjunction not in ("but", "yet"):

@@ -181,16 +181,22 @@ def negative_arguments(clause: Clause) -> Iterator[int]:
     if clause.form == "noun":
         yield from negative(graph, clause.word)
         return
+    yield from negative_subject(clause)
     above = set(graph.ancestors(clause.word))
-    nouns = {clause.subject or 0, *(edge.dependent for edge in graph.arguments(clause.word))}
-    for noun in nouns - above:
-        if noun and graph.kinds[noun] in NOMINAL:
-            yield from negative(graph, noun)
+    for noun in {edge.dependent for edge in graph.arguments(clause.word)} - above:
+        yield from negative(graph, noun)
+
+
+def negative_subject(clause: Clause) -> Iterator[int]:
+    if clause.subject and clause.subject not in clause.graph.ancestors(clause.word):
+        yield from negative(clause.graph, clause.subject)
 
 
 def negative(graph: Graph, noun: int) -> Iterator[int]:
     """The words that make a noun phrase negative: nobody, no bank, not one, neither … nor."""
-    first = min(graph.firsts[noun], noun)
+    if graph.kinds[noun] not in NOMINAL:
+        return
+    first = graph.firsts[noun]
     determiners = [edge.head for edge in graph.incoming[noun] if edge.label in ("BV", "mwe")]
     for word in {noun, first, *determiners}:
         form, following = graph.words[word], graph.words[word + 1]

@@ -74,7 +74,8 @@ def _quotations(graph: Graph) -> Iterator[tuple[int, range]]:
         if graph.words[word] in _OPENING:
             opening = word
         elif graph.words[word] in _CLOSING and opening is not None:
-            yield opening or word, range(opening, word)
+            if opening or not graph.words[word - 1][-1:].isdigit():  # not the inches of 15"
+                yield opening or word, range(opening, word)
             opening = None
     if opening:
         yield opening, range(opening, len(graph.words))

@@ -93,5 +93,5 @@ class Stance(NamedTuple):
         return self._as(mode, self.negated and mode not in _UNASSERTED, words)
 
     def _as(self, mode: str, negated: bool, words: frozenset[int]) -> "Stance":
-        cue = self.cue | words if self.negated or self.mode == HYPOTHETICAL else words
+        cue = self.cue | words if self.negated else words
         return Stance(mode, negated, cue, self.report, self.source)

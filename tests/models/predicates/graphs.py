@@ -1,6 +1,8 @@
-"""Model-labelled graphs in a short notation."""
+"""Model-labelled graphs in a short notation, random ones, and what holds for any."""
 
 from sdp_gnn.data_utils import Edge, Sentence, Token
+from sdp_gnn.models.predicates import find_predicates
+from sdp_gnn.models.predicates.results import STATUSES
 
 
 def graph(words, edges, **fields):
@@ -31,3 +33,48 @@ REPORT = graph(
     "The/DT report/NN was/VBD not/RB approved/VBN/approve by/IN the/DT board/NN ./.",
     "top approved, The BV report, not neg approved, approved ARG1 board ARG2 report, the BV board",
 )
+
+DM = "ARG1 ARG1 ARG2 ARG3 BV neg mwe loc subord conj _and_c _nor_c poss compound"
+UD = "nsubj nsubj:outer nsubj:pass obj xcomp cop case mark aux conj cc obl advcl acl advmod amod"
+
+
+COLUMNS = [
+    [
+        "",
+        " ",
+        *["is", "will", "not", "never", "to", "up", "&", ",", "(", '"', "whose", "redo", "x-y"],
+    ],
+    [None, "", "go", "such+as", "+"],
+    [None, *["VB", "VBN", "NN", "JJ", "RB", "IN", "MD", "CC", "RP"]],
+    [None, *["v_up:e-i", "v_modal:e-h", "a:e-h", "p:e-u-i", "x:e-h-h", "c:i-i-i", "n:x", "?"]],
+]
+
+
+def nonsense(random, labels):
+    """Random words and edges: cycles, loops, parallel edges, and any number of tops."""
+    n = random.randint(1, 7)
+    tokens = tuple(Token(*map(random.choice, COLUMNS)) for _ in range(n))
+    edges = [
+        Edge(random.randint(0, n), random.randint(1, n), random.choice(labels))
+        for _ in range(random.randint(0, 3 * n))
+    ]
+    return Sentence(tokens, tuple(edges))
+
+
+def assert_consistent(sentence):
+    predicates = find_predicates(sentence, all=True)
+    positions = [predicate.position for predicate in predicates]
+    assert positions == sorted(set(positions))
+    text = sentence.text or " ".join(sentence.forms)
+    for predicate in predicates:
+        assert predicate.status in STATUSES
+        assert predicate.parent in (None, *positions)
+        for phrase in predicate.arguments + predicate.modifiers:
+            assert phrase.word == sentence.forms[phrase.position - 1]
+            assert phrase.word.strip() in phrase.text
+            assert phrase.predicate in (None, *positions)
+            assert phrase.position != predicate.position
+            if phrase.span and predicate.word.strip():
+                start, end = phrase.span
+                assert text[start:end].split() == phrase.text.split()
+                assert not start <= predicate.span[0] < end
