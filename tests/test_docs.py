@@ -84,6 +84,7 @@ def files(tmp_path, monkeypatch):
         ("docs/pictures.md", "ARG1"),
         ("docs/parsing.md", r"approve\(The board, the report\)"),
         ("docs/formats.md", "^$"),
+        ("docs/text.md", r"sing\(You\).*\n.*smoke\(You\)"),
     ],
 )
 def test_the_python_examples(files, capsys, page, printed):

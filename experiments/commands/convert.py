@@ -22,7 +22,7 @@ def convert(
         str,
         typer.Argument(
             metavar="OUTPUT",
-            help="Ends in .sdp, .conllu, .mrp or .jsonl, then perhaps .gz; or is -.",
+            help="Ends in .sdp, .conllu, .mrp, .props or .jsonl, then perhaps .gz; or is -.",
         ),
     ],
     format: InputFormat = None,

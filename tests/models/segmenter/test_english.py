@@ -1,3 +1,4 @@
+import json
 import pickle
 import re
 import subprocess
@@ -5,10 +6,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from safetensors.numpy import save
 
 from sdp_gnn.data_utils.formats import sentences_from_text
 from sdp_gnn.models.segmenter import RULES, english_segmenter, load_segmenter
-from sdp_gnn.models.segmenter.base import pack
+from sdp_gnn.models.segmenter.base import pack, unpack
 
 CERTAIN = [
     ("It fell by .25 points.", "It fell by .25 points ."),
@@ -63,6 +65,12 @@ def test_a_saved_or_pickled_segmenter_is_the_same(segmenter):
     for copy in (load_segmenter(segmenter.to_bytes()), pickle.loads(pickle.dumps(segmenter))):
         assert copy.split(text) == segmenter.split(text)
         assert copy.to_bytes() == segmenter.to_bytes()
+
+
+def test_a_file_of_format_1_opens():
+    header, arrays = unpack(content := english_segmenter().to_bytes())
+    metadata = {"segmenter": json.dumps({"version": 1, **header, "checksum": 7})}
+    assert load_segmenter(save(arrays, metadata)).to_bytes() == content
 
 
 def test_damage_is_refused():
