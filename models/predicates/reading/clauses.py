@@ -164,7 +164,7 @@ class Clause:
         # "Failed" hangs from "pay" in "firms that failed to pay", as a mere modifier would.
         is_over = graph.kinds[source] == "verb" or edge.label == "ARG2"
         is_raised = self.form == "to" or (is_over and self.form == "that")
-        is_modifier = graph.parents[source] == edge.dependent and not is_raised
+        is_modifier = not is_raised and edge.dependent in graph.ancestors(source)
         if is_modifier or edge.label not in (*ROLES, "than"):
             return None
         is_adjective = graph.frames[source].startswith("a") and edge.label != "ARG1"  # "about to"

@@ -61,7 +61,9 @@ class Judge:
         if link.kind == "conjunct":
             if clause.has_subject and self._opens_condition(above):
                 return host.background().under(HYPOTHETICAL, host.cue)
-            is_apart = clause.has_subject and link.host in self.main and shared.mode == "questioned"
+            is_but = link.edge and link.edge.label == "_but_c" and shared.mode == HYPOTHETICAL
+            is_apart = clause.has_subject and link.host in self.main
+            is_apart &= bool(is_but) or shared.mode == "questioned"
             return self._of_main_clause(clause) if is_apart else shared
         if link.kind == "relative":
             return embedding.of_relative(clause, link.host, host)
@@ -90,7 +92,7 @@ class Judge:
 
     def _question_mark(self, clause: Clause) -> int | None:
         for word in range(clause.word + 1, len(self.graph.words)):
-            if (form := self.graph.words[word]) in (".", ";") or form.startswith(("?", "!?")):
+            if (form := self.graph.words[word]) in (".", ";", "“", "``") or form.startswith(("?", "!?")):
                 return word if "?" in form else None
         return None
 
