@@ -18,7 +18,7 @@ _UNSCORED = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "V")
 
 def score_status(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
     """Over the rated words that are listed as predicates. People rate from -3 to 3."""
-    n_rated, found, learned = 0, [], []
+    n_rated, found, learned = 0, [], list[float]()
     for expected, sentence in zip(gold, parsed, strict=True):
         predicates = {one.position: one for one in sentence.predicates()}
         for word, rating in enumerate(expected.layer("factuality"), start=1):

@@ -1,6 +1,7 @@
 """A predicate's arguments and modifiers, as the edges of a DM graph give them."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from math import prod
 from typing import Any
 
@@ -36,6 +37,13 @@ class EdgeReader:
         self.kinds = kinds  # of the predicates
         self.text = Text(self.graph.sentence)
         self._splits = _splitting_edges(self.graph)
+        self._is_sketch = False
+
+    def heads(self, word: int) -> list[Argument]:
+        """The phrases without their text, for when their other words are known from elsewhere."""
+        sketcher = copy(self)
+        sketcher._is_sketch = True
+        return sketcher.phrases(word)
 
     def phrases(self, word: int) -> list[Argument]:
         paths = (path for edge in self._edges(word) for path in self._conjuncts(edge))
@@ -185,6 +193,9 @@ class EdgeReader:
     ) -> Argument:
         """The phrase under `roots`, whose last is its head, less the predicate's own branch."""
         graph, head = self.graph, roots[-1]
+        if self._is_sketch:
+            clause = head if self.is_clause(head) else None
+            return Argument(role, "", head, "", marker=marker, predicate=clause)
         roots = [root for root in roots if root != predicate]
         barred = {predicate, *graph.ancestors(predicate), *barred}
         is_clause = self.is_clause(head)
@@ -237,24 +248,6 @@ class EdgeReader:
             ends = (first, min(last, comma - 1)) if head < comma else (max(first, comma + 1), last)
             found.append(self.quoted(role, head, *ends, probability=edge.probability))
         return found
-
-
-class HeadReader(EdgeReader):
-    """Gives each phrase as its head alone, for when its other words are known from elsewhere."""
-
-    def _phrase(
-        self,
-        predicate: int,
-        role: str,
-        roots: list[int],
-        path: list[Edge],
-        barred: set[int],
-        marker: str | None = None,
-    ) -> Argument:
-        head = roots[-1]
-        return Argument(
-            role, "", head, "", None, None, marker, head if self.is_clause(head) else None
-        )
 
 
 def is_event_noun(name: str) -> bool:

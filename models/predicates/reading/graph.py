@@ -93,7 +93,7 @@ class Graph:
         for word, parent in reversed(self.parents.items()):
             self.firsts[parent] = min(self.firsts[parent], self.firsts[word])
         self.lemmas: dict[int, str] = {}  # those that were asked for
-        self.scopes = {word: edge for word in self.parents if (edge := self._scope(word))}
+        self.scopes = {word: scope for word in self.parents if (scope := self._scope(word))}
 
     def is_loose(self, word: int) -> bool:
         return word in self.positions and word not in self.parents

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.spans import SENSES
 from sdp_gnn.models.predicates.reading import english
@@ -29,7 +29,7 @@ class Lexicon(NamedTuple):
 def lexicon() -> Lexicon:
     """PropBank's, from the description of the bundled model, whose weights stay unread."""
     heads = json.loads(_BUNDLED.read_bytes())["heads"]
-    head = next((own for name, own in heads if name.endswith(f"/{SENSES}")), {})
+    head: dict[str, Any] = next((own for name, own in heads if name.endswith(f"/{SENSES}")), {})
     return Lexicon(head.get("senses", {}), head.get("meanings", {}))
 
 

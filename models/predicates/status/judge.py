@@ -92,7 +92,9 @@ class Judge:
 
     def _question_mark(self, clause: Clause) -> int | None:
         for word in range(clause.word + 1, len(self.graph.words)):
-            if (form := self.graph.words[word]) in (".", ";", "“", "``") or form.startswith(("?", "!?")):
+            if (form := self.graph.words[word]) in (".", ";", "“", "``") or form.startswith(
+                ("?", "!?")
+            ):
                 return word if "?" in form else None
         return None
 

@@ -44,9 +44,7 @@ def under_modals(stance: Stance, clauses: Sequence[Clause], negations: set[int])
     for clause in clauses[-1:]:
         graph = clause.graph
         for to in clause.find("to"):
-            if (
-                to - 1 in clause.auxiliaries and graph.words[to - 1] in english.BE
-            ):  # "is to be sold"
+            if to - 1 in clause.find(*english.BE):  # "is to be sold"
                 stance = stance.under("required" if is_legal(graph) else "future", [to - 1, to])
     for word in modal_words(clauses):
         name, effect = modal_name(graph, word).removesuffix(" to"), _effect(clauses[-1], word)
@@ -136,10 +134,8 @@ def under_modifiers(stance: Stance, clause: Clause) -> Stance:
         if effect := EFFECTS["modifier"].get(graph.name(word)):
             is_degree = effect == "opposite" and graph.kinds[clause.word] != "verb"
             if not (is_degree and graph.kinds[word] == "adverb") and not stance.cue & {word}:
-                is_named = graph.kinds[word] == "preposition"
-                stance = stance.under(
-                    effect, graph.parts(word), word if is_named else stance.source
-                )
+                source = word if graph.kinds[word] == "preposition" else stance.source
+                stance = stance.under(effect, graph.parts(word), source)
         elif graph.words[word - 1] == "next" and clause.form == "that" and not clause.is_past:
             stance = stance.under("future", [word - 1, word])
     return stance
@@ -155,9 +151,8 @@ def negators(clause: Clause) -> Iterator[int]:
     for edge in clause.modifiers:
         if graph.name(edge.head) in english.NEVER - {"nor"}:
             yield from graph.parts(edge.head)
-        elif (noun := graph.edge(edge.head, "ARG2")) and graph.words[noun.dependent] in LISTS[
-            "occasions"
-        ]:
+        noun = graph.edge(edge.head, "ARG2")
+        if noun and graph.words[noun.dependent] in LISTS["occasions"]:
             yield from negative(graph, noun.dependent)
 
 
