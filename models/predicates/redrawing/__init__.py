@@ -1,25 +1,16 @@
 """Any scheme's graph with DM's edges, so that all are read in the same way."""
 
-import re
-from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from sdp_gnn.data_utils import spans
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.metrics.representations import infer_representation
-from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
+from sdp_gnn.data_utils.sentence import ROOT, Sentence
 from sdp_gnn.data_utils.spans import Proposition
 from sdp_gnn.models.predicates.glossary.labels import is_dm_label
-from sdp_gnn.models.predicates.reading import english
-from sdp_gnn.models.predicates.reading.arguments import EdgeReader, is_event_noun
-from sdp_gnn.models.predicates.reading.clauses import Clauses
-from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph, kind_of_tag
-from sdp_gnn.models.predicates.reading.lemmas import lemma, lexicon
-from sdp_gnn.models.predicates.reading.roles import RoleReader, is_phrase
+from sdp_gnn.models.predicates.reading.graph import Graph
 from sdp_gnn.models.predicates.redrawing.propbank import roles_as_dm
 from sdp_gnn.models.predicates.redrawing.universal import as_dm
-from sdp_gnn.models.predicates.results import ROLES, Argument, Predicate
-from sdp_gnn.models.predicates.status.judge import Judge
 
 _IN_BOTH = ("appos", "compound", "conj", "discourse", "orphan")
 
