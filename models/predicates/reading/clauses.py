@@ -143,6 +143,9 @@ class Clause:
             verbs = (word for word in range(self.word - 2, 0, -1) if graph.kinds[word] == "verb")
             if first := next(verbs, None):
                 return Link("conjunct", first, Edge(first, self.word, f"_{conjunction}_c"))
+        is_embedded = self.has_subject and self.start > 1 and graph.words[self.start] == "that"
+        if is_embedded and not graph.parents.get(self.operators[-1]):
+            return Link("complement", self.start - 1)
         # The tree may have reached the word through a clause that belongs under it.
         below = {
             word

@@ -24,6 +24,12 @@ class Judge:
         self.clauses, self.graph = clauses, clauses.graph
         self.ratings = self.graph.sentence.layer("factuality")
         self.reports = find_reports(clauses, propositions)
+        modals = ("shall", "must", "may") if operators.is_legal(self.graph) else ()
+        self.rule = [
+            word
+            for word in self.graph.positions
+            if self.graph.words[word] in modals and self.graph.tags[word] != "NNP"
+        ][:1]
         self.contexts: dict[int, Stance] = {}
         self.stances: dict[int, Stance] = {}
         self.lenders: dict[int, list[Clause]] = {}  # whose auxiliaries serve each word
@@ -76,7 +82,10 @@ class Judge:
             # "I have a ticket, so what do I need?" asks only at its end.
             is_open = clause.has_subject and not self.graph.tags[clause.start].startswith("W")
             return (Stance().guess if is_open else Stance().under)("questioned", [mark])
-        return Stance().guess("intended", clause.find("to")) if clause.form == "to" else Stance()
+        if clause.form == "to":
+            return Stance().guess("intended", clause.find("to"))
+        is_heading = clause.form in ("noun", "ing") and self.graph.tops == [clause.word]
+        return Stance().guess("possible", []) if is_heading and not clause.subject else Stance()
 
     def _voiced(self, word: int, stance: Stance) -> Stance:
         """With the report that the word stands in, where the graph has not shown it."""
@@ -147,15 +156,21 @@ class Judge:
         stance = operators.under_modifiers(stance, clause)
         modal = [] if self._opens_condition(clause) else lenders
         stance = operators.under_modals(stance, modal, negations - stance.cue)
-        if stance.mode == FACT and stance.holds and (either := operators.alternative(clause)):
+        if stance.mode != FACT:
+            return stance
+        if stance.holds and (either := operators.alternative(clause)):
             return stance.guess("possible", [either])
+        # The lesser clauses of a rule say when it applies: "shall pay for goods that it orders".
+        if self.rule and word not in self.main and clause.form == "that" and not clause.is_past:
+            return stance.guess("conditional", self.rule)
         return stance
 
     def _is_order(self, clause: Clause, link: Link | None) -> bool:
         graph, word = self.graph, clause.word
         if clause.has_subject or clause.find("to") or graph.words[word] in LISTS["no_orders"]:
             return False
-        if graph.words[word - 1] in ("please", "plz", "pls") and clause.form != "noun":
+        is_asked = graph.words[word - 1] in ("please", "plz", "pls") or clause.find("let")
+        if is_asked and clause.form != "noun":
             return True
         if link and link.kind == "conjunct" and link.host in self.orders:
             return graph.tags[word] not in ("VBD", "VBZ")

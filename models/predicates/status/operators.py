@@ -135,7 +135,10 @@ def under_modifiers(stance: Stance, clause: Clause) -> Stance:
             is_degree = effect == "opposite" and graph.kinds[clause.word] != "verb"
             if not (is_degree and graph.kinds[word] == "adverb") and not stance.cue & {word}:
                 source = word if graph.kinds[word] == "preposition" else stance.source
-                stance = stance.under(effect, graph.parts(word), source)
+                outer = (
+                    stance.background() if clause.form == "noun" and not stance.negated else stance
+                )
+                stance = outer.under(effect, graph.parts(word), source)
         elif graph.words[word - 1] == "next" and clause.form == "that" and not clause.is_past:
             stance = stance.under("future", [word - 1, word])
     return stance

@@ -128,7 +128,7 @@ CASES = {
     "an event noun": (
         "Alder/NNP 's/POS purchase/NN of/IN Birch/NNP",
         "top purchase, Alder poss purchase, purchase ARG1 Birch",
-        "purchase(Alder, Birch)",
+        "purchase(Alder, Birch) [possible]",
     ),
     "a gerund's doer": (
         "We/PRP fined/VBD/fine Ana/NNP for/IN lying/VBG",

@@ -80,7 +80,7 @@ CASES = {
         "the/DT arrival/NN of/IN Ana/NNP",
         "top arrival, the BV arrival, arrival ARG1 Ana",
         ["arrival arrive.01: ARG1 of Ana"],
-        "arrival(Ana) ()",
+        "arrival(Ana) [possible] ()",
     ),
     "a means is no doer": (
         "Tea/NN was/VBD sent/VBN by/IN drone/NN",
