@@ -16,7 +16,7 @@ MARKUP_FORMATS = ("html", "markdown")
 TEXT_FORMATS = ("text", "lines", "tokens", *MARKUP_FORMATS)
 TABLE, JSON = "table", "json"  # records, one field of which is text
 
-_WRITTEN = {
+WRITTEN = {
     ".sdp": "sdp",
     ".conllu": "conllu",
     ".conll": "conllu",
@@ -51,6 +51,7 @@ _JSON_START = re.compile(r"""\[?\s*\{\s*(["']|$)|\[$""")
 _HTML_START = re.compile(r"<(!doctype html|html)\b", re.IGNORECASE)
 # Short names with one delimiter between them, and no space after it, as prose would have.
 _COLUMN_NAMES = re.compile(r"""(?:"?[^\W\d][\w -]{0,30}"?)?(?:[,;\t|]"?[^\W\d][\w -]{0,30}"?)+""")
+_TABLE_ROW = re.compile(r"""(?i)(^|[,;|\t])"?text"?[,;|\t]\S|[,;|\t]"?text"?$|\S\t\S[^\t]*\t\S""")
 _DETACHED_STOP = re.compile(r"\S [.。]( [)\]”’\"']+)*$")
 # An inner sentence's end, or a mark that a tokeniser would have cut from its word.
 _PROSE = re.compile(r"""(\s|[a-z]{4})[.?!]\s+[\w.]|\w[,;:?!)”"](\s|$)|\wn['’]t\b|\w['’]s\b""")
@@ -63,7 +64,7 @@ def detect(file: TextFile, *, by_line: bool = False) -> str:
             f"{file.name}: a {end} file cannot be read. Save its content as text or CSV, as "
             "`pdftotext` and `pandoc` do, or unpack it."
         )
-    named = _WRITTEN.get(end) or _ONLY_READ.get(end)
+    named = WRITTEN.get(end) or _ONLY_READ.get(end)
     if named in MARKUP_FORMATS:
         return named
     comments, row = _start(file)
@@ -87,7 +88,7 @@ def detect(file: TextFile, *, by_line: bool = False) -> str:
         family = family or "sdp"
     if family in ("sdp", "conllu"):
         return _version(family, file)
-    return family or _text_format(row)
+    return family or _text_format(row, by_line)
 
 
 def output_format(path: str | Path, read_format: str | None) -> str:
@@ -100,13 +101,8 @@ def output_format(path: str | Path, read_format: str | None) -> str:
         )
     if read_format is not None and _SHARED_EXTENSION.get(read_format) == end:
         return read_format
-    return _WRITTEN.get(end) or (
-        "conllu" if read_format in (None, *TEXT_FORMATS) else str(read_format)
-    )
-
-
-def names_format(path: str | Path) -> bool:
-    return extension(path) in _WRITTEN
+    as_read = "conllu" if read_format is None or read_format in TEXT_FORMATS else read_format
+    return WRITTEN.get(end, as_read)
 
 
 def extension(path: str | Path) -> str:
@@ -147,10 +143,8 @@ def _version(family: str, file: TextFile) -> str:
     blocks = read_blocks(islice(file.ahead().pieces(), _FIRST_LINES), "")
     table = next(([row.split("\t") for row in block.rows] for block in blocks), [])
     if family == "sdp":
-        is_2014 = (
-            not table or len(table[0]) - sdp.count_predicates(table) == sdp.FIXED_WIDTH["sdp2014"]
-        )
-        return "sdp2014" if is_2014 else "sdp"
+        n_fixed = len(table[0]) - sdp.count_predicates(table) if table else None
+        return "sdp2014" if n_fixed in (None, sdp.FIXED_WIDTH["sdp2014"]) else "sdp"
     if any(cells[8:9] not in ([], [EMPTY]) for cells in table):
         return "conllu"
     repeats = any(a[:2] == b[:2] and a[6:8] != b[6:8] for a, b in pairwise(table))
@@ -175,9 +169,10 @@ def _json_format(file: TextFile, named: str | None) -> str:
     return "mrp" if named == "mrp" else JSON
 
 
-def _text_format(row: str) -> str:
+def _text_format(row: str, by_line: bool) -> str:
     if _HTML_START.match(row):
         return "html"
-    if _COLUMN_NAMES.fullmatch(row) or len(re.findall(r"\S\t(?=\S)", row)) > 1:
+    if _COLUMN_NAMES.fullmatch(row) or _TABLE_ROW.search(row):
         return TABLE
-    return "tokens" if _DETACHED_STOP.search(row) and not _PROSE.search(row) else "text"
+    is_tokenised = _DETACHED_STOP.search(row) and not _PROSE.search(row)
+    return "tokens" if is_tokenised and not by_line else "text"  # one typed line is no sample

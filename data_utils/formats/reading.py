@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Parsed, readable
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 INPUT_FORMATS = (*PARSERS, *TEXT_FORMATS)
+Content = Iterator[Document | Parsed]  # a file holds texts to split, or sentences
 _MAX_WARNINGS = 5
 _JSON_FORMATS = ("mrp", "jsonl", "propbank", JSON)
 _READ_AS_TOKENS = (
@@ -71,17 +72,8 @@ def read_all(
     """
     if field is not None and format not in (None, *TEXT_FORMATS):
         raise SdpError(f"A field holds text. Give --format one of: {', '.join(TEXT_FORMATS)}.")
-    fields = None if keep is None else ShortFields(keep)
-    files = list_files(paths)
-    return Reader(
-        files, format, segmenter, skip_invalid, salvage, field, fields, by_line, skip_invalid
-    )
-
-
-class _Opened(NamedTuple):
-    path: str
-    format: str
-    content: Iterator[Document | Parsed]
+    files, skips = list_files(paths), skip_invalid
+    return Reader(files, format, segmenter, skips, salvage, field, keep, by_line, skips_files=skips)
 
 
 @dataclass(repr=False, eq=False)
@@ -94,9 +86,9 @@ class Reader:
     skip_invalid: bool
     salvage: bool
     field: str | None = None
-    short_fields: ShortFields | None = None
+    keep: Collection[str] | None = None
     by_line: bool = False  # whether each sentence should be answered before the next is read
-    skips_files: bool = False
+    skips_files: bool = False  # whether a damaged file costs that file alone
 
     def __post_init__(self) -> None:
         if self.given_format not in (None, *INPUT_FORMATS):
@@ -105,10 +97,11 @@ class Reader:
         self.n_skipped = self.n_records = self.n_empty_records = self.n_bad_records = 0
         self._failures: list[SdpError] = []
         self._has_words = False
+        self._short_fields = None if self.keep is None else ShortFields(self.keep)
         opened = self._each_opened()
         if (first := next(opened, None)) is None:
             raise self._failures[0]
-        self.format = first.format
+        self.format = first[1]
         self.with_faults = self._parsed(chain([first], opened))
         self._sentences = self._valid()
 
@@ -120,20 +113,18 @@ class Reader:
 
     def report(self, more: str = "") -> None:
         """Say what became of the records and files, at the end of a job."""
-        if self.short_fields:
-            self.short_fields.report()
+        if self._short_fields:
+            self._short_fields.report()
         if self._failures:
-            logger.warning(
-                "Files not read to their end: %d of %d.", len(self._failures), len(self.paths)
-            )
+            logger.warning(f"Files skipped in whole or in part: {len(self._failures):,}.")
         if self.n_records:
             counts = f"{self.n_records:,} read, {self.n_empty_records:,} empty"
-            logger.info("Records: %s, %s skipped%s.", counts, f"{self.n_bad_records:,}", more)
+            logger.info(f"Records: {counts}, {self.n_bad_records:,} skipped{more}.")
 
-    def _each_opened(self) -> Iterator[_Opened]:
+    def _each_opened(self) -> Iterator[tuple[str, str, Content]]:
         for path in self.paths:
             try:
-                yield _Opened(path, *self._open(TextFile(path)))
+                yield path, *self._open(TextFile(path))
             except SdpError as error:
                 self._fail(error)
 
@@ -144,7 +135,7 @@ class Reader:
         if len(self.paths) > 1 or self._has_words:  # or else the error is about to be raised
             logger.warning("%s The rest of this file is skipped.", error)
 
-    def _open(self, file: TextFile) -> tuple[str, Iterator[Document | Parsed]]:
+    def _open(self, file: TextFile) -> tuple[str, Content]:
         format = self.given_format
         if self.field or not format:
             format = detect(file, by_line=self.by_line)
@@ -158,19 +149,18 @@ class Reader:
         if format in PARSERS:
             return format, PARSERS[format](file.lines(remedy), file.name)
         if format == "tokens" and not self.given_format:
-            if self.by_line:  # one typed line says nothing of the next
-                format = "text"
-            else:
-                logger.info(_READ_AS_TOKENS, file.name)
+            logger.info(_READ_AS_TOKENS, file.name)
         pieces = file.lines(remedy) if format in ("lines", "tokens") else file.pieces()
         return format, iter([Document(pieces, format, file.name, by_line=self.by_line)])
 
-    def _parsed(self, files: Iterator[_Opened]) -> Iterator[Parsed]:
-        ids = _Ids()
+    def _parsed(self, files: Iterator[tuple[str, str, Content]]) -> Iterator[Parsed]:
+        names, ids = set[str](), set[str]()
         for path, format, content in files:
-            parsed = chain.from_iterable(map(self._split, content))
+            parsed: Iterator[Parsed] = chain.from_iterable(map(self._split, content))
+            if len(self.paths) > 1:
+                parsed = _with_unique_ids(parsed, _unused(_stem(path), names), format, ids)
             try:
-                for item in ids.of_file(parsed, path, format) if len(self.paths) > 1 else parsed:
+                for item in parsed:
                     self._has_words |= bool(item.sentence.tokens)
                     yield item
             except SdpError as error:
@@ -188,15 +178,15 @@ class Reader:
             from sdp_gnn.data_utils.formats.sources.markup import without_markup
 
             item = without_markup(item)
-        if item.record and self.short_fields:
-            item = item._replace(record=self.short_fields(item.record))
+        if item.record and self._short_fields:
+            item = item._replace(record=self._short_fields(item.record))
         if item.record is not None:
             self.n_records += 1
             self.n_empty_records += not any(map(str.strip, item.pieces))
         yield from split(item, self.segmenter)
 
     def _valid(self) -> Iterator[Sentence]:
-        has_warned, n_salvaged = False, 0
+        has_warned = False
         for sentence, faults in self.with_faults:
             if not faults:
                 if not has_warned and has_converter_orphans(sentence):
@@ -212,38 +202,29 @@ class Reader:
             if self.n_skipped <= _MAX_WARNINGS:
                 logger.warning("%s", faults[0])
             if self.salvage and sentence.format:
-                n_salvaged += 1
                 yield replace(sentence, tokens=sentence.tokens or (Token(EMPTY),))
         if n := self.n_skipped:
-            name = (
-                display_name(self.paths[0])
-                if len(self.paths) == 1
-                else f"{len(self.paths):,} files"
-            )
-            action = "kept only the words of" if n_salvaged == n else "skipped"
+            is_salvaged = self.salvage and not self.n_bad_records
+            action = "kept only the words of" if is_salvaged else "skipped"
             what = f"{n:,} invalid {'record' if self.n_bad_records else 'sentence'}{'s' * (n > 1)}"
-            logger.warning("%s: %s %s. `sdp check` lists every fault.", name, action, what)
+            logger.warning("In all, %s %s. `sdp check` lists every fault.", action, what)
 
 
-class _Ids:
-    """Among several files, an id that we number, or that repeats, starts with its file's name."""
+def _with_unique_ids(
+    parsed: Iterator[Parsed], name: str, format: str, seen: set[str]
+) -> Iterator[Parsed]:
+    """An id that we number, or that has occurred before, starts with its file's name."""
+    for number, (sentence, faults) in enumerate(parsed, start=1):
+        own, new = sentence.id, f"{name}-{sentence.id or number}"
+        if format not in TEXT_FORMATS or new in seen:
+            is_kept = format not in TEXT_FORMATS and own not in seen
+            new = _unused(own if own and is_kept else new, seen)
+        yield Parsed(sentence if new == own else replace(sentence, id=new), faults)
 
-    def __init__(self) -> None:
-        self._names: set[str] = set()
-        self._seen: set[str] = set()
 
-    def of_file(self, parsed: Iterator[Parsed], path: str, format: str) -> Iterator[Parsed]:
-        stem = Path(readable(display_name(path)).removesuffix(".gz")).stem
-        name = _unused(re.sub(r"[\s/<>-]+", "_", stem).strip("_") or "file", self._names)
-        for number, (sentence, faults) in enumerate(parsed, start=1):
-            identifier = f"{name}-{sentence.id or number}"
-            if format not in TEXT_FORMATS:
-                is_own = sentence.id and sentence.id not in self._seen
-                identifier = _unused(str(sentence.id) if is_own else identifier, self._seen)
-            elif identifier in self._seen:
-                identifier = _unused(identifier, self._seen)
-            is_kept = identifier == sentence.id
-            yield Parsed(sentence if is_kept else replace(sentence, id=identifier), faults)
+def _stem(path: str) -> str:
+    stem = Path(readable(display_name(path)).removesuffix(".gz")).stem
+    return re.sub(r"[\s/<>-]+", "_", stem).strip("_") or "file"
 
 
 def _unused(name: str, used: set[str]) -> str:

@@ -6,7 +6,7 @@ import typer
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import check_output, read_all, write
-from sdp_gnn.data_utils.formats.detection import names_format
+from sdp_gnn.data_utils.formats.detection import WRITTEN, extension
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM
 from sdp_gnn.experiments.options import Field, Force, InputFormat, OutputFormat
 
@@ -35,7 +35,7 @@ def convert(
 ) -> None:
     """Convert between formats, saying what is lost."""
     check_output(output, source, force=force)
-    if to is None and output != STANDARD_STREAM and not names_format(output):
+    if to is None and output != STANDARD_STREAM and extension(output) not in WRITTEN:
         raise SdpError(
             f"{output}: the extension names no format. Use .sdp, .conllu or .mrp, "
             ".jsonl to keep everything, or give --to."

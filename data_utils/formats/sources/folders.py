@@ -70,28 +70,16 @@ def _format(path: Path) -> str:
 
 
 def _is_parse_of(path: Path, format: str, texts: list[Path]) -> bool:
-    """Whether its first sentences open the text file of its name, or one of the folder's first."""
+    """Whether its first sentences stand in the text of its name, or one of the folder's first."""
     sources = [x for x in texts if x.stem == path.stem] + texts[:_N_COMPARED]
     with suppress(SdpError):
-        starts = "".join(_start(TextFile(source)) for source in sources)
+        starts = "".join("".join(islice(TextFile(x).pieces(), 2000)) for x in sources)
         parsed = islice(PARSERS[format](TextFile(path).pieces(), str(path)), 3 * bool(sources))
         words = [re.findall(r"\b[A-Za-z]{3,}\b", " ".join(x.forms))[:6] for x, _ in parsed]
-        return any(words) and all(_stand_together(x, starts) for x in words)
+        # Markup, escapes and short words may come between them.
+        patterns = [x[0] + "".join(f"(?>.{{0,200}}?{y})" for y in x[1:]) for x in words if x]
+        return bool(patterns) and all(re.search(x, starts, re.DOTALL) for x in patterns)
     return False
-
-
-def _stand_together(words: list[str], text: str) -> bool:
-    """Markup, escapes and short words may come between them."""
-    return (
-        re.search(
-            "".join(f"(?>.{{0,200}}?{x})" if n else x for n, x in enumerate(words)), text, re.S
-        )
-        is not None
-    )
-
-
-def _start(file: TextFile) -> str:
-    return "".join(islice(file.pieces(), 2000))[:1_000_000]
 
 
 def _without(files: list[Path], passed: list[Path], reason: str) -> list[Path]:

@@ -4,23 +4,15 @@ import io
 import json
 import logging
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formats.codecs import jsonl
 from sdp_gnn.data_utils.formats.codecs.blocks import Fault, Parsed
-from sdp_gnn.data_utils.formats.codecs.jsonl import (
-    InvalidError,
-    Record,
-    load_object,
-    numbered_lines,
-)
+from sdp_gnn.data_utils.formats.codecs.jsonl import Record
 from sdp_gnn.data_utils.formats.codecs.text import Document
-from sdp_gnn.data_utils.formats.sources.tables import (
-    MAX_RECORD_CHARACTERS,
-    Records,
-    no_such_field,
-    table_records,
-)
+from sdp_gnn.data_utils.formats.sources import tables
 from sdp_gnn.data_utils.formats.sources.text_file import TextFile
 from sdp_gnn.data_utils.sentence import Sentence
 
@@ -31,7 +23,7 @@ _ABSENT: Any = object()
 
 
 def record_lines(file: TextFile) -> Iterator[str]:
-    return file.lines("Put each record on a line of its own.", MAX_RECORD_CHARACTERS)
+    return file.lines("Put each record on a line of its own.", tables.MAX_RECORD_CHARACTERS)
 
 
 def read_records(
@@ -39,7 +31,7 @@ def read_records(
 ) -> Iterator[Document | Parsed]:
     """Each record's text. A bad record has a fault, no words and no format."""
     lines, path = record_lines(file), file.name
-    records = _json_records(lines) if is_json else table_records(lines, path, field)
+    records = _json_records(lines) if is_json else tables.table_records(lines, path, field)
     has_field, names, first_fault = not is_json, dict[str, None](), None
     for number, (line, record) in enumerate(records, start=1):
         text, others = (None, {}) if isinstance(record, str) else _take(record, field)
@@ -51,14 +43,11 @@ def read_records(
         has_field |= text is not _ABSENT
         if not has_field and len(names) < 100:
             names |= dict.fromkeys(_names(record))
-        pieces = (
-            []
-            if text in (None, _ABSENT)
-            else io.StringIO(str(text).replace("\0", " "), newline="\n").readlines()
-        )
-        yield Document(pieces, format, path, lambda _, line=line: line, others, f"{number}-")  # type: ignore[misc]
+        content = "" if text in (None, _ABSENT) else str(text).replace("\0", " ")
+        pieces = io.StringIO(content, newline="\n").readlines()
+        yield Document(pieces, format, path, partial(_always, line), others, f"{number}-")
     if not has_field and (first_fault or names):
-        raise SdpError(str(first_fault)) if not names else no_such_field(path, field, names)
+        raise tables.no_such_field(path, field, names) if names else SdpError(str(first_fault))
 
 
 class ShortFields:
@@ -84,15 +73,19 @@ class ShortFields:
             logger.warning("No record has what --keep names: %s.", ", ".join(self.unseen))
 
 
+def _always(line: int, _: int) -> int:
+    return line
+
+
 def _size(value: Any) -> int:
     return len(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
-def _json_records(lines: Iterator[str]) -> Records:
-    for number, line in numbered_lines(lines):
+def _json_records(lines: Iterator[str]) -> tables.Records:
+    for number, line in jsonl.numbered_lines(lines):
         try:
-            yield number, load_object(line)
-        except InvalidError as error:
+            yield number, jsonl.load_object(line)
+        except jsonl.InvalidError as error:
             yield number, str(error)
 
 

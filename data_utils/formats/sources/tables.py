@@ -11,7 +11,7 @@ from sdp_gnn.data_utils.formats.codecs.jsonl import Record
 from sdp_gnn.data_utils.formats.streams import encoding_fault
 
 MAX_RECORD_CHARACTERS = 20_000_000
-DELIMITERS = ",;\t|"
+_DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # in a table of one column, a comma is text
 _HEADER_LINES = 30  # among which the header stands, perhaps under a title
 _QUOTING = 'Put a cell that holds " in quotes, and double each " in it.'
@@ -29,17 +29,13 @@ def table_records(lines: Iterator[str], path: str, field: str) -> Records:
     n_above, delimiter, header = _find_header(top, path, field)
     names = _distinct(header)
     # In `id, text, by`, the spaces belong to no cell. The text keeps them, since spans index it.
-    padded = [
-        x
-        for x, title in zip(names, header, strict=True)
-        if title[:1] == " " and _folded([x]) != _folded([field])
-    ]
+    pads = [" " * (title[:1] == " " and _fold(title) != _fold(field)) for title in header]
     quotes_all = re.search(r'(^|\t)"\w+"', top[n_above - 1]) is not None
     rows = _Rows(islice(lines, n_above, None), delimiter, len(header), quotes_all)
     for line, cells in rows.numbered(n_above + 1):
         if isinstance(cells, str):
             yield line, cells
-        elif not any(map(str.strip, cells)) or _folded(cells) == _folded(header):
+        elif not any(map(str.strip, cells)) or [*map(_fold, cells)] == [*map(_fold, header)]:
             continue
         elif message := encoding_fault("".join(cells)):
             yield line, message
@@ -47,9 +43,8 @@ def table_records(lines: Iterator[str], path: str, field: str) -> Records:
             problem = f"{len(cells)} cells, but the header has {len(names)}"
             yield line, f"{problem}. Put quotes round a cell that holds {delimiter!r}."
         else:
-            columns = zip(names, header, cells, strict=False)
-            record = {name: cell for name, title, cell in columns if title or cell}
-            yield line, record | {x: record[x].lstrip(" ") for x in padded if x in record}
+            columns = zip(names, header, pads, cells, strict=False)
+            yield line, {name: x.lstrip(pad) for name, title, pad, x in columns if title or x}
 
 
 def no_such_field(path: str, field: str, names: Iterable[str]) -> SdpError:
@@ -100,12 +95,8 @@ class _Rows:
     def _by_the_rules(self, line: str, *, skips_spaces: bool) -> tuple[list[str], list[str]]:
         """The row's cells, and the lines that it takes up, which stay unread."""
         self.lines, ahead, again = tee(self.lines, 3)
-        reader = csv.reader(
-            chain([line], ahead),
-            delimiter=self.delimiter,
-            skipinitialspace=skips_spaces,
-            strict=True,
-        )
+        lines, delimiter = chain([line], ahead), self.delimiter
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=skips_spaces, strict=True)
         return next(reader), [line, *islice(again, reader.line_num - 1)]
 
     def _are_whole_rows(self, lines: list[str]) -> bool:
@@ -130,20 +121,18 @@ class _Rows:
 def _find_header(top: list[str], path: str, field: str) -> tuple[int, str, list[str]]:
     """The header's last line, delimiter and cells. A title is narrower, whatever it says."""
     rows = []
-    for delimiter in DELIMITERS:
+    for delimiter in _DELIMITERS:
         reader = csv.reader((line.lstrip("\ufeff") for line in top), delimiter=delimiter)
         rows += [(reader.line_num, delimiter, cells) for cells in reader]
     rows.sort(key=lambda row: row[0])
-    named = [row for row in rows if _folded([field])[0] in _folded(row[2])]
+    named = [row for row in rows if _fold(field) in map(_fold, row[2])]
     if not named:
         if message := encoding_fault(top[0]):
             raise SdpError(f"{path}:1: {message}")
         filled = [list(filter(None, cells)) for _, _, cells in rows if any(cells)]
         raise no_such_field(path, field, next((x for x in filled if len(x) > 1), [top[0]]))
     # A later row that has the name after a space is prose with commas in it.
-    named[1:] = [
-        row for row in named[1:] if f" {field}".casefold() not in map(str.casefold, row[2])
-    ]
+    named[1:] = [row for row in named[1:] if f" {field}".lower() not in map(str.lower, row[2])]
     number, delimiter, header = max(named, key=lambda row: _breadth(row[2]))
     if message := encoding_fault("".join(header)):
         raise SdpError(f"{path}:{number}: {message}")
@@ -155,8 +144,8 @@ def _breadth(cells: list[str]) -> tuple[bool, int]:
     return len(filled) > 1, filled[-1]
 
 
-def _folded(cells: list[str]) -> list[str]:
-    return [cell.strip(' "\ufeff').casefold() for cell in cells]
+def _fold(cell: str) -> str:
+    return cell.strip(' "\ufeff').casefold()
 
 
 def _distinct(header: list[str]) -> list[str]:

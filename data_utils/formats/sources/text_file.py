@@ -75,9 +75,7 @@ class TextFile:
                 "Copy or download it again."
             ) from error
         except UnicodeError as error:
-            raise SdpError(
-                f"{self.name}: the text is damaged ({error}). Save it as UTF-8."
-            ) from error
+            raise SdpError(f"{self.name}: damaged text ({error}). Save it as UTF-8.") from error
         except OSError as error:
             raise SdpError(
                 f"{self.name}: cannot read ({error.strerror or error}). "

@@ -43,6 +43,12 @@ def test_tokens(tmp_path, text):
     assert read(save(tmp_path, text)).format == "tokens"
 
 
+@pytest.mark.parametrize("header", ["id,text,Any comments?", '"Why (briefly)";"Text"'])
+def test_a_table_with_no_extension_is_known_by_its_text_column(tmp_path, header):
+    row = "1,Go.,no" if "," in header else "no;Go."
+    assert [sentence.text for sentence in read(save(tmp_path, f"{header}\n{row}"))] == ["Go."]
+
+
 def test_real_files(shared):
     for name in ("wikipedia.tokens", "news", "fiction"):
         reader = read(shared / "corpora" / "english-text" / f"{name}.txt.gz")
