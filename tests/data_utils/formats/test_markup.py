@@ -5,7 +5,8 @@ from tests.data_utils.formats.samples import save
 
 HTML = """<!doctype html>
 <html><head><title>Notes</title><style>p { color: red }</style>
-<body><h1>Alder buys Birchwood<sup><a href="#n">1</a></sup></h1><script>if (a < b) load("<p>Go.</p>")</script>
+<body><h1>Alder buys Birchwood<sup><a href="#n">1</a></sup></h1>
+<script>if (a < b) load("<p>Go.</p>")</script>
 <p>The board <b>didn&#8217;t</b> <del>ever</del> approve<!-- yet -->
    the <a href="/plan">plan</a>
 <pre>server restarts workers</pre><div hidden>Ben left.</div>
@@ -37,8 +38,8 @@ BLOCKS += ["apples", "12", "sold"]
 @pytest.mark.parametrize(
     ("content", "name", "lines"),
     [
-        (HTML, "a.HTM", [3, 4, 7, 7, 8, 8, 8]),
-        (HTML, "page", [3, 4, 7, 7, 8, 8, 8]),
+        (HTML, "a.HTM", [3, 5, 8, 8, 9, 9, 9]),
+        (HTML, "page", [3, 5, 8, 8, 9, 9, 9]),
         (MARKDOWN, "a.md", [4, 6, 13, 14, 16, 16, 16]),
     ],
 )

@@ -40,7 +40,7 @@ SAVED = {
     "capitals": as_csv([["id", " TEXT ", "by"], *ROWS[1:]]),
     "a title like the field": as_csv([["Text", "", ""], *ROWS]),
     "a bare title like the field": as_csv([["Text"], [], *ROWS], delimiter=";"),
-    "spaces after the commas": 'id, text, by\n7, "Dogs bark, ""Al"" said.\nCats do not.", Zoë\n8, Go., ',
+    "spaces": 'id, text, by\n7, "Dogs bark, ""Al"" said.\nCats do not.", Zoë\n8, Go., ',
     "the header again": as_csv([*ROWS[:2], ROWS[0], ROWS[2]]),
 }
 
