@@ -1,13 +1,12 @@
 """Numbering sentences once, and collating them into batches many times."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
 from sdp_gnn.data_utils.batching.batch import Batch, Counts, integers, join, pad
-from sdp_gnn.data_utils.batching.spelling import respell
 from sdp_gnn.data_utils.batching.subwords import SubwordSplitter
 from sdp_gnn.data_utils.batching.vocabulary import (
     NO_VALUE,
@@ -18,6 +17,31 @@ from sdp_gnn.data_utils.batching.vocabulary import (
     pair_labels,
 )
 from sdp_gnn.data_utils.sentence import Sentence
+
+_OPENING, _CLOSING = ("“", "``", '"'), ("”", "''", '"')
+_FAMILIES = (
+    _OPENING,
+    _CLOSING,
+    ("‘", "`", "'"),
+    ("–", "—", "--"),
+    ("…", "..."),
+    *zip("()[]{}", ("-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-"), strict=True),
+)
+_FAMILY = {form: family for family in _FAMILIES for form in family if form != "'"}
+
+
+def respell(forms: Iterable[str], known: Container[str]) -> list[str]:
+    """Each form, or where `known` lacks it in lower case, another spelling that it has."""
+    respelt, in_quotes = [], False
+    for form in forms:
+        in_quotes ^= form == '"'
+        if form.lower() not in known:
+            apostrophes = (form.replace("'", "’"), form.replace("’", "'"))
+            others = _OPENING if form == '"' and in_quotes else _FAMILY.get(form, apostrophes)
+            form = next((other for other in others if other.lower() in known), form)
+        respelt.append(form)
+    return respelt
+
 
 MAX_CHARS = 20  # a longer word is spelt by its two ends
 

@@ -1,7 +1,7 @@
 """Small DM-style corpora for the demo, the case study and the tests.
 
-All are model-labelled. A language model wrote the grammar that makes TRAIN and DEV, and scores on
-them mean nothing beyond them; `python -m sdp_gnn.data_utils.demo` writes the two files again.
+All are model-labelled. TRAIN and DEV were drawn from a small grammar that a language model wrote,
+and scores on them mean nothing beyond them.
 HOSDP_EXAMPLES has the sentences of Figures 1 and 4 of the HOSDP paper (Li, Fan, Sataer and Gao).
 The same model wrote their graphs by DM's conventions: they are not the paper's PSD gold.
 """

@@ -35,8 +35,8 @@ from sdp_gnn.experiments.training.run_folder import (
     resume_run,
     start_run,
 )
-from sdp_gnn.experiments.training.schedule import fit_schedule
 from sdp_gnn.experiments.training.stages import Stages, finish
+from sdp_gnn.experiments.training.updates import fit_schedule
 from sdp_gnn.models.devices import choose_device
 from sdp_gnn.models.parsers import parser_class
 from sdp_gnn.models.runtimes.base import Placement

@@ -5,8 +5,13 @@ import math
 import numpy as np
 
 from sdp_gnn.data_utils.sentence import ROOT
-from sdp_gnn.models.decoding.repair import break_cycles, connect
-from sdp_gnn.models.decoding.rules import Rules, with_cycles, with_unreachable_words
+from sdp_gnn.models.decoding.rules import (
+    Rules,
+    break_cycles,
+    connect,
+    with_cycles,
+    with_unreachable_words,
+)
 
 
 def possible_logits(logits: np.ndarray, lengths: np.ndarray) -> np.ndarray:

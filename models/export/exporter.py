@@ -14,10 +14,9 @@ from sdp_gnn.data_utils.batching.batch import Batch, Subwords
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.export.checking import SAMPLE, check, sample_batch
-from sdp_gnn.models.export.editing import finish, split
+from sdp_gnn.models.export.editing import Tensors, as_tensors, finish, split, trace
 from sdp_gnn.models.export.integers import find_factors, use_integers
 from sdp_gnn.models.export.manifest import ENCODER, MANIFEST, TRANSFORMER, Manifest, encoder_inputs
-from sdp_gnn.models.export.tracing import Tensors, as_tensors, trace
 from sdp_gnn.models.heads.base import EdgeScores
 from sdp_gnn.models.layers.output import OutputLayer, Words
 from sdp_gnn.models.model import Model

@@ -4,19 +4,12 @@ import networkx
 import pytest
 
 from sdp_gnn.data_utils.demo import DEV, TRAIN
-from sdp_gnn.data_utils.demo.grammar import generate
-from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.formats import read
 
 
 @pytest.fixture(scope="module")
 def train():
     return list(read(TRAIN))
-
-
-def test_the_files_are_what_the_grammar_writes(tmp_path):
-    for sentences, bundled in zip(generate(), (TRAIN, DEV), strict=True):
-        write(sentences, tmp_path / bundled.name)
-        assert (tmp_path / bundled.name).read_text() == bundled.read_text()
 
 
 def test_no_sentence_occurs_twice(train):

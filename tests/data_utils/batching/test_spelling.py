@@ -1,4 +1,4 @@
-from sdp_gnn.data_utils.batching.spelling import respell
+from sdp_gnn.data_utils.batching.featurizer import respell
 
 PENN = "`` He ca N'T -LRB- yet -RRB- -- O'Neil 's ... ''".split()  # noqa: SIM905
 CURLY = "“ He ca N’T ( yet ) – O'Neil ’s … ”".split()  # noqa: SIM905

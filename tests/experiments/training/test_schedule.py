@@ -9,7 +9,7 @@ from sdp_gnn.data_utils.metrics import labelled_f1
 from sdp_gnn.experiments.training.config import TrainConfig
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.presets import build_config
-from sdp_gnn.experiments.training.schedule import fit_schedule
+from sdp_gnn.experiments.training.updates import fit_schedule
 from sdp_gnn.models.heads.graph import THRESHOLDS
 from tests.training import PARSERS, dev_sentences, metrics, quick_train
 

@@ -11,8 +11,7 @@ from sdp_gnn.experiments.training.config import TrainConfig
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.presets import build_config
 from sdp_gnn.experiments.training.processes import Team
-from sdp_gnn.experiments.training.schedule import rate_factor
-from sdp_gnn.experiments.training.updates import Updater
+from sdp_gnn.experiments.training.updates import Updater, rate_factor
 from tests.training import PARSERS, dev_sentences, run, train_arguments
 
 NO_DROPOUT = {f"{part}.dropout": 0 for part in ("inputs", "encoder", "scorer", "hosdp", "egnn")}

@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sdp_gnn.models.decoding.repair import break_cycles, connect
+from sdp_gnn.models.decoding.rules import break_cycles, connect
 
 
 @st.composite

@@ -12,16 +12,15 @@ from sdp_gnn.data_utils.batching.vocabulary import Vocabularies
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.encoder.pretrained import fetch
 from sdp_gnn.models.export.checking import sample_batch
-from sdp_gnn.models.export.editing import finish
+from sdp_gnn.models.export.editing import finish, trace
 from sdp_gnn.models.export.exporter import export
 from sdp_gnn.models.export.integers import find_factors, use_integers
-from sdp_gnn.models.export.tracing import trace
 from sdp_gnn.models.heads import FrameHead, GraphHead, LemmaHead, TagHead, TreeHead
 from sdp_gnn.models.heads.base import EdgeScores
 from sdp_gnn.models.layers.output import WordClassifier
 from sdp_gnn.models.network import Network
 from sdp_gnn.models.runtimes.base import Placement
-from sdp_gnn.models.runtimes.sessions import Session
+from sdp_gnn.models.runtimes.exported import Session
 from sdp_gnn.models.settings import fill
 from sdp_gnn.models.storage import quantisation
 from sdp_gnn.models.storage.description import Description

@@ -12,7 +12,7 @@ from sdp_gnn.data_utils.demo import DEV, TRAIN
 from sdp_gnn.experiments.training.corpus import digest
 from sdp_gnn.experiments.training.evaluation import Split
 from sdp_gnn.models import plugins
-from sdp_gnn.models.runtimes.sessions import Session
+from sdp_gnn.models.runtimes.exported import Session
 from tests.training import dev_sentences, quick_train
 
 DOCS = Path(__file__).parents[3] / "docs"
