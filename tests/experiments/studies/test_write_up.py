@@ -12,7 +12,7 @@ from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.metrics import Counts, labelled_totals, paired_bootstrap, score
 from sdp_gnn.experiments.runner.output.exhibits import Table, f1_over_seeds, over_seeds, percent
 from sdp_gnn.experiments.runner.output.files import latex, markdown
-from sdp_gnn.viz.differences import distance
+from sdp_gnn.viz.panels import distance
 from tests.experiments.studies.small import arguments, make_corpus, records, tables
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
