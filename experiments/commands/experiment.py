@@ -99,9 +99,10 @@ def experiment(
         backend=backend,
     )
     study, corpora = with_parsers(study, choices.only), open_corpora(corpus, dev_only=dev_only)
-    refuse_unread(study, corpora[0], choices)
     archive = Archive(choices.store, choices.out)
     runs, notes = archive.plan(study, corpora, choices)
+    if runs:
+        refuse_unread(study, runs)
     for note in notes:
         logger.info("%s", note)
     states = [(archive.state(run, retrain=retrain), run) for run in by_priority(study, runs)]

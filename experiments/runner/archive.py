@@ -7,7 +7,6 @@ still found once a release has added a setting, or has stopped reading one.
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import Any, NamedTuple
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.runner import migrations
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
-from sdp_gnn.experiments.runner.plan import plan_runs
+from sdp_gnn.experiments.runner.plan import other_runs, plan_runs, with_defaults
 from sdp_gnn.experiments.runner.record import RUNS, Record, damaged, read_fields
 from sdp_gnn.experiments.runner.run import PLAN, PREDICTIONS, Choices, Run, without_paths
 from sdp_gnn.experiments.runner.study import Study
@@ -53,11 +52,12 @@ class Archive:
         stored = (each for group in self._begun.values() for each in group)
         if earlier := {format for each in stored for format in each.defaults} - {FORMAT}:
             formats = [FORMAT, *sorted(earlier, reverse=True)]
-            whole = _whole_study(study, corpora, [replace(choices, defaults=n) for n in formats])
+            today = [*runs, *other_runs(study, corpora, choices)]
+            whole = [today, *(with_defaults(study, today, format) for format in formats[1:])]
             begun = [set(filter(None, map(self._stored_name, each))) for each in whole]
             best = begun.index(max(begun, key=len))
             if best:
-                runs = plan_runs(study, corpora, replace(choices, defaults=formats[best]))
+                runs = whole[best][: len(runs)]
                 notes.append(
                     f"Earlier defaults: the study began with {_changes(whole[best], whole[0])}, "
                     "and all its runs keep them. For new runs under today's defaults, add "
@@ -166,18 +166,6 @@ def _is_whole(record: Record, run: Run) -> bool:
         and (not run.from_text or splits[split.key].get("text") == split.text[1])
         for split in run.corpus.scored
     )
-
-
-def _whole_study(
-    study: Study, corpora: Sequence[Corpus], options: Sequence[Choices]
-) -> list[list[Run]]:
-    """The runs of all variants under each of the options."""
-    whole: list[list[Run]] = [[] for _ in options]
-    for variant in study.variants:
-        with suppress(SdpError):  # a fault matters only in a variant that is to be run
-            planned = [plan_runs(study, corpora, replace(each, only=[variant])) for each in options]
-            whole = [runs + more for runs, more in zip(whole, planned, strict=True)]
-    return whole
 
 
 def _changes(runs: Sequence[Run], others: Sequence[Run]) -> str:

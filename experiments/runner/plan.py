@@ -3,8 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -44,29 +46,56 @@ def plan_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> list
     return [run for runs in zip(*by_seed, strict=True) for run in runs]
 
 
+def other_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> Iterator[Run]:
+    """Those that `--only` leaves out."""
+    for variant in (name for name in study.variants if choices.only and name not in choices.only):
+        with suppress(SdpError):  # a fault matters only in a variant that is to be run
+            yield from plan_runs(study, corpora, replace(choices, only=[variant]))
+
+
+def with_defaults(study: Study, runs: Sequence[Run], format: int) -> list[Run]:
+    """The same runs under the defaults of that format, wherever nobody has stated a value."""
+
+    def remade(run: Run, stated: Settings) -> Run:
+        earlier = earlier_defaults(format, run.choices.preset)
+        settings = as_meant(run.settings | {k: earlier[k] for k in earlier.keys() - stated}, format)
+        decisive = {key: settings[key] for key in run.decisive}
+        return replace(
+            run,
+            name=_name(decisive, run.data),
+            settings=settings,
+            decisive=decisive,
+            defaults=format,
+            vanilla=run.vanilla and remade(run.vanilla, stated),
+        )
+
+    shared = flatten(study.defaults)
+    return [
+        remade(run, shared | flatten(run.choices.settings) | flatten(study.variants[run.variant]))
+        for run in runs
+    ]
+
+
 def by_priority(study: Study, runs: Sequence[Run]) -> list[Run]:
     ranks = {variant: rank for rank, variant in enumerate(study.priority)}
     return sorted(runs, key=lambda run: ranks.get(run.variant, len(ranks)))
 
 
-def refuse_unread(study: Study, corpus: Corpus, choices: Choices) -> None:
+def refuse_unread(study: Study, runs: Sequence[Run]) -> None:
     """All variants count, so that one command serves every part that `--only` picks."""
-    usual = flatten(asdict(_configure(study, corpus, replace(choices, settings={}))))
-    asked = flatten(choices.settings)
-    unread = [key for key in asked if asked[key] != usual.get(key) and not key.startswith(FREE)]
-    for own in study.variants.values():
-        if not unread:
+    corpus, choices = runs[0].corpus, runs[0].choices
+    unread = {k: v for k, v in flatten(choices.settings).items() if not k.startswith(FREE)}
+    for run in chain(runs, other_runs(study, [corpus], choices)):
+        if not (unread := {key: unread[key] for key in unread if key not in run.decisive}):
             return
-        read = _decisive_keys(_configure(study, corpus, choices, own))
-        unread = [key for key in unread if key not in read]
-    if unread and study.variants:
-        raise SdpError(f"No variant of {study.name} reads {unread[0]}. Leave it out.")
+    usual = flatten(asdict(_configure(study, corpus, replace(choices, settings={}))))
+    if changed := [key for key, value in unread.items() if value != usual.get(key)]:
+        raise SdpError(f"No variant of {study.name} reads {changed[0]}. Leave it out.")
 
 
 def _configure(study: Study, corpus: Corpus, choices: Choices, *own: Settings) -> RunConfig:
-    earlier = earlier_defaults(choices.defaults, choices.preset)
     return build_config(
-        *(earlier, study.defaults, choices.settings, *own),
+        *(study.defaults, choices.settings, *own),
         preset=choices.preset,
         inputs=choices.inputs,
         representation=corpus.representation,
@@ -74,32 +103,40 @@ def _configure(study: Study, corpus: Corpus, choices: Choices, *own: Settings) -
 
 
 def _seeds(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iterator[Run]:
-    def plan(config: RunConfig, variant: str, seed: int, vanilla: Run | None) -> Run:
-        wandb = replace(
-            config.wandb,
-            group=config.wandb.group or study.name,
-            name=f"{variant} on {corpus.name}",
-            tags=[*config.wandb.tags, variant, corpus.name, f"seed-{seed}"],
-        )
-        config = replace(config, train=replace(config.train, seed=seed), wandb=wandb)
-        settings = as_meant(flatten(asdict(config)), choices.defaults)
-        decisive = {key: settings[key] for key in _decisive_keys(config)}
-        data = _data(config, corpus) | code_digests(decisive, corpus)
-        digest = hashlib.sha256(json.dumps([decisive, data], sort_keys=True).encode()).hexdigest()
-        return Run(
-            *(variant, corpus, f"{config.parser}-{digest[:12]}", settings, decisive, data, choices),
-            vanilla=vanilla,
-            reads_gold=parser_class(config.parser).reads_first_pass(config) and not vanilla,
+    config = _configure(study, corpus, choices, study.variants[variant])
+    if study.from_text:
+        _check_text(study, config, corpus)
+    runs = _plan(study, variant, config, corpus, choices)
+    if not vanilla_config(config):
+        return runs
+    first = _plan(study, "biaffine", replace(config, parser="biaffine", plugin={}), corpus, choices)
+    return (replace(run, vanilla=vanilla) for run, vanilla in zip(runs, first, strict=True))
+
+
+def _plan(
+    study: Study, variant: str, config: RunConfig, corpus: Corpus, choices: Choices
+) -> Iterator[Run]:
+    shared, keys = flatten(asdict(config)), _decisive_keys(config)
+    data = _data(config, corpus) | code_digests({key: shared[key] for key in keys}, corpus)
+    reads_gold = parser_class(config.parser).reads_first_pass(config) and not vanilla_config(config)
+    for seed in range(config.train.seed, config.train.seed + choices.n_seeds):
+        settings = shared | {
+            "train.seed": seed,
+            "wandb.group": config.wandb.group or study.name,
+            "wandb.name": f"{variant} on {corpus.name}",
+            "wandb.tags": [*config.wandb.tags, variant, corpus.name, f"seed-{seed}"],
+        }
+        decisive = {key: settings[key] for key in keys}
+        yield Run(
+            *(variant, corpus, _name(decisive, data), settings, decisive, data, choices),
+            reads_gold=reads_gold,
             from_text=study.from_text,
         )
 
-    config, first = _configure(study, corpus, choices, study.variants[variant]), None
-    if study.from_text:
-        _check_text(study, config, corpus)
-    if vanilla_config(config):
-        first = replace(config, parser="biaffine", plugin={})
-    for seed in range(config.train.seed, config.train.seed + choices.n_seeds):
-        yield plan(config, variant, seed, first and plan(first, "biaffine", seed, None))
+
+def _name(decisive: Settings, data: Settings) -> str:
+    digest = hashlib.sha256(json.dumps([decisive, data], sort_keys=True).encode()).hexdigest()
+    return f"{decisive['parser']}-{digest[:12]}"
 
 
 def _decisive_keys(config: RunConfig) -> list[str]:

@@ -52,7 +52,6 @@ class Choices:
     code: Sequence[Path] = ()  # the files that may register plug-ins
     device: str = "auto"
     backend: str = "auto"
-    defaults: int = FORMAT  # the format whose defaults apply
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,10 @@ class Run:
     decisive: dict[str, Any]  # those that bear on the weights
     data: dict[str, str]  # digests of all else that does
     choices: Choices
-    vanilla: "Run | None"  # the biaffine run that it takes as its first pass
     reads_gold: bool  # whether its first-pass graphs are the gold ones
     from_text: bool
+    vanilla: "Run | None" = None  # the biaffine run that it takes as its first pass
+    defaults: int = FORMAT  # the format whose defaults it has
 
     def __str__(self) -> str:
         return f"{self.variant} on {self.corpus.name}, seed {self.seed}"
@@ -90,7 +90,7 @@ class Run:
         """How its record begins."""
         stated = {key: value for key, value in self.settings.items() if not key.startswith(FREE)}
         own = {"data": self.data, "settings": without_paths(stated)}
-        return {"format": FORMAT, "defaults": self.choices.defaults, **own}
+        return {"format": FORMAT, "defaults": self.defaults, **own}
 
     def state(self) -> str:
         """Of its folder in the store."""

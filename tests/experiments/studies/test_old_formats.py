@@ -115,8 +115,8 @@ def test_earlier_runs_are_not_passed_over_in_silence(study):
     asked = re.search(r"today's defaults, add (.*)\.", dry_run(study, *ALL)[1])[1].split()
     shutil.rmtree(next(Path("store").glob("hosdp*")))
     shutil.rmtree(next(Path("store").glob("egnn*")))
-    study("--only", "biaffine", *asked)
-    found, log = dry_run(study, "--only", "biaffine")
+    study("--only", "biaffine", *asked, "train.epochs=8")
+    found, log = dry_run(study, "--only", "biaffine", "train.epochs=8")
     assert found == ["finished"]
     assert re.search("other defaults are left out.*fit_threshold=false", log)
 
