@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
@@ -74,7 +74,7 @@ class Record:
         wrong = (Edge(word + step, word, names[label]) for step, word, label in spurious.T.tolist())
         graphs = []
         for sentence, count in zip(split.sentences, counts.tolist(), strict=True):
-            right = [Edge(*e) for e in sorted(labelled_edges(sentence)) if not next(is_missed)]
+            right = [edge for edge in _edges(sentence) if not next(is_missed)]
             graphs.append(sentence.with_graph([*right, *islice(wrong, count)]))
         return graphs
 
@@ -111,10 +111,10 @@ def mistakes(split: SplitFile, parses: Sequence[Sentence]) -> dict[str, NDArray]
     """
     missed, spurious = list[bool](), []
     for gold, system in zip(split.sentences, parses, strict=True):
-        wanted, found = labelled_edges(gold), labelled_edges(system)
-        missed += [edge not in found for edge in sorted(wanted)]
-        spurious.append(sorted(found - wanted))
-    wrong = [Edge(*edge) for edges in spurious for edge in edges]  # type: ignore[misc]
+        wanted, found = _edges(gold), set(_edges(system))
+        missed += [edge not in found for edge in wanted]
+        spurious.append(sorted(found.difference(wanted)))
+    wrong = [edge for edges in spurious for edge in edges]
     labels, numbers = np.unique(np.array([e.label for e in wrong], str), return_inverse=True)
     rows = np.array([[e.head - e.dependent for e in wrong], [e.dependent for e in wrong], numbers])
     arrays = {
@@ -124,6 +124,12 @@ def mistakes(split: SplitFile, parses: Sequence[Sentence]) -> dict[str, NDArray]
         "labels": labels,
     }
     return {f"{split.key}/{name}": array for name, array in arrays.items()}
+
+
+def _edges(sentence: Sentence) -> list[Edge]:
+    """Once each, in an order that no format changes."""
+    items = sorted(labelled_edges(sentence))
+    return [Edge(source, cast(int, word), label) for source, word, label in items]
 
 
 def _narrow(array: NDArray) -> NDArray:

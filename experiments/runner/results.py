@@ -156,7 +156,7 @@ class Results:
 
     def _stated(self) -> list[str]:
         """The study's and the user's settings, but for those that no run takes from them."""
-        choices, used = self.choices, {}
+        choices, used = self.choices, dict[str, Any]()
         for run in map(self.run_of, self.variants):
             own = flatten(self.study.variants[run.variant])
             used |= {key: value for key, value in run.decisive.items() if key not in own}

@@ -58,8 +58,9 @@ def sizes(results: Results) -> Iterator[Table]:
             for sentence in split.sentences:
                 statistics.add(sentence)
             summary = statistics.summary()
-            found = (summary.get(name, summary.get(_OF_SPANS.get(name, ""), 0)) for name in SIZES)
-            rows.append([corpus.name, split.name, *map(count, found)])
+            keys = (name if name in summary else _OF_SPANS.get(name, "") for name in SIZES)
+            cells = (count(summary[key]) if key in summary else Cell("", None) for key in keys)
+            rows.append([corpus.name, split.name, *cells])
     note = "Labels and frames are counts of distinct ones. Tops count as neither edges nor labels."
     note += " PropBank's edges, labels and frames are its spans, roles and senses."
     yield Table("statistics", "The corpora", ["corpus", "split", *SIZES], rows, note)

@@ -110,7 +110,7 @@ def markdown(table: Table) -> str:
 
 def latex(table: Table, *, study: str, conditions: Sequence[str]) -> str:
     """A float that needs the package booktabs. Each figure of a cell gets a column of its own."""
-    best, headings, subheadings, columns = table.best(), [], [], ""
+    best, headings, subheadings, columns = table.best(), [], list[str](), ""
     rows: list[list[str]] = [[] for _ in table.rows]
     for index, (heading, numeric) in enumerate(zip(table.header, table.numeric(), strict=True)):
         cells = [Cell(x, x) if isinstance(x := row[index], str) else x for row in table.rows]

@@ -97,47 +97,13 @@ def relations(results: Results) -> Iterator[Table]:
     rows: list[list[str | Cell]] = []
     for corpus, split in results.splits(final=True):
         for pair, name, construction in _ablations(results):
-            if not all(results.has_graphs(variant, corpus) for variant in pair):
-                continue
-            part = Part(name, "construction", lambda group, own=construction: group[1] == own)  # type: ignore[misc]
-            system, rival = (
-                [
-                    own := part.counts(results, v, corpus, split),
-                    WHOLE.counts(results, v, corpus, split) - own,
-                ]
-                for v in pair
-            )
-            if not (n_gold := int(system[0][0, :, 0].sum())):
-                continue
-            tests = bootstrap_groups(rival, system, n_samples=results.n_samples)
-            low, high = tests[0].interval
-            rows.append(
-                [
-                    *(
-                        name,
-                        *(named(results, v) for v in pair),
-                        f"{corpus.name} {split.name}",
-                        count(n_gold),
-                    ),
-                    *(
-                        cell
-                        for test in tests
-                        for cell in (percent(test.difference, "+.2f"), interval(test.interval))
-                    ),
-                    "helps" if low > 0 else "hurts" if high < 0 else "cannot tell",
-                ]
-            )
+            if all(results.has_graphs(variant, corpus) for variant in pair):
+                variants, place = (named(results, v) for v in pair), f"{corpus.name} {split.name}"
+                if cells := _on_own_edges(results, pair, construction, corpus, split):
+                    rows.append([name, *variants, place, *cells])
     if rows:
-        header = [
-            "relation",
-            "variant",
-            "against",
-            "data",
-            "own edges",
-            "gain on them",
-            "its interval",
-        ]
-        header += ["gain on the rest", "that interval", "on its own edges"]
+        header = ["relation", "variant", "against", "data", "own edges", "gain on them"]
+        header += ["its interval", "gain on the rest", "that interval", "on its own edges"]
         note = (
             "A relation's own edges have a sibling (sib), a co-parent (cop), or a grandparent or "
             "grandchild (grdp, grds) in the gold graph. Against a variant without any messages, "
@@ -146,26 +112,39 @@ def relations(results: Results) -> Iterator[Table]:
         yield Table("relations", "Whether each relation helps on its own edges", header, rows, note)
 
 
+def _on_own_edges(
+    results: Results, pair: Sequence[str], construction: str, corpus: Corpus, split: SplitFile
+) -> list[str | Cell]:
+    """Empty if the gold has no such edge."""
+    part, sides = Part(construction, "construction", lambda group: group[1] == construction), []
+    for variant in reversed(pair):
+        own, whole = (each.counts(results, variant, corpus, split) for each in (part, WHOLE))
+        sides.append([own, whole - own])
+    if not (n_gold := int(own[0, :, 0].sum())):
+        return []
+    cells: list[str | Cell] = [count(n_gold)]
+    for test in (tests := bootstrap_groups(*sides, n_samples=results.n_samples)):
+        cells += [percent(test.difference, "+.2f"), interval(test.interval)]
+    low, high = tests[0].interval
+    return [*cells, "helps" if low > 0 else "hurts" if high < 0 else "cannot tell"]
+
+
 def _ablations(results: Results) -> Iterator[tuple[tuple[str, str], str, str]]:
     """Each pair, with the relations that its second lacks, and their construction."""
-    passing, others = {}, {}
+    families: dict[str, dict[frozenset[str], str]] = {}  # by other settings, and then relations
     for variant in results.variants:
         settings = dict(results.run_of(variant).decisive)
         if settings["parser"].startswith("egnn") and settings["egnn.n_layers"]:
-            names, passes = settings.pop("egnn.relations"), settings.pop("egnn.messages")
-            if (names * passes, settings) not in zip(
-                passing.values(), others.values(), strict=True
-            ):
-                passing[variant], others[variant] = names * passes, settings
-    for full, less in permutations(passing, 2):
-        is_fullest = not any(
-            others[v] == others[full] and set(passing[v]) > set(passing[full]) for v in passing
-        )
-        if is_fullest and others[full] == others[less] and set(passing[less]) < set(passing[full]):
-            lacked = [name for name in OWN_EDGES if name in {*passing[full]} - {*passing[less]}]
-            for construction in dict.fromkeys(OWN_EDGES[name] for name in lacked):
-                own = ", ".join(name for name in lacked if OWN_EDGES[name] == construction)
-                yield (full, less), own, construction
+            passing = frozenset(settings.pop("egnn.relations") * settings.pop("egnn.messages"))
+            families.setdefault(ascii(settings), {}).setdefault(passing, variant)
+    for family in families.values():
+        for full, less in permutations(family, 2):
+            constructions = {OWN_EDGES.get(name) for name in full - less}
+            is_control = not less and full == max(family, key=len)
+            if less < full and (len(constructions) == 1 or is_control):
+                for own in (x for x in (SIBLING, CO_PARENT, GRANDPARENT) if x in constructions):
+                    names = sorted(name for name in full - less if OWN_EDGES.get(name) == own)
+                    yield (family[full], family[less]), ", ".join(names), own
 
 
 def case(results: Results) -> Iterator[Picture]:

@@ -43,8 +43,7 @@ def costs(results: Results) -> Iterator[Table]:
         "HOSDP's first-pass parsers, shared or not; parameters and training tokens/s are of the "
         "last stage. Parsing is timed on dev."
     )
-    best = {"lowest": header[3:4], "highest": header[4:6]}
-    yield Table("costs", "Size and speed", header, rows, note, within="corpus", **best)
+    yield Table("costs", "Size and speed", header, rows, note, header[4:6], header[3:4], "corpus")
 
 
 def convergence(results: Results) -> Iterator[Table]:
