@@ -20,6 +20,11 @@ from sdp_gnn.experiments.runner.views import STANDARD
 from sdp_gnn.viz.text import latex_text
 
 REPORT = "report.html"
+# Shows box 0, shrunk to the line if it is wider and the document has graphicx.
+_FITTED = (
+    r"\providecommand{\resizebox}[3]{#3}"
+    r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi"
+)
 
 
 def write_up(results: Results, folder: Path, *, pdf: bool, to_wandb: bool) -> str:
@@ -129,10 +134,11 @@ def latex(table: Table, *, study: str, conditions: Sequence[str]) -> str:
     return "\n".join(
         [
             r"\begin{table*}",
-            r"\centering\small",
+            r"\centering\small\setlength{\tabcolsep}{4pt}\sbox0{%",
             rf"\begin{{tabular}}{{{columns}}}",
             *(r"\toprule", *header, r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}",
+            r"\end{tabular}}",
+            _FITTED,
             rf"\caption{{{latex_text(caption)}}}",
             rf"\label{{tab:{study}:{slug(table.name)}}}",
             r"\end{table*}",
