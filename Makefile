@@ -41,7 +41,7 @@ demo: install
 	$(BIN)/sdp parse --model $(DEMO) data_utils/demo/dev.sdp -o $(DEMO)/dev.sdp --force
 	$(BIN)/sdp score data_utils/demo/dev.sdp $(DEMO)/dev.sdp
 	$(BIN)/sdp draw $(DEMO)/dev.sdp --gold data_utils/demo/dev.sdp -o $(DEMO)/parse.png --force
-	echo "$(SENTENCE)" | $(BIN)/sdp parse -
 	$(BIN)/sdp draw --text "$(SENTENCE)" -o $(DEMO)/english.png --force
 	@echo "The demo corpus is tiny and model-labelled, so the scores above mean nothing beyond it."
 	@echo "$(DEMO) has its parser and parse.png, one of its parses. english.png is the bundled model's."
+	echo "$(SENTENCE)" | $(BIN)/sdp extract -

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sdp_gnn.models.predicates import explain
     from sdp_gnn.viz import draw
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Edge",
     "EdgeScores",

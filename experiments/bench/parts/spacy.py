@@ -1,4 +1,4 @@
-"""`sdp parse` against spaCy's small English pipeline, from raw text to a parsed file."""
+"""`sdp parse` and `sdp extract` against spaCy's small English pipeline, from raw text to a file."""
 
 import re
 import sys
@@ -19,7 +19,7 @@ from sdp_gnn.models.storage.places import BUNDLED
 N_WORDS = 18_000  # with punctuation, one chunk of the streaming reader, which sets our peak memory
 N_ROUNDS = 3
 FIRST_SENTENCE = "The committee wants to publish its report."
-SIDES = ("ours", "spaCy")
+SIDES = ("parse", "extract", "spaCy")
 THREAD_VARIABLES = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON")]
 
 
@@ -31,13 +31,15 @@ def run(bench: Bench) -> list[str]:
     for n_threads in sorted({1, bench.results.threads}):
         work = partial(measure, bench, text, n_threads)
         runs = bench.results.get(f"spacy/{n_threads}", conditions, work)
-        ours, theirs = (summarise(runs[side], n_words) for side in SIDES)
-        rows += [[n_threads, k, ours[k], theirs[k], ratio(ours[k], theirs[k])] for k in ours]
+        *ours, theirs = (summarise(runs[side], n_words) for side in SIDES)
+        for key, peer in theirs.items():
+            figures = [own[key] for own in ours]
+            rows.append([n_threads, key, *figures, peer, *(ratio(x, peer) for x in figures)])
     caption = (
         f"Medians of {N_ROUNDS} runs on {n_words:,} words. "
         f"{bench.results.machine['processor']}; {instructions()}:"
     )
-    return [table(caption, ["threads", "what", *SIDES, "ours / spaCy"], rows)]
+    return [table(caption, ["threads", "what", *SIDES, "parse / spaCy", "extract / spaCy"], rows)]
 
 
 def paragraphs(path: Path) -> list[str]:
@@ -74,13 +76,13 @@ def measure(bench: Bench, text: str, n_threads: int) -> Figures:
 
 
 def parse(bench: Bench, side: str, source: Path, n_threads: int) -> Figures:
-    output = bench.scratch / f"{side}.conllu"
+    output = bench.scratch / f"{side}.{'csv' if side == 'extract' else 'conllu'}"
     output.unlink(missing_ok=True)
-    if side == "ours":
+    if side != "spaCy":
         options = ["--format", "text", "--device", "cpu", "--model", bench.model or BUNDLED]
-        command = [sys.executable, "-m", "sdp_gnn", "parse", source, "-o", output, *options]
+        command = [sys.executable, "-m", "sdp_gnn", side, source, "-o", output, *options]
         env = dict.fromkeys(THREAD_VARIABLES, str(n_threads))
-        fault = "`sdp parse` failed ({}). Give a --model that reads raw text."
+        fault = f"`sdp {side}` failed ({{}}). Give a --model that reads raw text."
     else:
         # It uses several cores by processes. Our path would offer it our component to import.
         command = [bench.spacy, WORKERS / "spacy_worker.py", source, output, n_threads]

@@ -50,7 +50,8 @@ def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, tmp_pat
 
     def parse(_, side, source, n_threads):
         calls.append(side)
-        start, speed, size = {"ours": (1, 3000, 300), "spaCy": (4, 2000, 200)}[side]
+        costs = {"parse": (1, 3000, 300), "extract": (2, 1000, 400), "spaCy": (4, 2000, 200)}
+        start, speed, size = costs[side]
         seconds = len(source.read_text().partition("\n")[2].split()) / speed / n_threads
         return {"wall": start + seconds, "cpu": start / 2 + seconds, "megabytes": size}
 
@@ -59,13 +60,13 @@ def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, tmp_pat
     arguments = ("bench", "spacy", "--scale", 0.01, "--results", tmp_path / "bench.json")
     result = sdp(*arguments)
     assert set(result.out.splitlines()) >= {
-        "| 1 | words a second | 3,000 | 2,000 | 1.50x |",
-        "| 2 | words a second | 6,000 | 4,000 | 1.50x |",
-        "| 1 | start to first parse, CPU seconds | 0.5 | 2 | 0.25x |",
-        "| 1 | start to first parse, wall seconds | 1 | 4 | 0.25x |",
-        "| 2 | peak MB | 300 | 200 | 1.50x |",
+        "| 1 | words a second | 3,000 | 1,000 | 2,000 | 1.50x | 0.50x |",
+        "| 2 | words a second | 6,000 | 2,000 | 4,000 | 1.50x | 0.50x |",
+        "| 1 | start to first parse, CPU seconds | 0.5 | 1 | 2 | 0.25x | 0.50x |",
+        "| 1 | start to first parse, wall seconds | 1 | 2 | 4 | 0.25x | 0.50x |",
+        "| 2 | peak MB | 300 | 400 | 200 | 1.50x | 2.00x |",
     }
-    assert calls == ["ours", "spaCy"] * 14
+    assert calls == ["parse", "extract", "spaCy"] * 14
     assert sdp(*arguments) == (0, result.out, "")
 
 
@@ -74,10 +75,11 @@ def test_our_side_is_the_real_command(sdp, plain, tmp_path, monkeypatch):
         spacy, "run_worker", lambda words, *_, fault: sdp(*words[words.index("sdp_gnn") + 1 :])
     )
     (source := tmp_path / "text.txt").write_text("Dogs bark.\n\nCats do not.")
-    assert (
-        spacy.parse(SimpleNamespace(scratch=tmp_path, model=plain), "ours", source, 1).status == 0
-    )
-    assert [len(sentence) for sentence in read(tmp_path / "ours.conllu")] == [3, 4]
+    for side in ("parse", "extract"):
+        bench = SimpleNamespace(scratch=tmp_path, model=plain)
+        assert spacy.parse(bench, side, source, 1).status == 0
+    assert "status" in (tmp_path / "extract.csv").read_text()
+    assert [len(sentence) for sentence in read(tmp_path / "parse.conllu")] == [3, 4]
 
 
 @pytest.mark.skipif(not SPACY, reason="no en_core_web_sm here, and SPACY_PYTHON is not set")
