@@ -3,7 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -42,25 +42,45 @@ class Annotator(ABC):
 
     @property
     def heads(self) -> list[str]:
-        """The names of the graphs that all the models have. The first is the default."""
-        shared = []
-        for task in max((each.graphs for each in self.descriptions), key=lambda own: len(own) > 1):
-            first, *others = (each.graphs.get(each.task_for(task)) for each in self.descriptions)
+        """The names of the graphs that all the parsers have. The first is the default."""
+        shared, parsers = [], [each for each in self.descriptions if each.graphs]
+        for task in max((each.graphs for each in parsers), key=lambda x: len(x) > 1, default=()):
+            first, *others = (each.graphs.get(each.task_for(task)) for each in parsers)
             if first and all(other and first.agrees_with(other) for other in others):
                 shared.append(task)
         return shared
 
     @property
+    def default_task(self) -> str:
+        if not self.heads and any(each.graphs for each in self.descriptions):
+            raise SdpError(
+                "The models have no head in common: their labels or their heads' names differ. "
+                "Give models of one formalism."
+            )
+        return next(iter(self.heads), self.descriptions[0].default_task)
+
+    @property
     def layers(self) -> list[str]:
         """All that it can predict. The graph in use is `graph`, and the others have their names."""
-        each = (own.select(own.task_for(self.task)) for own in self.descriptions)
-        return union(head.layer for heads in each for head in heads.values())
+        return list(self.by_layer())
 
     @property
     def own_layers(self) -> list[str]:
-        """The graph in use, and what was learned from its corpus."""
-        each = (own.heads_of(own.task_for(self.task)) for own in self.descriptions)
-        return union(head.layer for heads in each for head in heads.values())
+        """The graph in use and what was learned from its corpus, or all of a model without one."""
+        each = (
+            own.heads_of(own.task_for(self.task)) if own.graphs else own.heads
+            for own in self.descriptions
+        )
+        known = self.layers
+        return union(x.layer for heads in each for x in heads.values() if x.layer in known)
+
+    def by_layer(self, layers: Collection[str] | None = None) -> dict[str, Head]:
+        """The head of each of these layers, or of all, from the first model that has it."""
+        found: dict[str, Head] = {}
+        for own in self.descriptions:
+            for head in own.select(own.task_for(self.task), layers).values():
+                found.setdefault(head.layer, head)
+        return found
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -124,13 +144,13 @@ class Annotator(ABC):
             raise SdpError(
                 f"The threshold {threshold} is no probability. Give one between 0 and 1."
             )
-        chosen = self.on(head or self.task, self.asked)
+        chosen = self.on(head or self.task)
         chosen.threshold = threshold or self.threshold
-        if layers is not None:
-            names = [layers] if isinstance(layers, str) else layers
-            chosen.asked = tuple(GRAPH if name == chosen.task else name for name in names)
-            for name in (name for name in chosen.asked if name not in chosen.layers):
-                raise unknown_name("layer", name, chosen.layers)
+        if (names := self.asked if layers is None else layers) is not None:
+            known, names = chosen.layers, [names] if isinstance(names, str) else names
+            chosen.asked = tuple(GRAPH if x == chosen.task and x not in known else x for x in names)
+            if layers is not None and (wrong := [x for x in chosen.asked if x not in known]):
+                raise unknown_name("layer", wrong[0], known)
         return chosen
 
     def on(self, task: str, layers: Iterable[str] | None = None) -> Self:
@@ -187,7 +207,14 @@ class Scorer(Annotator):
                     head = replace(cast(GraphHead, head), threshold=self.threshold)
                 own = head.decode(own, scores)
             parsed.update(zip(indices, own, strict=True))
-        return [parsed.get(index) or each.with_graph(()) for index, each in enumerate(sentences)]
+        return [parsed.get(index) or self._edgeless(each) for index, each in enumerate(sentences)]
+
+    def _edgeless(self, sentence: Sentence) -> Sentence:
+        """One that was passed over must not seem to have the input's graphs as its parse."""
+        for layer, head in self.by_layer(self.asked).items():
+            if head.kind == GRAPH:
+                sentence = sentence.with_layer(layer, None)
+        return sentence
 
     @abstractmethod
     def score(

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from sdp_gnn.data_utils.batching.budget import pack
 from sdp_gnn.data_utils.batching.vocabulary import union
-from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.annotator import Scored, Scorer
 from sdp_gnn.models.model import Model, parsing_order
@@ -12,17 +11,12 @@ from sdp_gnn.models.storage.description import rank
 
 
 class Ensemble(Scorer):
-    """The members may differ in parser and vocabularies. The first one splits raw text."""
+    """The members may differ in parser, vocabularies and layers. The first one splits raw text."""
 
     def __init__(self, members: Sequence[Model]) -> None:
         self.members = members
         self.descriptions = [member.description for member in members]
-        if not self.heads:
-            raise SdpError(
-                "The models have no head in common: their labels or their heads' names differ. "
-                "Give models of one formalism."
-            )
-        self.task = self.heads[0]
+        self.task = self.default_task
 
     def score(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
@@ -41,7 +35,9 @@ class Ensemble(Scorer):
             ]
             pooled = {}
             for layer in union(*each):
-                own_heads, scores = zip(*(own[layer] for own in each if layer in own), strict=True)
+                found = [own[layer] for own in each if layer in own]
+                alike = (one for one in found if found[0][0].agrees_with(one[0]))
+                own_heads, scores = zip(*alike, strict=True)
                 pooled[layer] = own_heads[0].pool(own_heads, scores)
             yield Scored(run, dict(sorted(pooled.items(), key=lambda item: rank(item[1][0]))))
 

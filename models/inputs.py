@@ -99,7 +99,8 @@ def _cautions(
         if sum(unknown) > MAX_UNKNOWN_TAGS * len(unknown):
             yield "many tags are missing or unknown to the model, which makes the graphs worse"
     predicts_frames = any(f"{each.task_for(task)}/frames" in each.heads for each in descriptions)
-    if descriptions[0].graphs and not predicts_frames and has_column(sentences, "frame"):
+    has_graph = any(each.graphs for each in descriptions)
+    if has_graph and not predicts_frames and has_column(sentences, "frame"):
         yield "the input's frames are copied, as the model predicts none: FF will mean nothing"
 
 

@@ -26,7 +26,7 @@ class Workers(Annotator):
         self, descriptions: Sequence[Description], load: Callable[[], Annotator], n_processes: int
     ) -> None:
         self.descriptions, self.load, self.n_processes = descriptions, load, n_processes
-        self.task = (self.heads or [descriptions[0].default_task])[0]
+        self.task = self.default_task
 
     def stream(
         self, sentences: Input, *, first_pass: Input | None = None, skip_invalid: bool = False

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +24,6 @@ from sdp_gnn.experiments.options import AsJson, Backend, Device
 
 if TYPE_CHECKING:
     from sdp_gnn.models.annotator import Annotator
-    from sdp_gnn.models.heads import Head
 
 
 def register(app: Typer) -> None:
@@ -67,17 +65,18 @@ def evaluate(
 
     results = {}
     for name, own in {name: _suited(parser, name, corpora[name], head) for name in corpora}.items():
-        expected = corpora[name]
+        expected, heads = corpora[name], own.by_layer(own.asked)
         words = [blind(sentence, own.descriptions) for sentence in expected]
         graphs = list(read(given[name], skip_invalid=skip_invalid, salvage=True)) if given else None
         start = time.perf_counter()
         parsed = list(own.stream(words, first_pass=graphs, skip_invalid=skip_invalid))
         seconds, n_words = time.perf_counter() - start, sum(map(len, words))
-        scores = metrics.score(expected, parsed) if _has_edges(expected) else None
+        scores = metrics.score(expected, parsed) if GRAPH in heads else None
         others = {
-            each.layer: each.score(expected, parsed)
-            for each in _heads(own, own.asked)
-            if each.kind != GRAPH and each.is_in(expected)
+            layer: each.score(expected, parsed)
+            for layer, each in heads.items()
+            # One member of an ensemble may be given the tags that another predicts.
+            if each.kind != GRAPH and each.is_in(expected) and not each.is_in(words)
         }
         speed = n_words / seconds
         results[name] = {
@@ -102,18 +101,17 @@ def _suited(parser: "Annotator", name: str, gold: list[Sentence], head: str | No
     """With the graph head that knows the gold's labels, and only the layers that the gold has."""
     from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 
-    if _has_edges(gold):
-        first = parser.descriptions[0]
+    if parser.heads and any(sentence.edges for sentence in gold):
         tasks = [head] if head else parser.heads
-        shares = {task: first.graphs[first.task_for(task)].known_share(gold) for task in tasks}
-        if (share := max(shares.values(), default=0)) < MIN_KNOWN_SHARE:
+        shares = {task: parser.on(task).by_layer()[GRAPH].known_share(gold) for task in tasks}
+        if (share := max(shares.values())) < MIN_KNOWN_SHARE:
             raise SdpError(
                 f"{name}: {f'the head {head}' if head else 'the model'} knows {share:.0%} of these "
                 "edges' labels, so the file is in another formalism. Give a model or a --head that "
                 "was trained on it."
             )
         parser = parser.using(max(shares, key=shares.__getitem__))
-    layers = [each.layer for each in _heads(parser, None) if each.is_in(gold)]
+    layers = [layer for layer, each in parser.by_layer().items() if each.is_in(gold)]
     if not layers:
         raise SdpError(
             f"{name} holds no graphs to score against, nor other labels that the model predicts. "
@@ -121,12 +119,3 @@ def _suited(parser: "Annotator", name: str, gold: list[Sentence], head: str | No
         )
     # The official scorer tells predicates by their tags.
     return parser.using(layers=[*layers, *{"tags"}.intersection(parser.layers)])
-
-
-def _heads(parser: "Annotator", layers: Collection[str] | None) -> "list[Head]":
-    each = (own.select(own.task_for(parser.task), layers) for own in parser.descriptions)
-    return list({head.layer: head for heads in each for head in heads.values()}.values())
-
-
-def _has_edges(sentences: list[Sentence]) -> bool:
-    return any(sentence.edges for sentence in sentences)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import check_output, read_all
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM
 from sdp_gnn.data_utils.sentence import Sentence
@@ -83,6 +84,11 @@ def extract(
     parts = ([sentence] for sentence in reader) if reader.by_line else [reader]
     items = _Run(chain.from_iterable(map(whole_items, parts)), reader.by_line)
     if choice.is_explicit:
+        if not choice.parser.heads:
+            raise SdpError(
+                "This model labels words and predicts no graph, so it finds no predicates. Give a "
+                "parser too, as in --model english."
+            )
         parsed = choice.parser.stream(items, skip_invalid=skip_invalid)
     else:
         parsed = _parsed_where_bare(items, choice, skip_invalid)

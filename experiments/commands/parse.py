@@ -14,7 +14,7 @@ from sdp_gnn.data_utils.formats import check_output, output_format, read, read_a
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.formats.losses import PROPBANK_FORMATS
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM, write_chunks
-from sdp_gnn.data_utils.sentence import Edge, Sentence
+from sdp_gnn.data_utils.sentence import GRAPH, Edge, Sentence
 from sdp_gnn.data_utils.spans import ROLES
 from sdp_gnn.experiments.model_options import (
     Code,
@@ -119,9 +119,8 @@ def _with_framework(
     """MRP's `framework` is that of the model's labels, also for a graph too small to show it."""
     from sdp_gnn.data_utils.metrics.representations import known_representation
 
-    first = parser.descriptions[0]
-    head = first.graphs.get(first.task_for(parser.task))
-    commonest = (Edge(1, 1, label) for label in (head.word_labels[:10] if head else ()))
+    labels = getattr(parser.by_layer().get(GRAPH), "word_labels", [])
+    commonest = (Edge(1, 1, label) for label in labels[:10])
     framework = known_representation([Sentence((), tuple(commonest))])
     for sentence in sentences:
         if framework and (everywhere or sentence.extras.metadata):

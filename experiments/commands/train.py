@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -74,14 +75,17 @@ def train_command(
     from sdp_gnn.experiments.training.presets import build_config, unread_settings
     from sdp_gnn.experiments.training.settings_files import parse_overrides, read_settings
     from sdp_gnn.models.plugins import load_code
+    from sdp_gnn.models.storage.folder import read_model
+    from sdp_gnn.models.storage.places import locate
 
     load_code(code or ())
     short = {"parser": parser, "train.epochs": epochs, "train.seed": seed}
     stated = {key: value for key, value in short.items() if value is not None}
     stated |= parse_overrides(settings or [])
     chosen = (read_settings(config) if config else {}) | stated
-    if config and not init:  # one file may serve several parsers
-        unread = set(unread_settings(build_config(chosen, preset=preset, inputs=inputs)))
+    if config:  # one file may serve several parsers
+        kept = asdict(read_model(locate(init)).description.config) if init else {}
+        unread = set(unread_settings(build_config(kept, chosen, preset=preset, inputs=inputs)))
         if passed := sorted(unread & chosen.keys() - stated.keys()):
             logger.info("%s: this model does not read %s.", config, ", ".join(passed))
             chosen = {key: value for key, value in chosen.items() if key not in passed}

@@ -30,6 +30,8 @@ _OWN = (
     *("outputs.relative_weight", "outputs.universal", "outputs.rolesets", "outputs.share"),
     "decoding.fit_threshold",
 )
+# These do too where they are off, since the starting model's corpus may have lacked the column.
+_COLUMNS = ("outputs.frames", "outputs.tags", "outputs.lemmas")
 # Settings that leave the meaning of the weights as it is.
 _HARMLESS = (
     *("dropout", "fine_tune", "frozen_layers", "min_count", "transformer_window"),
@@ -49,7 +51,8 @@ class Start:
         model = load(name, device="cpu", backend="torch")
         self.name, self.description = str(name), model.description
         own = flatten(asdict(model.config))
-        self.settings = {key: own[key] for key in own if key not in _OWN}
+        lacked = [key for key in _COLUMNS if not own[key]]
+        self.settings = {key: own[key] for key in own if key not in (*_OWN, *lacked)}
         self._weights = model.network.state_dict()
         self.vectors = self._weights.get(VECTOR_TABLE)
         words = model.network.encoder.transformer

@@ -151,8 +151,8 @@ def build_config(
         raise unknown_name("preset", preset, PRESETS)
     if inputs is not None and inputs not in INPUTS:
         raise unknown_name("input setting", inputs, INPUTS)
-    own = [flatten(INPUTS[inputs], "inputs.") if inputs else {}, *settings]
-    layers = [base] if base else _preset(preset, fill(RunConfig, *own), representation)
+    own: list[Settings] = [flatten(INPUTS[inputs], "inputs.") if inputs else {}, *settings]
+    layers = [base] if base else _preset(preset, own, representation)
     config = fill(RunConfig, *layers, *own)
     check_code(config)
     config.plugin = plugin_settings(config)
@@ -171,18 +171,18 @@ def unread_settings(config: RunConfig) -> list[str]:
     return [key for key in flatten(asdict(config)) if key.startswith(tuple(unread))]
 
 
-def _preset(name: str, asked: RunConfig, representation: str | None) -> list[Settings]:
+def _preset(name: str, asked: list[Settings], representation: str | None) -> list[Settings]:
     layers = [UD_DEFAULTS] if representation == "ud" else []
     if name == "tiny":
         layers.append(TINY)
     elif name == "pretrained":
-        transformer = asked.inputs.transformer or MINI_LM
+        transformer = fill(RunConfig, *asked).inputs.transformer or MINI_LM
         layers.append(PRETRAINED)
         layers += [PRETRAINED_MINI_LM] * ("minilm" in transformer.lower())
         layers += [PRETRAINED_ENGLISH] * (transformer == MINI_LM)
     elif name == "paper":
         # `lbp` is the E-GNN paper's own baseline; `biaffine` and `mfvi` are rows of HOSDP's table.
-        if issubclass(parser_class(asked.parser), EgnnParser | LbpParser):
+        if issubclass(parser_class(fill(RunConfig, *asked).parser), EgnnParser | LbpParser):
             layers += [_PAPERS, EGNN_PAPER, EGNN_PAPER_DM if representation == "dm" else {}]
         else:
             layers += [_PAPERS, HOSDP_PAPER]

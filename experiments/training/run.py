@@ -86,6 +86,7 @@ def train(
     if init and inputs:
         raise SdpError("--init keeps the model's inputs. Leave out --inputs.")
     start, begun = Start(init) if init else None, find_begun(folder) if resume else None
+    asked = begun.as_migrated(asked) if begun else asked
     texts, excluded = _listed(unlabelled), _listed(exclude)
     models = [locate(name) for name in (init, teacher, vanilla) if name]
     protect_inputs(folder, [*models, *texts, *excluded])
@@ -105,8 +106,8 @@ def train(
 
     config = configure(asked)
     _check(config, n_corpora=len(train_sources), first_pass=bool(first_pass), teacher=bool(teacher))
-    unread = unread_settings(config)
-    _refuse_unread(config, configure({k: v for k, v in asked.items() if k not in unread}))
+    if unread := asked.keys() & unread_settings(config):
+        _refuse_unread(config, configure({k: v for k, v in asked.items() if k not in unread}))
     train_graphs, dev_graphs = first_pass or (None, None)
     read_split = partial(corpus.read_split, skip_invalid=skip_invalid)
     gold = {k: read_split(v, train_graphs, role="training") for k, v in train_sources.items()}

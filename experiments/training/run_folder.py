@@ -36,9 +36,15 @@ class Begun(NamedTuple):
 
     folder: Path
     settings: dict[str, Any]  # under dotted keys
+    recorded: dict[str, Any]  # the same, before their migration
     preset: str | None
     data: dict[str, str]  # digests
     is_current: bool  # whether those are digests of today's kind
+
+    def as_migrated(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """A value that the run recorded still means what it meant then."""
+        same = (key for key in self.recorded if settings.get(key, ...) == self.recorded[key])
+        return {**settings, **{key: self.settings[key] for key in same}}
 
 
 @contextmanager
@@ -75,7 +81,8 @@ def find_begun(folder: Path) -> Begun | None:
         settings = flatten(migrate_config(stored["config"], format))
     except (KeyError, TypeError) as error:
         raise _damaged(place / RUN, error) from error
-    return Begun(place, settings, stored.get("preset"), stored.get("data", {}), format == FORMAT)
+    recorded, data = flatten(stored["config"]), stored.get("data", {})
+    return Begun(place, settings, recorded, stored.get("preset"), data, format == FORMAT)
 
 
 def start_run(
@@ -113,7 +120,7 @@ def resume_run(
     before = begun.settings
     changes = [
         f"{key} was {before.get(key)} and is now {value}"
-        for key, value in flatten(asdict(config)).items()
+        for key, value in begun.as_migrated(flatten(asdict(config))).items()
         if before.get(key) != value and not key.startswith(FREE)
     ]
     if begun.preset not in (None, preset):
@@ -123,9 +130,12 @@ def resume_run(
         f"the {k} data differ" for k in {**begun.data, **now} if begun.data.get(k) != now.get(k)
     ]
     if changes:
+        other = "choose another --out"
+        if begun.folder.name == REPLACEMENT:
+            other = "delete that folder to go back to the run that --force was to replace"
         raise SdpError(
             f"{begun.folder} holds another run: {'; '.join(changes[:6])}. Resume with the first "
-            "command's arguments, or choose another --out."
+            f"command's arguments, or {other}."
         )
     for name in OWN:
         remove_partial_files(begun.folder / name)
@@ -150,7 +160,7 @@ def replace_run(folder: Path) -> None:
 
 def protect_inputs(folder: Path, inputs: Iterable[str | Path | None]) -> None:
     """A run must not replace the models and files that it learns from."""
-    own = [path.resolve() for path in _own_paths(folder)]
+    own = [path.resolve() for path in (*_own_paths(folder), folder / REPLACEMENT)]
     for name in filter(None, inputs):
         path = Path(name).resolve()
         if path == folder.resolve() or any(map(path.is_relative_to, own)):

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -77,6 +77,10 @@ class Head(ABC):
         """How many of a corpus's labels are in the vocabulary, which tells if it suits them."""
         return 1.0
 
+    def agrees_with(self, other: Self) -> bool:
+        """Whether the two heads' labels are of one scheme, so that an ensemble may pool them."""
+        return True
+
     # Training
 
     @abstractmethod
@@ -128,6 +132,11 @@ def loss_weight(config: ModelConfig) -> float:
     outputs = config.outputs
     scale = parser_class(config.parser).graph_weight if outputs.relative_weight else 1
     return scale * outputs.weight
+
+
+def overlap(first: Collection[str], second: Collection[str]) -> bool:
+    """Whether two vocabularies share half of the smaller."""
+    return 2 * len(set(first) & set(second)) >= min(len(first), len(second))
 
 
 def mean_by_name(

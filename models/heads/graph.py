@@ -19,7 +19,7 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import choose_edges, sigmoid, softmax
 from sdp_gnn.models.decoding.rules import Rules
 from sdp_gnn.models.decoding.spans import choose_spans
-from sdp_gnn.models.heads.base import EdgeScores, Figures, Head, mean_by_name
+from sdp_gnn.models.heads.base import EdgeScores, Figures, Head, mean_by_name, overlap
 from sdp_gnn.models.heads.tree import TreeHead
 
 if TYPE_CHECKING:
@@ -90,10 +90,8 @@ class GraphHead(Head):
         labels = (x for (source, _), x in labelled if source != ROOT and x != "orphan")
         return fmean([label in self.ids for label in labels] or [1])
 
-    def agrees_with(self, other: "GraphHead") -> bool:
-        """Two heads are of one formalism if they share half of the fewer labels."""
-        ours, theirs = set(self.word_labels), set(other.word_labels)
-        return 2 * len(ours & theirs) >= min(len(ours), len(theirs))
+    def agrees_with(self, other: Self) -> bool:
+        return overlap(self.word_labels, other.word_labels)
 
     def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
         from sdp_gnn.models.parsers import parser_class

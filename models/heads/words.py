@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.batching.vocabulary import NO_VALUE, frequent, union
 from sdp_gnn.data_utils.sentence import Label, Sentence
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
-from sdp_gnn.models.heads.base import Figures, Head, loss_weight, mean_by_name
+from sdp_gnn.models.heads.base import Figures, Head, loss_weight, mean_by_name, overlap
 
 if TYPE_CHECKING:
     from sdp_gnn.models.layers.output import OutputLayer
@@ -52,6 +52,9 @@ class WordHead(Head):
     def known_share(self, sentences: Sequence[Sentence]) -> float:
         names = (name for sentence in sentences for name in self.classes_of(sentence))
         return fmean([name in self.ids for name in names if name != NO_VALUE] or [1])
+
+    def agrees_with(self, other: Self) -> bool:
+        return overlap(self.classes, other.classes)
 
     def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
         from sdp_gnn.models.layers.output import WordClassifier

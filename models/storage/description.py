@@ -51,9 +51,11 @@ class Description:
     def select(self, task: str, layers: Collection[str] | None = None) -> Heads:
         """The heads of these layers, or of all, when the task's graph is `Sentence.edges`."""
         found = {head.layer: (name, head) for name, head in self.heads_of(task).items()}
+        taken = {*HEADS, *(head.kind for head in self.heads.values())}
         for other in (each for each in self.tasks if each != task):
             for name, stored in self.heads_of(other).items():
-                if (head := stored.beside(other)) is not None:
+                # A graph that has a kind's name would take the place of that kind's layer.
+                if (stored.is_shared or other not in taken) and (head := stored.beside(other)):
                     found.setdefault(head.layer, (name, head))
         wanted = set(found if layers is None else layers) & found.keys()
         while (

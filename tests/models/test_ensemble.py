@@ -84,3 +84,12 @@ def test_only_heads_of_one_formalism_are_pooled(trained, tmp_path, caplog):
 def test_a_record_is_not_taken_for_the_words_that_name_its_fields(plain):
     with pytest.raises(SdpError, match=r"got a dict.*parse_texts"):
         load(plain).parse([{"text": "Dogs bark."}])
+
+
+def test_heads_of_another_scheme_are_not_pooled(trained, tmp_path):
+    gold = dev_sentences()[:12]
+    coarse = [s.with_layer("tags", (f"x{t.tag[0]}" for t in s.tokens)) for s in gold]
+    quick_train(tmp_path, settings={"train.max_steps": 1}, train=coarse, dev=coarse)
+    words = [sentence.forms for sentence in gold]
+    alone, together = (load(x).parse(words) for x in (tmp_path, [tmp_path, trained()]))
+    assert [s.layer("tags") for s in together] == [s.layer("tags") for s in alone]

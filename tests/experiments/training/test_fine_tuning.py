@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 import torch
 
-from sdp_gnn import SdpError, load, read, train
-from sdp_gnn.data_utils.demo import TRAIN
+from sdp_gnn import SdpError, load, read, train, write
+from sdp_gnn.data_utils.demo import DEV, TRAIN
 from sdp_gnn.data_utils.metrics import labelled_f1
-from tests.training import dev_sentences, metrics, reversed_graphs, triples
+from tests.training import dev_sentences, metrics, quick_train, reversed_graphs, triples
 
 NEW, GOLD = list(read(TRAIN))[-60:], dev_sentences()[:20]
 FROZEN = {"train.epochs": 1, "train.learning_rate": 0, "decoding.fit_threshold": False}
@@ -104,3 +104,16 @@ def test_the_bundled_model_can_be_fine_tuned(tmp_path):
         isinstance(module, torch.nn.Dropout) and module.p
         for module in model.network.encoder.transformer.modules()
     )
+
+
+def test_columns_that_the_starting_model_lacks_are_learned_and_others_are_kept(tmp_path, sdp):
+    def without(column):
+        write((s.with_layer(column, None) for s in GOLD), path := tmp_path / f"{column}.jsonl")
+        return path
+
+    quick_train(start := tmp_path / "start", train=without("lemmas"))
+    (config := tmp_path / "all.yaml").write_text("egnn: {n_layers: 3}\n")
+    files = ("--train", without("tags"), "--dev", DEV, "--config", config)
+    assert sdp("train", "--init", start, *files, "--out", tmp_path / "run", "--epochs=1")[0] == 0
+    assert load(start).layers == ["graph", "frames", "tags"]
+    assert load(tmp_path / "run").layers == ["graph", "frames", "tags", "lemmas"]

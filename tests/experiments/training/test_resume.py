@@ -14,6 +14,8 @@ import torch
 
 from sdp_gnn import load
 from sdp_gnn.data_utils import SdpError
+from sdp_gnn.experiments.training.evaluation import Split
+from sdp_gnn.experiments.training.migrations import old_digest
 from sdp_gnn.experiments.training.updates import Updater
 from tests.training import SDP, dev_sentences, quick_train, train_arguments, weights
 
@@ -165,3 +167,16 @@ def test_weights_that_the_last_update_spoilt_are_not_saved(tmp_path, monkeypatch
     with pytest.raises(SdpError, match="a weight is not finite"):
         quick_train(tmp_path, settings={"train.max_steps": 1})
     assert not (tmp_path / "model.json").exists()
+
+
+@pytest.mark.parametrize("has_lemmas", [True, False])
+def test_a_ud_run_of_format_2_learned_lemmas_whatever_its_setting_said(tmp_path, has_lemmas):
+    gold = [s if has_lemmas else s.with_layer("lemmas", None) for s in dev_sentences()[:12]]
+    settings, options = {"outputs.universal": True}, {"train": gold, "dev": gold}
+    result = quick_train(tmp_path, settings=settings, **options)
+    run = json.loads((tmp_path / "run.json").read_text())
+    run["config"]["outputs"]["lemmas"] = False
+    run |= {"format": 2, "data": dict.fromkeys(run["data"], old_digest(Split(gold)))}
+    (tmp_path / "run.json").write_text(json.dumps(run))
+    settings |= {"outputs.lemmas": False}
+    assert quick_train(tmp_path, settings=settings, resume=True, **options) == result

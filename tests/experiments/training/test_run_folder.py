@@ -25,6 +25,7 @@ def test_a_run_never_replaces_what_it_learns_from(plain, tmp_path):
         {"teacher": link, "unlabelled": DEV},
         {"teacher": plain, "unlabelled": parses},
         {"init": inner},
+        {"init": shutil.copytree(plain, out / "replacement")},
         {"train": parses},
         {"dev": parses},
     ):
