@@ -20,6 +20,10 @@ Field = Annotated[
     str | None,
     Option(metavar="NAME", help="The field of CSV, TSV or JSON Lines that holds the text."),
 ]
+Keep = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="Copy this field of each record, however long; repeatable."),
+]
 ByLine = Annotated[
     bool, Option("--by-line", help="Answer each line before reading the next, as at a terminal.")
 ]

@@ -18,6 +18,7 @@ from sdp_gnn.models.heads import GraphHead, Head
 from sdp_gnn.models.inputs import MAX_WORDS, Input
 from sdp_gnn.models.language import english_only
 from sdp_gnn.models.segmenter import RULES, Segmenter, load_segmenter
+from sdp_gnn.models.segmenter.lists import whole_items
 from sdp_gnn.models.storage.description import Description
 
 logger = logging.getLogger(__name__)
@@ -118,7 +119,7 @@ class Annotator(ABC):
             for number, text in enumerate(texts, start=1):
                 if not isinstance(text, str):
                     raise SdpError(f"Text {number} is a {type(text).__name__}. Give strings only.")
-                waiting.append(len(own := self.split(text)))
+                waiting.append(len(own := self._from_text(text)))
                 yield from own
 
         ready: list[Sentence] = []
@@ -162,16 +163,23 @@ class Annotator(ABC):
     def split(self, text: str) -> list[Sentence]:
         return sentences_from_text(text, segmenter=self.segmenter)
 
+    def with_lead_ins(self, sentences: Iterable[Sentence]) -> Iterable[Sentence]:
+        """Lists as `sdp extract` reads them, unless a treebank's words must spell the text."""
+        return sentences if self.segmenter.is_verbatim else whole_items(sentences)
+
+    def _from_text(self, text: str) -> list[Sentence]:
+        return list(self.with_lead_ins(self.split(text)))
+
     def chunks(
         self, sentences: Input, first_pass: Input | None, *, skip_invalid: bool
     ) -> Iterator[Chunk]:
         """Checked runs of sentences for `parse_chunk`."""
         chunks = inputs.chunks(
-            inputs.as_sentences(sentences, self.split),
+            inputs.as_sentences(sentences, self._from_text),
             skip_invalid=skip_invalid,
             singly=getattr(sentences, "by_line", False),
         )
-        graphs = None if first_pass is None else inputs.as_sentences(first_pass, self.split)
+        graphs = None if first_pass is None else inputs.as_sentences(first_pass, self._from_text)
         return inputs.aligned(inputs.checked(chunks, self.descriptions, self.task), graphs)
 
     @abstractmethod

@@ -20,6 +20,7 @@ from sdp_gnn.models.predicates.results import Argument, Predicate
 
 NAME = "sdp_gnn"
 _EXTENSION = "._."  # how spaCy begins the key of a token's own value
+_LEAD_IN = "lead_in"  # how many characters of an item's text come before the item itself
 
 Index = dict[int | None, int]  # from a word's position to its token's, if it is in the `Doc`
 
@@ -42,7 +43,7 @@ class Results:
     @property
     def edges(self) -> list[Edge]:
         """A top is its own head, as a root is in spaCy's trees."""
-        return [edge for one, index in self._sentences for edge in _edges(one.edges, index)]
+        return self._graph(GRAPH)
 
     @property
     def layers(self) -> dict[str, list[Any]]:
@@ -53,7 +54,7 @@ class Results:
                 if (layer := sentence.layer(name)) is None:
                     continue
                 if is_graph(layer):
-                    layers.setdefault(name, []).extend(_edges(layer, index))
+                    layers[name] = layers.get(name) or self._graph(name)
                     continue
                 labels = layers.setdefault(name, [None] * len(self.doc))
                 for position, label in enumerate(layer, start=1):
@@ -91,11 +92,17 @@ class Results:
             if one.position in index
         ]
 
+    def _graph(self, name: str) -> list[Edge]:
+        """The items of a list share the words of their lead-in, and so some edges."""
+        each = (_edges(one.layer(name) or (), index) for one, index in self._sentences)
+        return list({edge[:3]: edge for edges in each for edge in edges}.values())
+
     @cached_property
     def _sentences(self) -> list[tuple[Sentence, Index]]:
         found = []
         for values in _parses(self.doc).get(self.component, ()):
-            sentence = moved(Sentence.from_dict(values["sentence"]), values["start"])
+            fields = {key: x for key, x in values["sentence"].items() if key != _LEAD_IN}
+            sentence = moved(Sentence.from_dict(fields), values["start"])
             index: Index = {
                 position: token.i
                 for position, word in enumerate(sentence.tokens, start=1)
@@ -125,9 +132,10 @@ def keep(doc: Doc, component: str, sentences: Iterable[Sentence]) -> None:
         del doc.user_data[key]
     text = doc.text
     for sentence in sentences:
-        start, end = sentence.offset, sentence.offset + len(sentence.text or "")
-        own = replace(moved(sentence, -start), text=text[start:end])
-        _set_parses(doc, {component: [{"start": start, "sentence": own.to_dict()}]})
+        start, own = sentence.offset, moved(sentence, -sentence.offset).to_dict()
+        if passed := [n for n, x in enumerate(own["text"]) if x != text[start + n]]:
+            own[_LEAD_IN] = passed[-1] + 1
+        _set_parses(doc, {component: [{"start": start, "sentence": own}]})
 
 
 def _edges(edges: Iterable[Edge], index: Index) -> Iterator[Edge]:
@@ -157,8 +165,10 @@ def _parses(doc: Doc) -> dict[str, list[dict[str, Any]]]:
         found.setdefault(name, []).append((key[2], json.loads(doc.user_data[key])))
     for name, sentences in found.items():
         parses[name], reached = [], 0
-        for start, sentence in sorted(sentences, key=lambda s: (s[0], -len(s[1]["text"]))):
-            first, last = max(start, 0), min(start + len(sentence["text"]), len(text))
+        sentences.sort(key=lambda s: (s[0] + s[1].get(_LEAD_IN, 0), -len(s[1]["text"])))
+        for start, sentence in sentences:
+            first = max(start + sentence.get(_LEAD_IN, 0), 0)
+            last = min(start + len(sentence["text"]), len(text))
             shared = sentence["text"][first - start : last - start]
             if reached <= first < last and text[first:last] == shared:
                 parses[name].append({"start": start, "sentence": sentence})

@@ -117,6 +117,9 @@ class Component:
                 word = word._replace(lemma=token.lemma_ if token.text == word.form else word.form)
             return word._replace(tag=token.tag_) if takes_tags and token.tag else word
 
-        for span in doc.sents if doc.has_annotation("SENT_START") else [doc[:]]:
-            for sentence in (moved(one, span.start_char) for one in annotator.split(span.text)):
-                yield replace(sentence, tokens=tuple(map(labelled, sentence.tokens)))
+        spans = doc.sents if doc.has_annotation("SENT_START") else [doc[:]]
+        found = (
+            moved(one, span.start_char) for span in spans for one in annotator.split(span.text)
+        )
+        for sentence in annotator.with_lead_ins(found):
+            yield replace(sentence, tokens=tuple(map(labelled, sentence.tokens)))

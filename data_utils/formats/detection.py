@@ -39,6 +39,7 @@ _ONLY_READ = {
 }
 _NO_TEXT = (
     ".png .jpg .jpeg .gif .webp .bmp .tif .tiff .heic .ico .svg .mp3 .wav .m4a .mp4 .mov .css .js "
+    ".avif .jfif .psd .eps .flac .ogg .webm .avi .mkv "
     ".pdf .doc .docx .odt .rtf .epub .xls .xlsx .ods .ppt .pptx .parquet .npy .pkl .db .sqlite "
     ".zip .tar .tgz .bz2 .xz .zst .7z .rar .woff .woff2 .ttf .py .ipynb .sh"
 )

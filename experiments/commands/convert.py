@@ -8,7 +8,7 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import check_output, read_all, write
 from sdp_gnn.data_utils.formats.detection import WRITTEN, extension
 from sdp_gnn.data_utils.formats.streams import STANDARD_STREAM
-from sdp_gnn.experiments.options import Field, Force, InputFormat, OutputFormat
+from sdp_gnn.experiments.options import Field, Force, InputFormat, Keep, OutputFormat
 
 
 def convert(
@@ -27,6 +27,7 @@ def convert(
     ],
     format: InputFormat = None,
     field: Field = None,
+    keep: Keep = None,
     to: OutputFormat = None,
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Leave out invalid sentences, and count them.")
@@ -40,7 +41,9 @@ def convert(
             f"{output}: the extension names no format. Use .sdp, .conllu or .mrp, "
             ".jsonl to keep everything, or give --to."
         )
-    sentences = read_all(source, format=format, field=field, skip_invalid=skip_invalid)
+    sentences = read_all(
+        source, format=format, field=field, keep=keep or (), skip_invalid=skip_invalid
+    )
     write(sentences, output, format=to, probabilities=True, overwrite=force)
     sentences.report()
 

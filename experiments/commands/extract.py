@@ -24,7 +24,7 @@ from sdp_gnn.experiments.model_options import (
     Threshold,
     counted,
 )
-from sdp_gnn.experiments.options import Backend, ByLine, Device, Field, Force, InputFormat
+from sdp_gnn.experiments.options import Backend, ByLine, Device, Field, Force, InputFormat, Keep
 
 logger = logging.getLogger(__name__)
 
@@ -41,10 +41,7 @@ def extract(
     ] = STANDARD_STREAM,
     format: InputFormat = None,
     field: Field = None,
-    keep: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Copy this field onto each row, however long; repeatable."),
-    ] = None,
+    keep: Keep = None,
     to: Annotated[str | None, Option(help="table, csv or jsonl, whatever the extension.")] = None,
     status: Annotated[
         list[str] | None,
@@ -75,13 +72,14 @@ def extract(
         sources,
         format=format,
         field=field,
-        keep=[name.strip() for names in keep or () for name in names.split(",")],
+        keep=keep or (),
         by_line=by_line,
         skip_invalid=skip_invalid,
         salvage=True,
         segmenter=choice.segmenter,
     )
-    parts = ([sentence] for sentence in reader) if reader.by_line else [reader]
+    sentences = (each.with_graph(()) for each in reader) if choice.is_explicit else reader
+    parts = ([sentence] for sentence in sentences) if reader.by_line else [sentences]
     items = _Run(chain.from_iterable(map(whole_items, parts)), reader.by_line)
     if choice.is_explicit:
         if not choice.parser.heads:
@@ -114,7 +112,10 @@ class _Run:
 def _parsed_where_bare(
     sentences: _Run, choice: ModelChoice, skip_invalid: bool
 ) -> Iterator[Sentence]:
-    """From its first edge on, a file's graphs are taken as they are, the edgeless ones too."""
+    """From its first edge on, a file's graphs are taken as they are, the edgeless ones too.
+
+    The exception is text, such as an item that has just been given its lead-in.
+    """
     annotated: set[str | None] = set()
 
     def has_graph(sentence: Sentence) -> bool:
@@ -123,7 +124,7 @@ def _parsed_where_bare(
             logger.info(message, sentence.place)
         if sentence.edges:
             annotated.add(sentence.path)
-        return sentence.path in annotated
+        return bool(sentence.edges) or (sentence.path in annotated and sentence.format != "text")
 
     for is_annotated, run in groupby(sentences, has_graph):
         if is_annotated:

@@ -35,6 +35,7 @@ from sdp_gnn.experiments.options import (
     Field,
     Force,
     InputFormat,
+    Keep,
     OutputFormat,
 )
 
@@ -55,6 +56,7 @@ def parse(
     ] = STANDARD_STREAM,
     format: InputFormat = None,
     field: Field = None,
+    keep: Keep = None,
     to: OutputFormat = None,
     head: HeadName = None,
     layer: Annotated[
@@ -83,6 +85,7 @@ def parse(
         sources,
         format=format,
         field=field,
+        keep=keep or (),
         by_line=by_line,
         skip_invalid=skip_invalid,
         salvage=True,

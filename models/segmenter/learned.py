@@ -92,7 +92,7 @@ class LearnedSegmenter:
         self._network = Network(arrays, header["dilations"])
         self._expansions = [Expansion(*fields) for fields in header["expansions"]]
         self._spaced = {tuple(pair) for pair in header["spaced"]}
-        self._respell = header["respell"]
+        self.is_verbatim = not header["respell"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LearnedSegmenter, (self._header, self._arrays)
@@ -101,10 +101,9 @@ class LearnedSegmenter:
         return pack(self._header, self._arrays)
 
     def split(self, paragraph: str, *, advice: Advice | None = None) -> list[Segment]:
-        """A treebank's words must spell their text, so only respelt words are mended."""
-        if self._respell:
-            return split_mended(paragraph, lambda mended: self._split(mended, advice))
-        return self._split(paragraph, advice)
+        if self.is_verbatim:
+            return self._split(paragraph, advice)
+        return split_mended(paragraph, lambda mended: self._split(mended, advice))
 
     def _split(self, paragraph: str, advice: Advice | None) -> list[Segment]:
         outlined = outline(paragraph)
@@ -141,7 +140,7 @@ class LearnedSegmenter:
 
     def _goes_on(self, outlined: str, tokens: list[Span], gap: tuple[str, str]) -> bool:
         """Whether a rule overrides a sentence's end. In DM, a colon inside a line is none."""
-        is_colon = self._respell and gap is SPACED and outlined[slice(*tokens[-1])] == ":"
+        is_colon = not self.is_verbatim and gap is SPACED and outlined[slice(*tokens[-1])] == ":"
         return is_colon or _is_wrapped(outlined, tokens, gap)
 
     def _may_join(self, text: str, left: Span, right: Span) -> bool:
@@ -156,7 +155,7 @@ class LearnedSegmenter:
             words[first : first + 1], spans[first : first + 1] = parts, places
             if is_multiword:
                 multiwords.append((first, first + len(parts) - 1))
-        if self._respell:
+        if not self.is_verbatim:
             words = forms(text, spans)
         elif self._spaced:
             words = [" ".join(word.split()) for word in words]

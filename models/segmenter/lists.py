@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from string import ascii_lowercase
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from sdp_gnn.data_utils.formats.codecs.words import Span
 from sdp_gnn.data_utils.sentence import Extras, Sentence, Token
@@ -16,14 +16,16 @@ _SERIES = (ascii_lowercase, _ROMAN, [str(n) for n in range(1, 200)])
 # An item or two may have been struck out.
 _NEXT = {(x, y) for series in _SERIES for n, x in enumerate(series) for y in series[n + 1 : n + 4]}
 _COUNTER = r"(?:[a-z]|[ivx]{2,5}|\d{1,3})"
+_BULLETS = "-*•◦▪‣●○■·➢\uf0a7\uf0b7"  # the last two are Word's
 _NUMBER = re.compile(
     rf"""(?<![^\s:;])(?:
-        \(?(?i:{_COUNTER})\) | {_COUNTER}\. | [-*•◦▪‣●–] | \d{{1,3}}(?:\.\d{{1,3}}){{2,}}\.?
+        \(?(?i:{_COUNTER})\) | {_COUNTER}\. | [{_BULLETS}–] | \d{{1,3}}(?:\.\d{{1,3}}){{2,}}\.?
       | \d{{1,3}}\.\d{{1,2}}(?:\.|(?=\s*$|\s+(?:[(“"]|[AI]\s|(?![MB]illion|Percent)[A-Z][a-z])))
       | \d{{1,3}}\.\d{{1,2}}(?=\s.*(?:;|;\ and|;\ or)$)
     )(?!\S)""",
     re.VERBOSE | re.DOTALL,
 )
+_CAPITAL = re.compile(r"(?:[A-Z]|[IVX]{2,5})\.(?!\S)")  # a number, or a name's initial
 _BEFORE_ITEM = re.compile(r"[:;—]\s*(?:and|or)?\s*$|(?:[.,]|\band|\bor)[ \t]*\n\s*$")
 _IN_SERIES = re.compile(r"\s+(?!and\b|or\b)\w[^()]*(?:[,;]|\band|\bor)\s+")
 
@@ -49,6 +51,7 @@ class _Item(NamedTuple):
 
     number: str
     sentence: Sentence
+    source: Sentence  # of which it is a part
     is_cut: bool = False  # by the next item's number
 
 
@@ -63,35 +66,45 @@ def whole_items(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     """Reads `You shall not: (a) sing; (b) smoke` as two sentences that begin `You shall not`.
 
     Spans still index the document. In an item's `text`, spaces stand for what it passes over.
+    A sentence that has a graph loses it only if it needs a lead-in, and must be parsed again.
     """
+    for _, group in groupby(_with_lead_ins(_items(sentences)), lambda pair: id(pair[0].source)):
+        items, wholes = zip(*group, strict=True)
+        is_unjoined = wholes == tuple(item.sentence for item in items)
+        yield from [items[0].source] if items[0].source.edges and is_unjoined else wholes
+
+
+def _with_lead_ins(items: Iterable[_Item]) -> Iterator[tuple[_Item, Sentence]]:
     leads: list[_LeadIn] = []
     previous = Sentence(())
-    for item in _items(sentences):
-        if leads and leads[-1].last and not item.number and _runs_on(previous, item.sentence):
-            yield (previous := item.sentence)
-            continue
-        while leads and not _belongs(item, leads[-1]):
+    for item in items:
+        own = next((lead for lead in reversed(leads) if _belongs(item, lead, previous)), None)
+        while leads and leads[-1] is not own and (own or not _is_aside(item, leads[-1], previous)):
             if (ended := leads.pop()).last is None:
-                yield ended.whole
+                yield ended.item, ended.whole
         whole = previous = item.sentence
-        if leads:
-            whole, leads[-1].last = _joined(leads[-1].whole, item.sentence), item.number
+        if own:
+            whole, own.last = _joined(own.whole, item.sentence), item.number
         if _may_lead(item):
             leads.append(_LeadIn(whole, item))
         else:
-            yield whole
-    yield from (lead.whole for lead in leads if lead.last is None)
+            yield item, whole
+    yield from ((lead.item, lead.whole) for lead in leads if lead.last is None)
 
 
 def _items(sentences: Iterable[Sentence]) -> Iterator[_Item]:
-    """A number that the segmenter left with no words goes with the next sentence."""
-    carried = ""
+    """A number that the segmenter left with no words goes with the next sentence, if any."""
+    carried, capital, text, unused = "", "", "", None
     for sentence in sentences:
         if not _is_text(sentence):
-            yield _Item("", sentence)
+            yield _Item("", sentence, sentence)
             continue
-        text, n_parts = sentence.text or "", 0
-        numbers = list(_numbers(text))
+        follows_colon, text, unused = text.endswith(":"), sentence.text or "", sentence
+        numbers, n_parts = list(_numbers(text)), 0
+        if (found := _CAPITAL.match(text)) and (
+            _is_next(capital, found[0]) or (follows_colon and found[0] in ("A.", "I."))
+        ):
+            numbers, capital = [found, *numbers], found[0]
         starts = [(0, carried), *((found.end(), found[0]) for found in numbers)]
         ends = [*(found.start() for found in numbers), len(text)]
         for (start, carried), end in zip(starts, ends, strict=True):
@@ -102,22 +115,29 @@ def _items(sentences: Iterable[Sentence]) -> Iterator[_Item]:
             if numbers:
                 n_parts += 1
                 start = _span(tokens[0])[0] - sentence.offset if n_parts > 1 else 0
-                part = replace(
-                    sentence,
-                    tokens=tuple(tokens),
-                    id=f"{sentence.id}.{n_parts}" if n_parts > 1 else sentence.id,
-                    text=text[start:end].rstrip(),
-                    offset=sentence.offset + start,
-                    extras=Extras(),
+                name = f"{sentence.id}.{n_parts}" if n_parts > 1 else sentence.id
+                offset = sentence.offset + start
+                part = _bare(
+                    sentence, tokens, id=name, text=text[start:end].rstrip(), offset=offset
                 )
-            yield _Item(carried, part, end < len(text))
-            carried = ""
+            yield _Item(carried, part, sentence, end < len(text))
+            carried, unused = "", None
+    if unused:
+        yield _Item("", unused, unused)
+
+
+def _bare(sentence: Sentence, tokens: Iterable[Token], **changes: Any) -> Sentence:
+    """With these words, as text that is yet to be parsed."""
+    words = tuple(Token(token.form, span=token.span) for token in tokens)
+    return replace(
+        sentence, tokens=words, edges=(), layers={}, extras=Extras(), format="text", **changes
+    )
 
 
 def _is_text(sentence: Sentence) -> bool:
-    """Our own JSON Lines keeps the format, and may have a graph that is to be used."""
+    """Or a parse of text: our JSON Lines keeps the format, and CoNLL-U the spans."""
     is_placed = sentence.text and all(token.span for token in sentence.tokens)
-    return sentence.format in ("text", "lines") and bool(is_placed) and not sentence.edges
+    return sentence.format in ("text", "lines", "conllu") and bool(is_placed)
 
 
 def _numbers(text: str) -> Iterator[re.Match[str]]:
@@ -127,8 +147,8 @@ def _numbers(text: str) -> Iterator[re.Match[str]]:
         assert found
         before = text[last.end() if last else 0 : found.start()]
         is_bracketed, starts_line = found[0][-1] == ")", "\n" in before[len(before.rstrip()) :]
-        is_sure = not before.strip() or (starts_line and found[0] in "-*•◦▪‣●")
-        if is_bracketed or starts_line:
+        is_sure = not before.strip() or (starts_line and found[0] in _BULLETS)
+        if is_bracketed or starts_line or found[0].count(".") > 1:
             is_sure = is_sure or _BEFORE_ITEM.search(before) is not None
         is_first = is_bracketed and _counter(found[0]) in ("a", "i", "1")
         opens_series = is_first and (starts_line or _in_series(found, following))
@@ -164,7 +184,7 @@ def _may_lead(item: _Item) -> bool:
     return is_open or last in (":", "–", "—") or _NEEDS_VERB.fullmatch(last) is not None
 
 
-def _belongs(item: _Item, lead: _LeadIn) -> bool:
+def _belongs(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
     own, (stem, _) = item.sentence, _stem(lead.whole)
     if not stem or not 0 <= _distance(lead.whole, own) <= _REACH:
         return False
@@ -172,8 +192,11 @@ def _belongs(item: _Item, lead: _LeadIn) -> bool:
     if needs_verb and _OWN_SUBJECT.fullmatch(first):
         return False
     if not item.number:
-        has_colon = lead.whole.tokens[-1].form == ":"
-        return bool(needs_verb and has_colon and not lead.last and first.islower())
+        is_next_line = previous.tokens[-1].form.isalpha() and _distance(previous, own) == 1
+        is_item = first.islower() or (
+            re.search(_MODAL, stem) and (lead.last is None or is_next_line)
+        )
+        return bool(needs_verb and lead.whole.tokens[-1].form == ":" and not lead.last and is_item)
     if lead.last is not None:
         return _is_next(lead.last, item.number)
     if _counter(item.number).isalnum() and _is_next(lead.item.number, item.number):
@@ -181,8 +204,26 @@ def _belongs(item: _Item, lead: _LeadIn) -> bool:
     if needs_verb or _NEEDS_CLAUSE.search(stem) or _OWN_VERB.fullmatch(first):
         return True
     if _NEEDS_PHRASE.search(stem):
-        return first.islower() or own.tokens[-1].form != "."
+        return first.islower() or first.endswith("ing") or own.tokens[-1].form != "."
     return first.islower() and bool(_OBLIGES.search(stem) or lead.whole.tokens[-1].form.isalpha())
+
+
+def _is_aside(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
+    """Whether the list may go on after it: it is more of the latest item, or a list within it."""
+    if not lead.last or not 0 <= _distance(lead.whole, item.sentence) <= _REACH:
+        return False
+    if item.number:
+        is_section = item.number[0].isdecimal() and "." in item.number
+        return not is_section and _kind(item.number) not in map(
+            _kind, (lead.last, lead.item.number)
+        )
+    runs_on = previous.tokens[-1].form == "." and _distance(previous, item.sentence) == 1
+    return runs_on or lead.last.endswith(")")
+
+
+def _kind(number: str) -> str:
+    """(a) for any letter, (i) for any Roman numeral, and (1) for any digits."""
+    return re.sub(r"\d+", "1", re.sub("[a-hj-z]", "a", re.sub("[ivx]+", "i", number)))
 
 
 def _stem(lead: Sentence) -> tuple[str, int]:
@@ -198,15 +239,12 @@ def _joined(lead: Sentence, item: Sentence) -> Sentence:
     words, own = lead.tokens[: _stem(lead)[1]], list(item.tokens)
     while len(own) > 1 and own[-1].form in ("and", "or", ",", ";"):
         own.pop()
+    if own[0].form.istitle() and _NEEDS_VERB.search(_stem(lead)[0]):
+        own[0] = own[0]._replace(form=own[0].form.lower())  # or a model takes it for a name
     passed = _span(own[0])[0] - _span(words[-1])[1]
     text = _text(lead, lead.offset, _span(words[-1])[1]) + " " * passed
     text += _text(item, _span(own[0])[0], _span(own[-1])[1])
-    return replace(item, tokens=(*words, *own), text=text, offset=lead.offset, extras=Extras())
-
-
-def _runs_on(previous: Sentence, sentence: Sentence) -> bool:
-    """Whether this is a further sentence of the same item."""
-    return previous.tokens[-1].form == "." and _distance(previous, sentence) == 1
+    return _bare(item, (*words, *own), text=text, offset=lead.offset)
 
 
 def _distance(first: Sentence, second: Sentence) -> int:

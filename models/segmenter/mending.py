@@ -12,12 +12,16 @@ _NEWLINE = r"[^\S\r\n]*+(?>\r\n|\r|\n)"
 _PAGE_NUMBER = r"[-–—\[]? ?(?i:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})? ?[-–—\]]?"
 _GAP = r"[ \t]{0,150}+[\r\n\f]\s{0,150}+"
 _TURN = rf"(?:{_GAP}{_PAGE_NUMBER}{_GAP}|[ \t\r\n]{{0,9}}\f\s{{0,150}}+)"
+# A page's first line, set apart and ending as a title does, where pdftotext has marked the page.
+_RUNNING_HEAD = rf"(?:(?<=\f) *+[^\r\n]{{0,100}}\b[A-Z\d]\w*+{_NEWLINE}{_NEWLINE}\s{{0,150}}+)?"
+_NUMBERED_FEED = rf"{_GAP}{_PAGE_NUMBER}[ \t\r\n]{{1,150}}+\f"
 _NEVER_LAST = "|".join(rf"(?<=\b{x})" for x in ("the", "a", "of", "to", "by", "and", "with"))
 # A page's number or a form feed stands between two halves of a sentence. The second half starts
-# in lower case, or else the first ends in a word that ends no sentence.
+# in lower case, or the first ends in a word that ends no sentence, or both marks follow a word.
 PAGE_BREAK = (
     rf"(?=[ \t]{{0,150}}+[\r\n\f])"
-    rf"(?:(?<=[\w,;\xad‐-]){_TURN}(?=[a-z])|(?:{_NEVER_LAST}){_TURN}(?=\w))"
+    rf"(?:(?<=[\w,;\xad‐-]){_TURN}{_RUNNING_HEAD}(?=[a-z])|(?:{_NEVER_LAST}){_TURN}(?=\w)"
+    rf"|(?<=[a-z,]){_NUMBERED_FEED}(?=[A-Z][^\r\n]{{0,200}}+{_NEWLINE}\w|[A-Z][^\r\n]{{0,200}}\.))"
 )
 _BROKEN_WORD = rf"[-‐\xad](?<=[^\W_].)(?:{PAGE_BREAK}|{_NEWLINE}[^\S\r\n]*+)(?=\w)"
 _DAMAGE = re.compile(rf"(?P<broken>{_BROKEN_WORD})|(?P<page>{PAGE_BREAK})|[ﬀ-ﬆ\xad]")

@@ -28,6 +28,8 @@ _SHORT_LINE = 0.7  # of the paragraph's longest line
 class RuleSegmenter:
     """syntok's sentences and words, amended."""
 
+    is_verbatim = False
+
     def split(self, paragraph: str) -> list[Segment]:
         return split_mended(paragraph, self._split)
 

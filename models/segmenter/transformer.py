@@ -40,6 +40,7 @@ class TransformerSegmenter:
 
     def __init__(self, small: LearnedSegmenter, scorer: EndScorer) -> None:
         self.small, self.scorer = small, scorer.cpu().eval()
+        self.is_verbatim = small.is_verbatim
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:

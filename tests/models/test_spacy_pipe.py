@@ -241,3 +241,17 @@ def test_a_saved_pipeline_holds_its_models(plain, tmp_path, before):
         pickle.loads(pickle.dumps(nlp.get_pipe("sdp_gnn")))(nlp.make_doc(TEXT))._.sdp_edges
         == expected[0]
     )
+
+
+def test_items_get_their_lead_in(nlp):
+    doc = nlp(
+        "The lodger shall not:\n(a) keep pets. Ann agreed.\n(b) paint the walls.\n\nBen left."
+    )
+    found = [(doc[x.position].text, x.negated, x.text("ARG1")) for x in doc._.predicates]
+    assert found == [
+        ("keep", True, "The lodger"),
+        ("agreed", False, "Ann"),
+        ("paint", True, "The lodger"),
+        ("left", False, "Ben"),
+    ]
+    assert len({edge[:3] for edge in doc._.sdp_edges}) == len(doc._.sdp_edges)

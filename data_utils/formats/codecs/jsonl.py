@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ Record = dict[str, Any]
 
 # Python's `splitlines` would cut a line at these.
 _ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def parse(lines: Iterable[str], path: str) -> Iterator[Parsed]:
@@ -65,8 +67,8 @@ def load_object(line: str) -> Record:
         raise InvalidError(message)
     try:
         record = _DECODER.decode(line)
-        if "\\u" in line:
-            json.dumps(record, ensure_ascii=False).encode()  # half a surrogate pair is no text
+        if "\\ud" in line.lower():  # a text that was cut short may end in half an emoji
+            record = json.loads(_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False)))
     except (ValueError, RecursionError) as error:
         reason = getattr(error, "msg", "bad text or number")
         raise InvalidError(

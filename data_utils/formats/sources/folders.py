@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 Paths = str | Path | Iterable[str | Path]
 
-_LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
+_LITTER = re.compile(r"\..*|~\$.*|.*~|__MACOSX|Thumbs\.db|desktop\.ini")
 _ABOUT_THE_DATA = re.compile(r"(readme|licen[cs]e|copying|_success)(\.\w+)*", re.IGNORECASE)
 _N_NAMED = _N_COMPARED = 10
 
@@ -54,7 +54,7 @@ def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
         return
     seen.add(real)
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or path.name in _LITTER:
+        if _LITTER.fullmatch(path.name):
             continue
         if path.is_dir():
             yield from _files_under(path, seen)

@@ -11,15 +11,22 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.text import Document
 from sdp_gnn.data_utils.formats.streams import encoding_fault
 
-_NO_PROSE = "head title script style noscript template pre textarea select svg math del s strike"
+# Not <head>: with no <body> tag, libxml2 takes <main> or <article> to be part of it.
+_NO_PROSE = (
+    "title script style noscript template pre textarea select svg math del s strike "
+    "iframe audio video canvas rt rp"
+)
 _BLOCKS = (
     "address article aside blockquote button caption center dd details div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr label legend li main nav ol p pre "
     "section summary table td th tr ul"
 )
 _LEFT_OUT, _ENDS_SENTENCE = set(_NO_PROSE.split()), set(_BLOCKS.split())
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *\n(?=\S).*?^(\1|\.\.\.) *$", re.DOTALL | re.MULTILINE)
+_PAGE_END = re.compile(r"</(body|html) *>", re.IGNORECASE)  # a browser reads on after these
+_FRONT_MATTER = re.compile(r"(?ms)\A(---|\+\+\+) *\n(?=[#\[]|[^\n]+[:=]).*?^(\1|\.\.\.) *$")
+# GitHub's footnote marks, task boxes and alerts, which CommonMark leaves in the text.
+_GITHUB_MARKS = re.compile(r"^\[(?:\^[\w-]+\]:|[ xX]\]|![A-Z]+\])|\[\^[\w-]+\]")
 _BULLETS = "•◦▪"  # by the depth of the list
 _LINE = "data-markdown-line"
 
@@ -33,7 +40,8 @@ def without_markup(document: Document) -> Document:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = etree.fromstring((_as_html(source) if is_markdown else source).encode(), parser)
+    html = _PAGE_END.sub("", _as_html(source) if is_markdown else source)
+    root = etree.fromstring(html.encode(), parser)
     for error in parser.error_log.filter_from_fatals() if root is not None else ():
         place = f"{document.path}:{document.file_line(error.line)}"
         raise SdpError(f"{place}: the HTML cannot be read ({error.message}). Save it as text.")
@@ -51,6 +59,13 @@ def _as_html(markdown: str) -> str:
     for token in tokens:
         if token.map:
             token.attrSet(_LINE, token.map[0] + 1)
+        for part in token.children or ():
+            # In "use a <script> tag", the tag is a word, and must not swallow the rest of the file.
+            tag = re.fullmatch(r"<(?!w?br)(\w+)>", part.content)
+            if part.type == "html_inline" and tag and f"</{tag[1]}>" not in token.content:
+                part.type, part.content = "text", tag[1]
+            elif part.type == "text":
+                part.content = _GITHUB_MARKS.sub("", part.content)
     return library.renderer.render(tokens, library.options, {})
 
 
@@ -59,7 +74,7 @@ def _blocks(root: Any, is_markdown: bool) -> Iterator[tuple[int, str]]:
     text, bullet, line = "", "", 1
     walk = etree.iterwalk(root, ("start", "end"))
     for event, element in walk:
-        if element.tag in _ENDS_SENTENCE or element is root:
+        if _is_block(element) or element is root:
             if text.strip():
                 yield (
                     line,
@@ -80,7 +95,18 @@ def _blocks(root: Any, is_markdown: bool) -> Iterator[tuple[int, str]]:
             text += _on_one_line(element.text)
 
 
+def _is_block(element: Any) -> bool:
+    """So is a link of a menu, which only a style sheet parts from the next."""
+    if element.tag != "a":
+        return element.tag in _ENDS_SENTENCE
+    following, place = element.getnext(), element.getparent().tag
+    touches_link = following is not None and following.tag == "a" and not element.tail
+    return place == "nav" or (touches_link and place != "p")
+
+
 def _is_left_out(element: Any) -> bool:
+    if element.tag in ("html", "body"):  # a page that is hidden until its script has run
+        return False
     is_hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
     is_footnote_mark = element.tag == "sup" and element.find(".//a") is not None
     return element.tag in _LEFT_OUT or bool(is_hidden) or is_footnote_mark

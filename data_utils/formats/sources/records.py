@@ -54,7 +54,8 @@ class ShortFields:
     """Narrows each record to its short fields and those named, which every row can afford."""
 
     def __init__(self, names: Collection[str]) -> None:
-        self.names, self.unseen, self.left_out = names, dict.fromkeys(names), dict[str, None]()
+        self.names = [name.strip() for several in names for name in several.split(",")]
+        self.unseen, self.left_out = dict.fromkeys(self.names), dict[str, None]()
 
     def __call__(self, record: Record) -> Record:
         kept = {key: value for key, value in record.items() if _size(value) <= SHORT_FIELD}

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice, tee
+from itertools import chain, islice, takewhile, tee
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.jsonl import Record
@@ -18,6 +18,7 @@ _QUOTING = 'Put a cell that holds " in quotes, and double each " in it.'
 
 # A record's first line, and the record or what is wrong with it.
 Records = Iterator[tuple[int, Record | str]]
+_Row = tuple[int, str, list[str]]  # its last line, its delimiter and its cells
 
 
 def table_records(lines: Iterator[str], path: str, field: str) -> Records:
@@ -118,14 +119,14 @@ class _Rows:
         return '"' in changed or ("," in changed and not self.has_been_unquoted)
 
 
-def _find_header(top: list[str], path: str, field: str) -> tuple[int, str, list[str]]:
-    """The header's last line, delimiter and cells. A title is narrower, whatever it says."""
+def _find_header(top: list[str], path: str, field: str) -> _Row:
+    """A title is narrower than the header, whatever it says."""
     rows = []
     for delimiter in _DELIMITERS:
         reader = csv.reader((line.lstrip("\ufeff") for line in top), delimiter=delimiter)
         rows += [(reader.line_num, delimiter, cells) for cells in reader]
     rows.sort(key=lambda row: row[0])
-    named = [row for row in rows if _fold(field) in map(_fold, row[2])]
+    named = [row for row in rows if _fold(field) in map(_fold, row[2]) and not _is_data(row, rows)]
     if not named:
         if message := encoding_fault(top[0]):
             raise SdpError(f"{path}:1: {message}")
@@ -137,6 +138,18 @@ def _find_header(top: list[str], path: str, field: str) -> tuple[int, str, list[
     if message := encoding_fault("".join(header)):
         raise SdpError(f"{path}:{number}: {message}")
     return number, delimiter if len(header) > 1 else _NO_DELIMITER, header
+
+
+def _is_data(row: _Row, rows: list[_Row]) -> bool:
+    """Whether it stands under a header as broad as itself, as a message of the type `text` does."""
+    number, delimiter, cells = row
+    above = [own for n, used, own in reversed(rows) if n < number and used == delimiter]
+    return len(cells) > 1 and any(
+        len(own) == len(cells)
+        and all(re.fullmatch(r"[^\W\d].*", cell) for cell in own[1:])
+        and any(own[:-1])
+        for own in takewhile(any, above)
+    )
 
 
 def _breadth(cells: list[str]) -> tuple[bool, int]:

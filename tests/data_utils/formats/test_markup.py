@@ -50,6 +50,27 @@ def test_blocks_end_sentences_and_spans_index_the_visible_text(tmp_path, content
     assert found[1].forms[2:4] == ["did", "n’t"]
 
 
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("<title>News</title><main><h1>Home</h1>Ben left.</main>", "a.html"),
+        ("<html><body><p>Home</p></body></html><p>Ben left.", "a.html"),
+        ('<body style="display: none">Home<iframe>No frames.</iframe><p>Ben left.', "a.html"),
+        ("<nav><a>Home</a> <a>Ben left.</a></nav>", "a.html"),
+        ("<div><a>Home</a><a>Ben left.</a></div>", "a.html"),
+        ("> [!NOTE]\n> Home[^1]\n\n[^1]: Ben left.", "a.md"),
+        ("---\nHome\n\nBen left.\n\n---\n", "a.md"),
+    ],
+)
+def test_what_a_reader_sees_is_neither_lost_nor_run_together(tmp_path, content, name):
+    assert [s.text for s in read(save(tmp_path, content, name))] == ["Home", "Ben left."]
+
+
+def test_a_tag_that_markdown_only_mentions_is_a_word(tmp_path):
+    path = save(tmp_path, "- [x] Use a <script> tag.\n\nBen <b>left</b>.", "a.md")
+    assert [sentence.text for sentence in read(path)] == ["• Use a script tag.", "Ben left."]
+
+
 def test_a_field_may_hold_html(tmp_path):
     path = save(
         tmp_path, '{"body": "<p></p>"}\n{"body": "Go <i>now</i>.<br><br>Stay"}\n{"body": ""}'

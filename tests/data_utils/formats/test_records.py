@@ -37,6 +37,7 @@ SAVED = {
     "all quoted": as_csv(ROWS, quoting=csv.QUOTE_ALL),
     "a title and empty rows": as_csv([["News", "", ""], [], ROWS[0], [""] * 3, *ROWS[1:], []]),
     "a last empty column": as_csv([*row, ""] for row in ROWS),
+    "a title of as many cells": "Saved,2024-05-01,09:30\n" + as_csv(ROWS),
     "capitals": as_csv([["id", " TEXT ", "by"], *ROWS[1:]]),
     "a title like the field": as_csv([["Text", "", ""], *ROWS]),
     "a bare title like the field": as_csv([["Text"], [], *ROWS], delimiter=";"),
@@ -126,6 +127,16 @@ def test_real_text_saved_as_tsv_keeps_every_row(shared, tmp_path):
     assert [(s.record["id"], s.text) for s in read_all(path, field="text", format="tokens")] == rows
 
 
+def test_a_cell_that_says_text_is_no_header(tmp_path):
+    with pytest.raises(SdpError, match="one of: id, body, type"):
+        cells(tmp_path, "id,body,type\n1,Go.,image\n2,Stay.,text\n3,Run.,text\n", "a.csv")
+
+
+def test_half_an_emoji_does_not_cost_its_record(tmp_path):
+    content = json.dumps({"text": "Go 😀 \ud83d"})
+    assert cells(tmp_path, content, "a.jsonl") == [("1-1", 0, "Go 😀 \ufffd")]
+
+
 def test_two_stray_quotes_do_not_merge_the_rows_of_a_csv(tmp_path):
     with pytest.raises(SdpError, match=r"a\.csv:2: .* takes in the rows below"):
         cells(tmp_path, 'id,text\n1,"Good.\n2,Ben left.\n3,It is 15"\n', "a.csv")
@@ -163,7 +174,7 @@ def test_a_folder_is_one_stream_with_unique_ids(tmp_path, caplog):
         save(place, "Dogs bark.", "a b.txt")
     (folder / "link").symlink_to(elsewhere)
     (elsewhere / "loop").symlink_to(folder)
-    for name in (".hidden", "README.md", "logo.PNG"):
+    for name in (".hidden", "a b.txt~", "README.md", "logo.PNG"):
         save(folder, "Cats purr.", name)
     with caplog.at_level("INFO", "sdp_gnn"):
         reader = read_all(folder)

@@ -80,3 +80,30 @@ def test_mended_words_stay_mended_through_a_parsed_file(sdp, name, turn):
     sdp("parse", "a.txt", "-o", name)
     [row] = map(json.loads, sdp("extract", name, "--to", "jsonl").out.splitlines())
     assert [one["text"] for one in row["arguments"]] == ["The committee", "the figures"]
+
+
+LIST = "Ben left.\n\n3.1 The lodger shall not:\n(a) keep pets; or\n(b) paint the walls.\n"
+EVENTS = [("left", "fact"), ("keep", "forbidden"), ("paint", "forbidden")]
+
+
+@pytest.mark.parametrize("name", ["a.conllu", "a.jsonl"])
+@pytest.mark.parametrize("options", [[], ["--model", "english"]])
+def test_items_get_their_lead_in_from_a_parsed_file(sdp, name, options):
+    Path("a.txt").write_text(LIST)
+    sdp("parse", "a.txt", "-o", name)
+    rows = map(json.loads, sdp("extract", name, "--to", "jsonl", *options).out.splitlines())
+    assert [(LIST[slice(*row["span"])], row["status"]) for row in rows] == EVENTS
+
+
+def test_items_get_their_lead_in_in_python():
+    model = load()
+    for sentences in (model.parse(LIST), *model.parse_texts([LIST])):
+        assert [(x.word, x.status) for each in sentences for x in each.predicates()] == EVENTS
+    assert [x for s in model.parse(model.split(LIST)) for x in s.forms].count("lodger") == 1
+
+
+@pytest.mark.parametrize("command", [["parse", "a.jsonl"], ["convert", "a.jsonl", "-"]])
+def test_long_fields_are_copied_only_when_named(sdp, command):
+    Path("a.jsonl").write_text(json.dumps({"text": "Go.", "n": 1, "a": "x" * 501, "b": "y" * 501}))
+    _, out, error = sdp(*command, "--to", "jsonl", "--keep", "b")
+    assert (list(json.loads(out)["record"]), "characters: a." in error) == (["n", "b"], True)

@@ -25,6 +25,9 @@ def items(text):
         "You shall not:\n1. keep pets;\n2. paint the walls;\n3. smoke.",
         "3.1 You shall not:\n3.1.1 keep pets;\n3.1.2 paint the walls; and\n3.1.3 smoke.",
         "You shall not:\n\nkeep pets;\n\npaint the walls;\n\nsmoke.",
+        "You shall not:\n\nA. Keep pets.\n\nB. Paint the walls.\n\nC. Smoke.",
+        "You shall not:\n\uf0b7 keep pets\n\uf0b7 paint the walls\n\uf0b7 smoke",
+        "You shall not:\nKeep pets\nPaint the walls\nSmoke",
         "You shall not do any of the following:\n\n• keep pets\n\n• paint the walls\n\n• smoke",
     ],
 )
@@ -48,6 +51,20 @@ def test_items_inherit_their_lead_in(text):
             "You must:\n\n(a) pay. Cash is fine.\n\n(b) leave.\n\n3.2 We pay the tax.",
             "You must pay ‖ Cash is fine ‖ You must leave ‖ We pay the tax",
         ),
+        (
+            "You must not:\n\n(a) sing.  Humming is fine.\n\nSo is talk.\n\n(b) smoke.",
+            "You must not sing ‖ Humming is fine ‖ So is talk ‖ You must not smoke",
+        ),
+        (
+            "You must not:\n\n• keep pets\n\n◦ fish are fine\n\n• smoke",
+            "You must not keep pets ‖ fish are fine ‖ You must not smoke",
+        ),
+        (
+            "You must not:\n\n(a) sing.\n\nOur plans follow.\n\n(a) We paint.\n\n(b) We sell.",
+            "You must not sing ‖ Our plans follow ‖ We paint ‖ We sell",
+        ),
+        ("Ben left.\n\nA. Smith stayed.", "Ben left ‖ A. Smith stayed"),
+        ("12.", "12"),
         ("Notes:\n\n- Ben left.\n\n- Ana sang.", "Notes : ‖ Ben left ‖ Ana sang"),
         ("3.1 The board met. (a) Ben left.", "The board met ‖ Ben left"),
         ("3.5 million people left.", "3.5 million people left"),

@@ -29,6 +29,8 @@ def split(text, segmenter=None):
             "Plans\nThe water board has lately ap-\nproved a plan for the old pumps\nin Kent.",
             "Plans ‖ The water board has lately approved a plan for the old pumps in Kent .",
         ),
+        ("We did not\n\n8\n\n\fAnnual Report 2021\n\nsell it.", "We did not sell it ."),
+        ("We did not pay\n\n8\n\n\fAlder for it.", "We did not pay Alder for it ."),
         ("It ended.\n\n12\n\nWe left.", "It ended . ‖ 12 ‖ We left ."),
     ],
 )
