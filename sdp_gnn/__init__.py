@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sdp_gnn.models.parsers.plugins import register_parser, register_relation
     from sdp_gnn.models.plugins import register_head
     from sdp_gnn.models.predicates import explain
+    from sdp_gnn.models.segmenter.lists import whole_items
     from sdp_gnn.viz import draw
 
 __version__ = "0.3.0"
@@ -48,6 +49,7 @@ __all__ = [
     "register_relation",
     "score",
     "train",
+    "whole_items",
     "word_graph",
     "write",
 ]
@@ -78,6 +80,7 @@ _HOMES = {
     "register_relation": "models.parsers.plugins",
     "score": "data_utils.metrics",
     "train": "experiments.training.run",
+    "whole_items": "models.segmenter.lists",
     "word_graph": "data_utils.graphs.heterographs",
     "write": "data_utils",
 }
