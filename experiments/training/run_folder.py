@@ -19,6 +19,7 @@ from sdp_gnn.experiments.training.migrations import migrate_config
 from sdp_gnn.models.export.manifest import MANIFEST
 from sdp_gnn.models.settings import flatten
 from sdp_gnn.models.storage import folder as storage
+from sdp_gnn.models.storage.card import CARD
 from sdp_gnn.models.storage.files import EXPORTED, FORMAT
 
 RUN = "run.json"
@@ -104,6 +105,7 @@ def start_run(
     if place != folder and any(place.glob("[!.]*")) and not _own_paths(place):
         raise SdpError(f"{place} is part of no run, and --force needs that name. Move it.")
     _remove(_own_paths(place))
+    _remove_partial_files(place)
     record = {"format": FORMAT, "preset": preset, "config": asdict(config), "data": dict(data)}
     write_json(place / RUN, record)
     return place
@@ -137,14 +139,14 @@ def resume_run(
             f"{begun.folder} holds another run: {'; '.join(changes[:6])}. Resume with the first "
             f"command's arguments, or {other}."
         )
-    for name in OWN:
-        remove_partial_files(begun.folder / name)
+    _remove_partial_files(begun.folder)
     return begun.folder
 
 
 def replace_run(folder: Path) -> None:
     """Put a finished replacement in the old run's place. If this is cut short, resuming ends it."""
     new = folder / REPLACEMENT
+    _remove_partial_files(folder)
     _remove([folder / name for name in (RESULT, CHECKPOINT, STAGES)])
     storage.write_model(folder, storage.read_model(new))
     if (new / STAGES).exists():
@@ -188,6 +190,11 @@ def _own_paths(folder: Path) -> list[Path]:
     """Other tools write an onnx/ too."""
     marks = {name: folder / name for name in OWN} | {EXPORTED: folder / EXPORTED / MANIFEST}
     return [folder / name for name, mark in marks.items() if mark.exists()]
+
+
+def _remove_partial_files(folder: Path) -> None:
+    for name in (*OWN, *(part + storage.NEXT for part in storage.PARTS), CARD):
+        remove_partial_files(folder / name)
 
 
 def _remove(paths: Iterable[Path]) -> None:

@@ -39,6 +39,14 @@ class WordHead(Head):
         labels = cls.read(sentence) or [None] * len(sentence)
         return [NO_VALUE if label is None else str(label) for label in labels]
 
+    @classmethod
+    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
+        return any(any(cls.classes_of(sentence)) for sentence in sentences)
+
+    def is_in(self, sentences: Sequence[Sentence]) -> bool:
+        """A layer without any label counts as none."""
+        return any(any(self.classes_of(sentence)) for sentence in sentences)
+
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
         """Each word's label, from its best class and the scores, [words, classes]."""
         return (name or None for name in best)

@@ -75,3 +75,9 @@ def test_a_graph_named_after_a_kind_of_head_is_never_taken_for_that_layer(name):
     tasks = {"dm": model.description.tasks["dm"], name: model.description.tasks["other"]}
     renamed = Model(replace(model.description, tasks=tasks), model.runtime)
     assert renamed.parse(GOLD)[0].layers == {}
+
+
+def test_a_layer_without_any_label_trains_no_head(tmp_path):
+    blank = [each.with_layer("senses", [None] * len(each)) for each in GOLD]
+    quick_train(tmp_path, settings={"train.max_steps": 1}, train=blank, dev=blank)
+    assert "senses" not in load(tmp_path).layers

@@ -180,3 +180,24 @@ def test_a_ud_run_of_format_2_learned_lemmas_whatever_its_setting_said(tmp_path,
     (tmp_path / "run.json").write_text(json.dumps(run))
     settings |= {"outputs.lemmas": False}
     assert quick_train(tmp_path, settings=settings, resume=True, **options) == result
+
+
+def test_a_crash_while_force_replaces_a_run(tmp_path, monkeypatch):
+    run, snapshots, replace = tmp_path / "run", [], Path.replace
+    quick_train(run, settings={"train.max_steps": 1})
+    old, settings = weights(run), {"train.max_steps": 2}
+
+    def snapshot_and_replace(scratch, target):
+        if (run / "replacement/result.json").exists():
+            snapshots.append(shutil.copytree(run, tmp_path / str(len(snapshots))))
+        return replace(scratch, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", snapshot_and_replace)
+        quick_train(run, settings=settings, force=True)
+    assert len(snapshots) > 5
+    for snapshot in snapshots:
+        assert load(snapshot).heads and weights(snapshot) in (old, weights(run))
+        quick_train(snapshot, settings=settings, resume=True)
+        assert {x.name for x in snapshot.iterdir()} == {x.name for x in run.iterdir()}
+        assert weights(snapshot) == weights(run) != old
