@@ -236,11 +236,13 @@ def _stem(lead: Sentence) -> tuple[str, int]:
 
 
 def _joined(lead: Sentence, item: Sentence) -> Sentence:
-    words, own = lead.tokens[: _stem(lead)[1]], list(item.tokens)
+    stem, n_words = _stem(lead)
+    words, own = lead.tokens[:n_words], list(item.tokens)
     while len(own) > 1 and own[-1].form in ("and", "or", ",", ";"):
         own.pop()
-    if own[0].form.istitle() and _NEEDS_VERB.search(_stem(lead)[0]):
-        own[0] = own[0]._replace(form=own[0].form.lower())  # or a model takes it for a name
+    has_open_aside = re.search(rf"\b(?:{_MODAL}|not|to) , [^,]+$", stem)
+    if has_open_aside and lead.tokens[-1].form == ":":  # "shall not, without consent:"
+        words = (*words, lead.tokens[-1]._replace(form=","))
     passed = _span(own[0])[0] - _span(words[-1])[1]
     text = _text(lead, lead.offset, _span(words[-1])[1]) + " " * passed
     text += _text(item, _span(own[0])[0], _span(own[-1])[1])

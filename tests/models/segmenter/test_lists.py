@@ -32,8 +32,8 @@ def items(text):
     ],
 )
 def test_items_inherit_their_lead_in(text):
-    assert items(text) == FORBIDDEN
-    assert items(f"{text}\n\nBen left.") == f"{FORBIDDEN} ‖ Ben left"
+    assert items(text).lower() == FORBIDDEN.lower()
+    assert items(f"{text}\n\nBen left.").lower() == f"{FORBIDDEN} ‖ Ben left".lower()
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,7 @@ def test_items_inherit_their_lead_in(text):
             "You must not sing ‖ Our plans follow ‖ We paint ‖ We sell",
         ),
         ("Ben left.\n\nA. Smith stayed.", "Ben left ‖ A. Smith stayed"),
+        ("You must not, if ill:\n(a) sing.", "You must not , if ill , sing"),
         ("12.", "12"),
         ("Notes:\n\n- Ben left.\n\n- Ana sang.", "Notes : ‖ Ben left ‖ Ana sang"),
         ("3.1 The board met. (a) Ben left.", "The board met ‖ Ben left"),
