@@ -124,6 +124,6 @@ def _names(clause: Clause, above: Clause, host: Stance) -> list[str]:
         *[f"{name} object"] * (has_object or above.is_passive),
         *[f"{name} imperative"] * (host.mode == "required" and word in host.cue),
         f"{name} {graph.words[word + 1]}",  # make sure, take place
-        *[graph.words[word]] * (graph.kinds[word] == "adjective"),
+        *[graph.words[word]] * (graph.kinds[word] == "adjective" or above.is_passive),
         name,
     ]

@@ -132,8 +132,10 @@ def under_modifiers(stance: Stance, clause: Clause) -> Stance:
         words += [child for child in graph.children[clause.word] if child < clause.word]
     for word in sorted(set(words)):
         if effect := EFFECTS["modifier"].get(graph.name(word)):
-            is_degree = effect == "opposite" and graph.kinds[clause.word] != "verb"
-            if not (is_degree and graph.kinds[word] == "adverb") and not stance.cue & {word}:
+            # Neither "almost full" nor "Far from falling, it rose" denies its main word.
+            is_degree = graph.kinds[word] == "adverb" and graph.kinds[clause.word] != "verb"
+            is_idle = effect == "opposite" and (is_degree or len(graph.arguments(word)) > 1)
+            if not is_idle and word not in stance.cue:
                 source = word if graph.kinds[word] == "preposition" else stance.source
                 outer = (
                     stance.background() if clause.form == "noun" and not stance.negated else stance
