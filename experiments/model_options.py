@@ -121,6 +121,10 @@ class ModelChoice:
 class _LateSegmenter:
     choice: ModelChoice
 
+    @property
+    def is_verbatim(self) -> bool:
+        return self.choice.parser.segmenter.is_verbatim
+
     def split(self, paragraph: str) -> "list[Segment]":
         return self.choice.parser.segmenter.split(paragraph)
 

@@ -34,7 +34,9 @@ class Segment(NamedTuple):
 class Segmenter(Protocol):
     """Finds sentences and words. It keeps no state between calls, so threads may share it."""
 
-    is_verbatim: bool  # whether its words spell the text, as a treebank's do, with nothing mended
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether its words spell the text, as a treebank's do, with nothing mended."""
 
     def split(self, paragraph: str) -> list[Segment]:
         """The sentences of a text that has no blank line."""
