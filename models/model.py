@@ -142,6 +142,8 @@ class Model(Scorer):
         reads = self.runtime.reads_first_pass
         if first_pass is not None and not reads:
             raise SdpError("This model reads no first-pass graphs. Leave out --first-pass.")
+        if first_pass is not None and self.asked is not None and GRAPH not in self.asked:
+            raise SdpError("First-pass graphs are for the layer `graph`. Ask for that layer too.")
         if first_pass is None and reads and self.config.hosdp.first_pass == "file":
             raise SdpError("This model refines graphs from a file. Give them with --first-pass.")
         needs_windows, window = self.runtime.needs_windows, self.config.decoding.window

@@ -22,6 +22,7 @@ from tests.training import dev_sentences, run
 ROOT = Path(__file__).parents[1]
 PAGES = [
     ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
     ROOT / "models/english/README.md",
     *sorted((ROOT / "docs").glob("*.md")),
 ]
@@ -51,12 +52,19 @@ def test_the_readmes_commands(clone):
     script = "\n".join(line for line in lines if not line.startswith("make test"))
     [session] = blocks("README.md", "console")
     command, table = session.removeprefix("$ ").split("\n", 1)
-    printed = run("bash", "-eo", "pipefail", "-c", f"{script}\n{command}").stdout
-    assert printed.endswith(table)
+    printed = run("bash", "-eo", "pipefail", "-c", script).stdout
+    assert printed.replace(".venv/bin/", "").endswith(f"{command}\n{table}")
     assert "mean nothing beyond it" in printed
     assert float(re.search(r'"LF": ([\d.]+)', printed)[1]) > 0.8
     for picture in ("runs/demo/parse.png", "runs/demo/english.png"):
         assert (clone / picture).read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_first_parsers_commands(sdp, clone):
+    for line in re.findall(r"^\$ sdp (.*)", (ROOT / "docs/first-parser.md").read_text(), re.M):
+        done = sdp(*line.split(), *["--epochs=3"] * line.startswith("train"))
+        assert done.status == 0, (line, done.err)
+    assert (clone / "case.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.fixture
@@ -65,7 +73,7 @@ def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in re.findall(r"[\w.-]+\.sdp(?:\.gz)?", "".join(page.read_text() for page in PAGES)):
         if name != "parsed.sdp":
-            write(dev_sentences()[:4], name)
+            write(dev_sentences()[4 * name.startswith("test") :][:4], name)
     Path("news").mkdir()
     Path("news/a.jsonl").write_text('{"text": "Dogs bark."}\n')
     for name in ("notes.txt", "news.txt"):
@@ -77,6 +85,7 @@ def files(tmp_path, monkeypatch):
     ("page", "printed"),
     [
         ("README.md", r"^approve\(the board, The report\) \[negated\]\n"),
+        ("docs/heads.md", r"^\('person', None"),
         ("docs/python.md", r"\n0\.[6-9]\d*\n$"),
         ("docs/scoring.md", r"^1\.0 scored as DM"),
         ("docs/propbank.md", r"^3 \[\('ARG0', 1, 2\)\]\n$"),
@@ -86,7 +95,8 @@ def files(tmp_path, monkeypatch):
         ("docs/text.md", r"sing\(You\).*\n.*smoke\(You\)"),
     ],
 )
-def test_the_python_examples(files, capsys, page, printed):
+def test_the_python_examples(files, capsys, monkeypatch, page, printed):
+    monkeypatch.setattr("sdp_gnn.models.plugins.PLUGIN_HEADS", {})
     for block in blocks(page, "python"):
         if "import spacy" in block:
             pytest.importorskip("spacy")

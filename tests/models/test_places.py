@@ -14,13 +14,13 @@ NEW, OLD, OTHER = "a" * 40, "b" * 40, "c" * 40
 
 
 @pytest.fixture(autouse=True)
-def hub(tmp_path, monkeypatch, plain, trained):
+def hub(tmp_path, monkeypatch, plain, tagged):
     """As the library lays it out: a snapshot for each commit, whose files are links."""
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     repository = tmp_path / "models--someone--parser"
     (repository / "refs").mkdir(parents=True)
-    for name, commit, run in (("main", NEW, plain), ("v1", OLD, trained()), ("empty", OTHER, None)):
+    for name, commit, run in (("main", NEW, plain), ("v1", OLD, tagged), ("empty", OTHER, None)):
         (repository / "refs" / name).write_text(commit)
         (snapshot := repository / "snapshots" / commit).mkdir(parents=True)
         for file in run.glob("model.*") if run else ():
@@ -30,11 +30,11 @@ def hub(tmp_path, monkeypatch, plain, trained):
 @pytest.mark.parametrize(
     ("name", "parser"),
     [
-        ("hf://someone/parser", "biaffine"),
-        ("HF://someone/parser/", "biaffine"),
-        (Path("hf://someone/parser"), "biaffine"),
-        ("hf://someone/parser@v1", "egnn-pruned"),
-        (f"hf://someone/parser@{OLD}", "egnn-pruned"),
+        ("hf://someone/parser", "egnn-pruned"),
+        ("HF://someone/parser/", "egnn-pruned"),
+        (Path("hf://someone/parser"), "egnn-pruned"),
+        ("hf://someone/parser@v1", "biaffine"),
+        (f"hf://someone/parser@{OLD}", "biaffine"),
     ],
 )
 def test_a_revision_comes_from_the_cache(name, parser):
@@ -46,10 +46,10 @@ def test_a_command_takes_the_name(sdp, plain):
     assert (found.status, found) == (0, sdp("parse", "--model", plain, DEV))
 
 
-def test_a_case_study_takes_names(sdp, plain, trained, monkeypatch):
+def test_a_case_study_takes_names(sdp, plain, tagged, monkeypatch):
     monkeypatch.setattr("sdp_gnn.models.storage.places.BUNDLED", plain)
     found = sdp("case-study", DEV, "english", "hf://someone/parser@v1")
-    assert (found.status, found) == (0, sdp("case-study", DEV, plain, trained()))
+    assert (found.status, found) == (0, sdp("case-study", DEV, plain, tagged))
 
 
 @pytest.mark.parametrize(

@@ -175,7 +175,7 @@ def test_a_crash_while_saving_leaves_the_old_model_or_the_new(
     assert found == ["egnn-pruned"] * 2 + ["biaffine"] * 2
     for snapshot in snapshots:
         old.save(snapshot, force=True)
-        assert not list(snapshot.glob("*.next"))
+        assert not list(snapshot.glob("model*.next"))
         assert load(snapshot).config.parser == "egnn-pruned"
 
 

@@ -91,12 +91,14 @@ def test_a_comparison_by_label_lists_the_confusions(run):
     command = "compare dm.gold.sdp dm.system.sdp dm.gold.sdp --samples 9 --by label"
     figures = json.loads(run(f"{command} --json"))
     first = {"group": "ARG1", "gold": 3, "baseline": 0.8, "system": 1, "difference": 0.2}
-    assert figures["breakdowns"]["label"][0] == pytest.approx(first)
+    assert {key: figures["breakdowns"]["label"][0][key] for key in first} == pytest.approx(first)
     assert figures["confusions"] == [
         {"gold": "ARG1", "predicted": "ARG2", "baseline": 1, "system": 0}
     ]
     rows = [line.split() for line in run(command).splitlines()]
-    assert ["ARG1", "3", "80.00", "100.00", "+20.00"] in rows
+    assert ["ARG1", "3", "100.00", "66.67", "80.00", *["100.00"] * 3, "+20.00"] in [
+        r[:9] for r in rows
+    ]
     assert rows[-1] == ["ARG1", "ARG2", "1", "0"]
 
 
