@@ -65,8 +65,7 @@ class Finder:
             if edge := self.selection.appositions.get(word):
                 self.found[word] = self.edges.apposition(word, edge)
             elif own and all(span.label != "ARGM-PRR" for span in own):
-                reader = RoleReader(self.edges, word, self._sense(word), self.edges.heads(word))
-                self.found[word] = reader.phrases(own)
+                self.found[word] = RoleReader(self.edges, word, self._sense(word)).phrases(own)
             else:  # a light verb leaves its roles to its noun, as in "gave an injection"
                 self.found[word] = self.edges.phrases(word)
         return self.found[word]

@@ -111,6 +111,8 @@ class EdgeReader:
         is_blamed = link.edge and graph.words[link.edge.head] == "for"  # "fined them for speeding"
         if is_blamed and (other := graph.edge(link.host, "ARG2")):
             return other.dependent
+        if word == link.host + 1 and self.clauses[link.host].is_passive:  # an item of a list
+            return None
         subject = self.clauses[link.host].subject
         return subject if subject and graph.kinds[subject] in NOMINAL else None
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from sdp_gnn.data_utils.spans import Span
 from sdp_gnn.models.predicates.reading import english
 from sdp_gnn.models.predicates.reading.arguments import MARKERS, EdgeReader
+from sdp_gnn.models.predicates.reading.circumstances import role_after_by
 from sdp_gnn.models.predicates.reading.graph import NOMINAL
 from sdp_gnn.models.predicates.reading.lemmas import lexicon
 from sdp_gnn.models.predicates.reading.phrases import balanced
@@ -29,26 +30,35 @@ def is_phrase(span: Span) -> bool:
 
 
 class RoleReader:
-    """`ruled` holds the phrases that DM's edges give for the same predicate."""
-
-    def __init__(
-        self, edges: EdgeReader, word: int, sense: str | None, ruled: Sequence[Argument]
-    ) -> None:
-        self.edges, self.graph, self.word, self.ruled = edges, edges.graph, word, ruled
+    def __init__(self, edges: EdgeReader, word: int, sense: str | None) -> None:
+        self.edges, self.graph, self.word = edges, edges.graph, word
+        self.ruled = edges.heads(word)  # what DM's edges give for the same predicate
         self.meanings = lexicon().meanings.get(sense or "", {})
 
     def phrases(self, spans: Sequence[Span]) -> list[Argument]:
         spans = [
-            self._trimmed(span)
+            self._checked(self._trimmed(span))
             for span in spans
             if is_phrase(span) and not span.start <= self.word <= span.end
         ]
         roles = self._numbered([span for span in spans if "ARGM" not in span.label])
-        return [
+        found = [
             phrase
             for span in spans
             for phrase in self._phrases(span, roles.get(span.label) or self._circumstance(span))
         ]
+        return found + self._missed(spans, {phrase.role for phrase in found})
+
+    def _missed(self, spans: list[Span], taken: set[str]) -> list[Argument]:
+        """What only the edges have, such as the doer of a gerund."""
+
+        def is_missed(one: Argument) -> bool:
+            is_covered = any(span.start <= one.position <= span.end for span in spans)
+            return one.role not in (*taken, "other") and not is_covered
+
+        if not any(map(is_missed, self.ruled)):
+            return []
+        return list(filter(is_missed, self.edges.phrases(self.word)))
 
     def _numbered(self, spans: list[Span]) -> dict[str, str]:
         """Our role for each numbered label that is not better taken as a modifier."""
@@ -159,6 +169,15 @@ class RoleReader:
             head, first, is_meant = following, start, not self.edges.is_denied(edge)
         if is_meant:
             yield head, first, last
+
+    def _checked(self, span: Span) -> Span:
+        """Models take any "by" after a passive for its doer, even "by sea"."""
+        if self.graph.words[span.start] != "by" or "ARGM" in span.label:
+            return span
+        head = self._head(span)
+        role = role_after_by(self.graph.words[head], is_bare=head == span.start + 1)
+        labels = (label for label, own in _ROLE_OF_LABEL.items() if own == role)
+        return span._replace(label=next(labels, span.label))
 
     def _trimmed(self, span: Span) -> Span:
         """Without outer punctuation, or a possessive's ending."""

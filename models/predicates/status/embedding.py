@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from sdp_gnn.models.predicates.reading import english
 from sdp_gnn.models.predicates.reading.clauses import Clause, Link
 from sdp_gnn.models.predicates.reading.graph import NOMINAL, Graph
 from sdp_gnn.models.predicates.reading.lemmas import lemma
@@ -30,18 +31,33 @@ def marker_effect(graph: Graph, words: Iterable[int]) -> str | None:
     return EFFECTS["marker"].get(" ".join(graph.words[word] for word in words))
 
 
+def condition_before(clause: Clause) -> range | None:
+    """Such as "as long as" or "in the event that" before the subject, whatever their edges."""
+    graph = clause.graph
+    if not (clause.has_subject and clause.subject and clause.form == "that"):
+        return None
+    end = graph.firsts[clause.subject]
+    end -= graph.words[end - 1] == "that"
+    candidates = (range(first, end) for first in range(max(end - 3, 1), end))
+    words = next((one for one in candidates if marker_effect(graph, one) == "conditional"), None)
+    is_other = words and (
+        graph.words[words[0]] in english.AUXILIARIES or graph.words[words[0] - 1] == "as"
+    )
+    return None if is_other else words
+
+
 def of_adjunct(clause: Clause, link: Link, host: Stance) -> Stance | None:
     """None for a phrase that is better read as a complement: "accused of fraud"."""
     graph = clause.graph
     words = marker(graph, link.edge.head) if link.edge else clause.find("to")
     name, effect = " ".join(graph.words[word] for word in words), marker_effect(graph, words)
+    names = [graph.words[link.host], lemma(graph, link.host)]
     if name == "too":
         return host.under("excluded", words)
     if effect == "opposite":  # "shall not sell without asking" sets a condition
         is_condition = host.negated and name == "without"
         return host._replace(negated=False).under("conditional" if is_condition else effect, words)
     if effect == "intended":
-        names = [graph.words[link.host], lemma(graph, link.host)]
         is_complement = words == [link.host + 1] and implication(names, "to") in _EMBEDDING
         if is_complement or clause.form in ("noun", "ing"):  # or "to" is a preposition
             return None
@@ -56,7 +72,8 @@ def of_adjunct(clause: Clause, link: Link, host: Stance) -> Stance | None:
     if clause.form == "that":
         is_inside = host.mode == "conditional" and not clause.is_past
         return host._replace(negated=False) if is_inside else host.background()
-    if link.edge or clause.form == "noun":
+    is_item = clause.word == link.host + 1 and implication(names, "ing") in _EMBEDDING
+    if link.edge or clause.form == "noun" or is_item:  # "these are not permitted: keeping pets"
         return None
     return host.background() if host.mode in ACTUAL or clause.is_passive else host
 
@@ -76,7 +93,7 @@ def of_relative(clause: Clause, noun: int, host: Stance) -> Stance:
     is_definite = any(e.label == "poss" or graph.words[e.head] in LISTS["definite"] for e in edges)
     is_rule = host.mode in _RULES and not (is_definite and clause.is_past)
     if is_rule or not (host.holds or is_definite or clause.is_past):
-        return stance.guess("conditional", host.cue)
+        return (stance.under if host.negated else stance.guess)("conditional", host.cue)
     return stance
 
 

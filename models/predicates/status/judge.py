@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from sdp_gnn.data_utils.sentence import Edge
 from sdp_gnn.data_utils.spans import Proposition
 from sdp_gnn.models.predicates.reading import english
 from sdp_gnn.models.predicates.reading.clauses import Clause, Clauses, Link
@@ -13,7 +14,7 @@ from sdp_gnn.models.predicates.status.stance import FACT, HYPOTHETICAL, REPORTED
 
 # On It Happened's scale from -3 to 3, chosen on its dev set. A fact that a model rates below
 # DOUBTED is only possible, and a guess that it rates at TRUSTED or more gives way.
-DOUBTED, TRUSTED = 1.0, 2.0
+DOUBTED, TRUSTED = 0.5, 1.5
 
 
 class Judge:
@@ -23,6 +24,12 @@ class Judge:
     def __init__(self, clauses: Clauses, propositions: Mapping[int, Proposition]) -> None:
         self.clauses, self.graph = clauses, clauses.graph
         self.ratings = self.graph.sentence.layer("factuality")
+        self.spans = [  # a copula is no host: in DM the word after it is the predicate
+            span
+            for word, one in propositions.items()
+            for span in one.spans
+            if self.graph.words[word] not in english.BE and not span.start <= word <= span.end
+        ]
         self.reports = find_reports(clauses, propositions)
         modals = ("shall", "must", "may") if operators.is_legal(self.graph) else ()
         self.rule = [
@@ -40,7 +47,7 @@ class Judge:
         waiting: dict[int, Link | None] = {}
         above = word
         while above and above not in self.stances and above not in waiting:
-            link = waiting[above] = self.clauses[above].link
+            link = waiting[above] = self._link(above)
             above = link.host if link else 0
         for one, link in reversed(waiting.items()):
             clause = self.clauses[one]
@@ -56,6 +63,22 @@ class Judge:
         words = operators.modal_words(self.lenders[word])
         return tuple(operators.modal_name(self.graph, one) for one in words)
 
+    def _link(self, word: int) -> Link | None:
+        """Where the graph has no edge to a clause, the smallest role that holds it tells."""
+        link = self.clauses[word].link
+        if link and (link.edge or link.kind != "adjunct"):
+            return link
+        around = [span for span in self.spans if span.start <= word <= span.end]
+        span = min(around, key=lambda span: span.end - span.start, default=None)
+        if span is None or self.graph.kinds[span.predicate] not in ("verb", "adjective"):
+            return link
+        if "ARGM" not in span.label:
+            return Link("complement", span.predicate)
+        is_marked = self.graph.words[span.start] in english.PREPOSITIONS | {"whether"}
+        return Link(
+            "adjunct", span.predicate, Edge(span.start, word, "ARG2") if is_marked else None
+        )
+
     def _inherited(self, clause: Clause, link: Link | None) -> Stance:
         if link is None:
             return self._of_main_clause(clause)
@@ -67,6 +90,8 @@ class Judge:
         if link.kind == "conjunct":
             if clause.has_subject and self._opens_condition(above):
                 return host.background().under(HYPOTHETICAL, host.cue)
+            if clause.has_subject and clause.form == "that" and above.form in ("to", "ing"):
+                return shared._replace(is_guess=shared.mode != FACT)  # they are unlike
             is_but = link.edge and link.edge.label == "_but_c" and shared.mode == HYPOTHETICAL
             is_apart = clause.has_subject and link.host in self.main
             is_apart &= bool(is_but) or shared.mode == "questioned"
@@ -117,13 +142,11 @@ class Judge:
         graph, start = self.graph, clause.start
         if self._opens_condition(clause):
             return context.under("conditional", [start])
-        if words := clause.find("if", "whether", "unless"):
+        if (words := clause.find("if", "whether", "unless")) and graph.words[words[0] - 1] != "as":
             is_asked = clause.find("whether") or (clause.link and clause.link.kind == "complement")
             return context.under("questioned" if is_asked else "conditional", words)
-        for first in range(max(start - 3, 1), start - 1):  # "in the event that"
-            effect = embedding.marker_effect(graph, range(first, start))
-            if effect == "conditional" and clause.form == "that":
-                return context.under("conditional", range(first, start))
+        if words := embedding.condition_before(clause):
+            return context.under("conditional", words)
         if clause.inversion and ((mark := self._question_mark(clause)) or clause.inversion == 1):
             return context.under("questioned", [mark or 1])
         for edge in clause.modifiers:
@@ -159,7 +182,9 @@ class Judge:
         if stance.mode != FACT:
             return stance
         if stance.holds and (either := operators.alternative(clause)):
-            return stance.guess("possible", [either])
+            return stance.under("possible", [either])
+        if clause.find("only", "just", "merely", "simply") and (words := clause.find(*english.NOT)):
+            return stance._replace(cue=stance.cue.union(words))  # "not only" is no doubt
         # The lesser clauses of a rule say when it applies: "shall pay for goods that it orders".
         if self.rule and word not in self.main and clause.form == "that" and not clause.is_past:
             return stance.guess("conditional", self.rule)

@@ -127,6 +127,7 @@ def alternative(clause: Clause) -> int | None:
 def under_modifiers(stance: Stance, clause: Clause) -> Stance:
     """Such as "allegedly" and "according to", and before a noun "proposed"."""
     graph = clause.graph
+    is_present = clause.form == "that" and not clause.is_past
     words = [edge.head for edge in clause.modifiers]
     if clause.form == "noun":
         words += [child for child in graph.children[clause.word] if child < clause.word]
@@ -141,7 +142,7 @@ def under_modifiers(stance: Stance, clause: Clause) -> Stance:
                     stance.background() if clause.form == "noun" and not stance.negated else stance
                 )
                 stance = outer.under(effect, graph.parts(word), source)
-        elif graph.words[word - 1] == "next" and clause.form == "that" and not clause.is_past:
+        elif graph.words[word - 1] == "next" and graph.kinds[word] in NOMINAL and is_present:
             stance = stance.under("future", [word - 1, word])
     return stance
 
@@ -170,7 +171,10 @@ def _negates(clause: Clause, word: int) -> bool:
     if edge is None:
         is_main = graph.kinds[word] == "preposition" and word > clause.word  # of "…, nor did he"
         return not is_main
-    if edge.dependent == clause.word or graph.kinds[edge.dependent] == "modal":
+    if edge.dependent == clause.word or "modal" in (
+        graph.kinds[edge.dependent],
+        graph.kinds[word - 1],
+    ):
         return True
     return word < clause.word and "," not in graph.words[word : clause.word]
 

@@ -88,6 +88,18 @@ CASES = {
         ["was be.03", "sent send.01: ARG1 Tea, ARGM-MNR by drone"],
         "send(_, Tea) (how: by drone,)",
     ),
+    "nor is it when the roles say so": (
+        "Tea/NN was/VBD sent/VBN by/IN sea/NN",
+        "top sent, sent ARG2 Tea ARG1 sea",
+        ["sent send.01: ARG1 Tea, ARG0 by sea"],
+        "send(_, Tea) (how: by sea,)",
+    ),
+    "the edges fill a gap": (
+        "Ana/NNP sold/VBD tea/NN",
+        "top sold, sold ARG1 Ana ARG2 tea",
+        ["sold sell.01: ARG1 tea"],
+        "sell(Ana, tea) ()",
+    ),
     "a numbered place": (
         "Ana/NNP flew/VBD to/TO Rome/NNP today/NN",
         "top flew, flew ARG1 Ana, to ARG1 flew ARG2 Rome, today loc flew",

@@ -102,6 +102,11 @@ def test_the_cue_and_the_source():
             "top grew, grew ARG1 It ARG2 15",
             ("fact", False, None, None),
         ),
+        (
+            "These/DT are/VBP not/RB permitted/VBN/permit keeping/VBG pets/NNS",
+            "top not, not neg permitted, permitted ARG2 These, keeping subord permitted ARG2 pets",
+            ("forbidden", True, "not permitted", None),
+        ),
         ("“/`` It/PRP grew/VBD", "top grew, grew ARG1 It", ("reported", False, "“", None)),
     ],
 )
