@@ -144,7 +144,8 @@ class Clause:
             if first := next(verbs, None):
                 return Link("conjunct", first, Edge(first, self.word, f"_{conjunction}_c"))
         is_embedded = self.has_subject and self.start > 1 and graph.words[self.start] == "that"
-        if is_embedded and not graph.parents.get(self.operators[-1]):
+        is_embedded |= self.form == "ing" and graph.kinds[self.start - 1] == "verb"
+        if is_embedded and not any(word in graph.tops for word in graph.ancestors(self.word)):
             return Link("complement", self.start - 1)
         # The tree may have reached the word through a clause that belongs under it.
         below = {

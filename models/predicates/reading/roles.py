@@ -12,7 +12,7 @@ from sdp_gnn.models.predicates.reading.arguments import MARKERS, EdgeReader
 from sdp_gnn.models.predicates.reading.circumstances import role_after_by
 from sdp_gnn.models.predicates.reading.graph import NOMINAL
 from sdp_gnn.models.predicates.reading.lemmas import lexicon
-from sdp_gnn.models.predicates.reading.phrases import balanced
+from sdp_gnn.models.predicates.reading.phrases import balanced, particle
 from sdp_gnn.models.predicates.results import MODIFIER_ROLES, ROLES, Argument
 
 _ROLE_OF_LABEL = {
@@ -36,18 +36,21 @@ class RoleReader:
         self.meanings = lexicon().meanings.get(sense or "", {})
 
     def phrases(self, spans: Sequence[Span]) -> list[Argument]:
-        spans = [
-            self._checked(self._trimmed(span))
-            for span in spans
-            if is_phrase(span) and not span.start <= self.word <= span.end
-        ]
-        roles = self._numbered([span for span in spans if "ARGM" not in span.label])
-        found = [
-            phrase
-            for span in spans
-            for phrase in self._phrases(span, roles.get(span.label) or self._circumstance(span))
-        ]
+        spans = [self._checked(self._trimmed(span)) for span in spans if self._is_kept(span)]
+        # A model may give a label twice. The edges choose between them, or else its confidence.
+        ranked = sorted(spans, key=lambda span: (bool(self._match(span)), span.probability or 0))
+        numbered = {span.label: span for span in ranked if "ARGM" not in span.label}
+        roles = self._numbered(list(numbered.values()))
+        found: list[Argument] = []
+        for span in spans:
+            role = roles.get(span.label) if span == numbered.get(span.label) else None
+            found += self._phrases(span, role or self._circumstance(span))
         return found + self._missed(spans, {phrase.role for phrase in found})
+
+    def _is_kept(self, span: Span) -> bool:
+        """A particle is in the lemma already."""
+        is_particle = span.start == span.end == particle(self.graph, self.word)
+        return is_phrase(span) and not is_particle and not span.start <= self.word <= span.end
 
     def _missed(self, spans: list[Span], taken: set[str]) -> list[Argument]:
         """What only the edges have, such as the doer of a gerund."""

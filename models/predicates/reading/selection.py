@@ -95,13 +95,19 @@ class Selection:
             if not self.has_roles:
                 return is_event_noun(lemma(graph, word))
             own = self.propositions[word].spans if word in self.propositions else ()
-            return any(span.label[3:].isdecimal() for span in own)
+            is_thing = lemma(graph, word) in english.WORDS["no_event_nouns"]
+            return not is_thing and any(span.label[3:].isdecimal() for span in own)
         if kind == "apposition" or word in graph.scopes:  # "need to" shows in the status
             return kind == "apposition"
         clause = self.clauses[word]
         if kind == "verb":
-            noun = graph.parents.get(word, ROOT)
-            describes = word < noun and graph.kinds[noun] in NOMINAL and not clause.has_subject
+            describes = not clause.has_subject and any(
+                graph.kinds[noun] in NOMINAL and graph.firsts[noun] <= word < noun
+                for noun in (
+                    graph.parents.get(word, ROOT),
+                    *(e.dependent for e in graph.arguments(word)),
+                )
+            )
             is_preposition = graph.words[word] in english.WORDS["participial_prepositions"]
             return bool(clause.auxiliaries) or not (describes or is_preposition)
         subject = graph.edge(word, "ARG1")
