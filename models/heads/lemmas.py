@@ -1,6 +1,6 @@
 """A lemma as an edit of its word, so that one class serves all words that inflect alike."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -10,7 +10,7 @@ from unicodedata import is_normalized, normalize
 
 import numpy as np
 
-from sdp_gnn.data_utils.batching.vocabulary import NO_VALUE
+from sdp_gnn.data_utils.batching.vocabulary import NO_VALUE, union
 from sdp_gnn.data_utils.columns import has_column
 from sdp_gnn.data_utils.rolesets import read_rolesets
 from sdp_gnn.data_utils.sentence import Label, Sentence, Token
@@ -18,7 +18,8 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.columns import TagHead
 from sdp_gnn.models.heads.words import WordHead
 
-KNOWN_BONUS = 6.0  # a known lemma wins unless another edit's log-probability leads by this much
+MIN_SHARE = 0.1  # a rarer use of a word or a lemma is taken for a slip of the corpus's tagger
+KNOWN_BONUS = 10.0  # a known lemma wins unless another edit's log-probability leads by this much
 _JOINER = "\t"  # no word holds a tab
 _CASINGS: dict[str, Callable[[str], str]] = {
     "keep": str,
@@ -32,7 +33,8 @@ class LemmaHead(WordHead):
     """A word's part of speech here is the first letter of its tag, as V is in VBD and VERB."""
 
     lexicon: dict[str, list[str]] = field(default_factory=dict)  # lemmas, by part of speech
-    exceptions: dict[str, str] = field(default_factory=dict)  # of the words that no class fits
+    # The lemmas of each inflected word of the corpus, commonest first and joined by tabs.
+    inflections: dict[str, str] = field(default_factory=dict)
 
     kind = "lemmas"
     min_count = 2
@@ -54,32 +56,39 @@ class LemmaHead(WordHead):
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
         head = super().fit(config, sentences, start)
         lexicon = defaultdict(set, {part: set(own) for part, own in head.lexicon.items()})
-        exceptions, regular = dict(head.exceptions), set()
+        by_word: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for token in (token for sentence in sentences for token in sentence.tokens):
             if token.lemma:
-                lexicon[_part(token)].add(token.lemma.lower())
-                if find_edit(token.form, token.lemma) in head.ids:
-                    regular.add(_key(token))
-                else:
-                    exceptions[_key(token)] = token.lemma
+                by_word[_key(token)][token.lemma.lower()] += 1
+                parts[token.lemma.lower()][_part(token)] += 1
+        for lemma, counts in parts.items():
+            for part in _usual(counts):
+                lexicon[part].add(lemma)
+        inflections = dict(head.inflections)
+        for key, counts in by_word.items():
+            lemmas = union(_usual(counts), filter(None, inflections.get(key, "").split(_JOINER)))
+            if lemmas != [key.partition(" ")[2]]:
+                inflections[key] = _JOINER.join(lemmas)
         for roleset in read_rolesets(config.outputs.rolesets) if config.outputs.rolesets else ():
             for word, part in roleset.words:
                 lexicon[part.upper()].add(word.lower())
-        return replace(
-            head,
-            lexicon={part: sorted(lexicon[part]) for part in sorted(lexicon)},
-            exceptions={key: lemma for key, lemma in exceptions.items() if key not in regular},
-        )
+        known = {part: sorted(lexicon[part]) for part in sorted(lexicon)}
+        return replace(head, lexicon=known, inflections=inflections)
 
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
-        """A lemma in the input stays."""
+        """A lemma in the input stays. A word that the corpus has gets one of its lemmas there,
+        unless it is taken for a name."""
         for index, (token, edit) in enumerate(zip(sentence.tokens, best, strict=True)):
-            lemma = token.lemma or self.exceptions.get(_key(token))
-            if lemma is None:
-                lemma, known = apply_edit(edit, token.form), self._known.get(_part(token), set())
-                if lemma is None or (lemma and known and lemma.lower() not in known):
-                    lemma = self._search(token.form, scores[index], known)
-            yield lemma or None
+            lemma, known = apply_edit(edit, token.form), self._known.get(_part(token), set())
+            if token.lemma:
+                lemma = token.lemma
+            elif (seen := self.inflections.get(_key(token))) and (not lemma or lemma.islower()):
+                lemmas = seen.split(_JOINER)
+                lemma = lemma if lemma in lemmas else lemmas[0]
+            elif lemma is None or (lemma and known and lemma.lower() not in known):
+                lemma = self._search(token.form, scores[index], known)
+            yield (token.lemma or (lemma and _with_prefix(token.form, lemma, known))) or None
 
     def _search(self, form: str, scores: np.ndarray, known: set[str]) -> str:
         """The likeliest edit that fits the word, unless a close one gives a known lemma."""
@@ -101,12 +110,25 @@ class LemmaHead(WordHead):
         return known | {NO_VALUE: set().union(*known.values())}
 
 
+def _with_prefix(form: str, lemma: str, known: set[str]) -> str:
+    """A known word keeps its prefix: DM's lemma of "unlocked" is "lock", its opposite."""
+    if (word := form.lower()).startswith(lemma[:-1].lower()):
+        return lemma
+    starts = (at for at in range(1, len(word) - len(lemma) + 2) if word[at:][:1] == lemma[0])
+    return next((word[:at] + lemma for at in starts if word[:at] + lemma in known), lemma)
+
+
+def _usual(counts: Counter[str]) -> list[str]:
+    least = MIN_SHARE * max(counts.values())
+    return [item for item, count in counts.most_common() if count >= least]
+
+
 def _part(token: Token) -> str:
     return (token.tag or NO_VALUE)[:1]
 
 
 def _key(token: Token) -> str:
-    return f"{_part(token)} {token.form}"
+    return f"{_part(token)} {token.form.lower()}"
 
 
 @lru_cache(maxsize=100_000)

@@ -54,3 +54,13 @@ def test_another_file_is_no_list_of_rolesets(config, tmp_path):
     (tmp_path / "rolesets.tsv").write_text("a\tb\n1\t2\n")
     with pytest.raises(SdpError, match=r"rolesets.tsv:2: there is no 'roleset'"):
         SenseHead.fit(config, [clause("ran", "run", "run.01")], None)
+
+
+def test_a_word_of_the_corpus_gets_its_usual_lemma_and_a_known_word_keeps_its_prefix(config):
+    words = [("spoke", "speak"), ("unlocked", "lock"), ("unfolded", "fold")] * 2
+    corpus = [clause(*each) for each in [*words, ("woke", "wake"), ("weak", "weak")]]
+    head = LemmaHead.fit(config, [*corpus, clause("unlock", "unlock")], None)
+    scores = np.zeros((1, 3, len(head.classes)))
+    scores[..., head.ids[LemmaHead.classes_of(corpus[0])[1]]] = 9  # as in "spoke"
+    for form, lemma in [("woke", "wake"), ("unlocked", "unlock"), ("unfolded", "fold")]:
+        assert head.decode([clause(form, None)], scores)[0].tokens[1].lemma == lemma
