@@ -147,6 +147,9 @@ class Clause:
         is_embedded |= self.form == "ing" and graph.kinds[self.start - 1] == "verb"
         if is_embedded and not any(word in graph.tops for word in graph.ancestors(self.word)):
             return Link("complement", self.start - 1)
+        before = graph.firsts[self.word] - 1
+        if self.form == "noun" and before > 1 and graph.words[before] in ("of", "about"):
+            return Link("complement", before - 1)
         # The tree may have reached the word through a clause that belongs under it.
         below = {
             word

@@ -88,7 +88,7 @@ def of_relative(clause: Clause, noun: int, host: Stance) -> Stance:
     edges = [edge for edge in graph.incoming[noun] if edge.label in ("BV", "poss")]
     words = [noun, graph.firsts[noun], *(edge.head for edge in edges)]
     free = [word for word in words if graph.words[word] in LISTS["free_choice"]]
-    if free and not (clause.is_past and host.holds):
+    if free and not (clause.is_past and host.mode not in _RULES and not host.negated):
         return stance.under("conditional", free)
     is_definite = any(e.label == "poss" or graph.words[e.head] in LISTS["definite"] for e in edges)
     is_rule = host.mode in _RULES and not (is_definite and clause.is_past)
@@ -121,9 +121,12 @@ def of_complement(clause: Clause, link: Link, above: Clause, host: Stance) -> St
     kind = graph.kinds[link.host]
     if form == "that" and kind in ("verb", "noun") and names[-1] != "be":
         return host.under("reported", cue, link.host)
-    if link.kind == "adjunct" and kind not in NOMINAL:  # "by selling"
+    is_topic = link.edge and graph.words[link.edge.head] in LISTS["topics"]
+    if link.kind == "adjunct" and kind not in NOMINAL and not is_topic:  # "by selling"
         return host.background() if host.holds else host.under("implied", [])
-    return host.guess(_GUESSES[form], cue)
+    # Models rate such clauses as facts under words that they do not know: "itched to tell".
+    is_firm = form == "that" or (kind == "verb" and (form == "to" or is_topic))
+    return (host.under if is_firm else host.guess)(_GUESSES[form], cue)
 
 
 def _names(clause: Clause, above: Clause, host: Stance) -> list[str]:

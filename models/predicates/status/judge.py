@@ -14,7 +14,7 @@ from sdp_gnn.models.predicates.status.stance import FACT, HYPOTHETICAL, REPORTED
 
 # On It Happened's scale from -3 to 3, chosen on its dev set. A fact that a model rates below
 # DOUBTED is only possible, and a guess that it rates at TRUSTED or more gives way.
-DOUBTED, TRUSTED = 0.5, 1.5
+DOUBTED, TRUSTED = 0.0, 1.0
 
 
 class Judge:
@@ -186,7 +186,9 @@ class Judge:
         if clause.find("only", "just", "merely", "simply") and (words := clause.find(*english.NOT)):
             return stance._replace(cue=stance.cue.union(words))  # "not only" is no doubt
         # The lesser clauses of a rule say when it applies: "shall pay for goods that it orders".
-        if self.rule and word not in self.main and clause.form == "that" and not clause.is_past:
+        is_aside = link and link.kind == "relative" and graph.words[link.host + 1] == ","
+        is_lesser = word not in self.main and not is_aside
+        if self.rule and is_lesser and clause.form == "that" and not clause.is_past:
             return stance.guess("conditional", self.rule)
         return stance
 
@@ -212,7 +214,8 @@ class Judge:
         rating = self.ratings[word - 1] if self.ratings else None
         if rating is None or self.graph.kinds[word] != "verb" or stance.negated:
             return stance
-        if stance.is_guess and rating >= TRUSTED:
+        is_condition = self.rule and stance.mode == "conditional"  # the model knows no contracts
+        if stance.is_guess and rating >= TRUSTED and not is_condition:
             return stance.background()
         if stance.mode == FACT and not stance.cue and rating < DOUBTED:
             return stance._replace(mode="possible", is_guess=True)

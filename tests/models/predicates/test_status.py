@@ -117,15 +117,23 @@ def test_constructions(words, edges, expected):
 @pytest.mark.parametrize(
     ("verb", "rating", "status"),
     [
-        ("zorp", 3.0, "fact"),
-        ("zorp", 0.0, "intended"),
+        ("zorp", 3.0, "intended"),
         ("refuse", 3.0, "untrue"),
         ("plan", 3.0, "intended"),
         ("manage", -1.0, "fact"),
     ],
 )
-def test_a_rating_decides_only_where_no_word_does(verb, rating, status):
+def test_no_rating_overrules_the_verb_over_a_clause(verb, rating, status):
     sentence = embedded(verb, "to", "dm")
+    assert last(sentence.with_layer("factuality", [3.0] * 4 + [rating]))[0] == status
+
+
+@pytest.mark.parametrize(("rating", "status"), [(3.0, "fact"), (0.5, "intended")])
+def test_a_rating_tells_a_result_from_a_purpose(rating, status):
+    sentence = graph(
+        "Sales/NNS rose/VBD sharply/RB to/TO//x:e-h-h peak/VB",
+        "top to, to ARG1 rose ARG2 peak, rose ARG1 Sales, sharply ARG1 rose, peak ARG1 Sales",
+    )
     assert last(sentence.with_layer("factuality", [3.0] * 4 + [rating]))[0] == status
 
 
