@@ -223,7 +223,7 @@ def test_an_adverb_over_the_clause_is_not_the_clause():
 
 def test_words_and_edges_alone_are_enough():
     bare = replace(REPORT, tokens=tuple(Token(form) for form in REPORT.forms))
-    assert summary(bare) == "approved(the board, The report) [negated]"
+    assert summary(bare) == "approve(the board, The report) [negated]"
 
 
 def test_spans_count_in_the_document():
