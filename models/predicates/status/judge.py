@@ -145,8 +145,8 @@ class Judge:
         if (words := clause.find("if", "whether", "unless")) and graph.words[words[0] - 1] != "as":
             is_asked = clause.find("whether") or (clause.link and clause.link.kind == "complement")
             return context.under("questioned" if is_asked else "conditional", words)
-        if words := embedding.condition_before(clause):
-            return context.under("conditional", words)
+        if opening := embedding.condition_before(clause):
+            return context.under("conditional", opening)
         if clause.inversion and ((mark := self._question_mark(clause)) or clause.inversion == 1):
             return context.under("questioned", [mark or 1])
         for edge in clause.modifiers:
