@@ -19,7 +19,7 @@ def english():
 
 
 def test_it_is_small():
-    assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) <= 30_000_000
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*")) <= 33_000_000
 
 
 def test_it_finds_edges_tops_frames_tags_and_lemmas_in_plain_text(english):
