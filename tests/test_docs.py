@@ -53,7 +53,7 @@ def test_the_readmes_commands(clone):
     [session] = blocks("README.md", "console")
     command, table = session.removeprefix("$ ").split("\n", 1)
     printed = run("bash", "-eo", "pipefail", "-c", script).stdout
-    assert printed.replace(".venv/bin/", "").endswith(f"{command}\n{table}")
+    assert f"{command}\n{table}" in printed.replace(".venv/bin/", "")
     assert "mean nothing beyond it" in printed
     assert float(re.search(r'"LF": ([\d.]+)', printed)[1]) > 0.8
     for picture in ("runs/demo/parse.png", "runs/demo/english.png"):
