@@ -47,6 +47,8 @@ def evaluate(model: Model, task: str, split: Split) -> Evaluation:
             # A parser may rule a pair out with -inf.
             if not ((scores.logits if isinstance(scores, EdgeScores) else scores) < np.inf).all():
                 raise NonFiniteScoreError
+            if isinstance(scores, EdgeScores):
+                scores = labelling_once(scores)
             decoded = [each.decode(batch, scores) for each in variants.get(layer, [head])]
             for parsed, some in zip(parses.get(layer, ()), decoded, strict=False):
                 for index, sentence in zip(indices, some, strict=True):
@@ -66,6 +68,21 @@ def evaluate(model: Model, task: str, split: Split) -> Evaluation:
         figures |= named(head.layer, found)
         firsts.append(_first(found))
     return Evaluation(figures | {SCORE: fmean(firsts)}, best)
+
+
+def labelling_once(scores: EdgeScores) -> EdgeScores:
+    """Most pairs are edges under several thresholds, and their labels cost more than decoding."""
+    rows = np.full(scores.logits.shape, -1)  # each pair's place in `known`
+    known: list[np.ndarray] = []
+
+    def labels(pairs: np.ndarray) -> np.ndarray:
+        new = pairs[rows[tuple(pairs.T)] < 0]
+        if len(new):
+            rows[tuple(new.T)] = sum(map(len, known)) + np.arange(len(new))
+            known.append(scores.labels(new))
+        return np.concatenate(known)[rows[tuple(pairs.T)]]
+
+    return scores._replace(labels=labels)
 
 
 def named(layer: str, figures: Figures) -> Figures:
