@@ -157,6 +157,10 @@ class OutputsConfig:
     """Predict tags, unless the model reads them."""
     lemmas: bool = True
     """Predict lemmas, unless the model reads them."""
+    edit_share: float = fraction(0.0)
+    """A lemma is predicted as an edit of its word. Learn only the edits that at least this share of
+    the words have, which makes a model faster. The corpus's other words keep their lemmas in a
+    table."""
     universal: bool = False
     """Predict [UD's basic tree and UPOS](ud.md). It is on by default if a corpus is enhanced UD."""
     rolesets: str | None = None

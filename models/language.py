@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.models.segmenter.mending import english_words
+from sdp_gnn.models.segmenter.word_list import is_english
 
 logger = logging.getLogger(__name__)
 
@@ -106,4 +106,4 @@ def _weigh(sentence: Sentence) -> _Evidence:
 
 def _is_known(word: str) -> bool:
     american = word.replace("our", "or").replace("ise", "ize").replace("isa", "iza")
-    return word in english_words() or american in english_words()
+    return is_english(word) or is_english(american)

@@ -23,7 +23,9 @@ MAX_MESSAGE_FLOATS = 2**24
 
 
 def full_precision(tensor: Tensor) -> Tensor:
-    return tensor.to(torch.promote_types(tensor.dtype, torch.float32))
+    # An export would keep a conversion that changes nothing, and copy the tensor for it.
+    dtype = torch.promote_types(tensor.dtype, torch.float32)
+    return tensor if tensor.dtype == dtype else tensor.to(dtype)
 
 
 class Messenger(ABC):

@@ -43,15 +43,19 @@ class Vocabularies:
         sentences: Sequence[Sentence],
         *,
         min_count: int,
+        words: bool = True,
+        lemmas: bool = True,
         vector_words: Sequence[str] = (),
         start: "Vocabularies | None" = None,
     ) -> "Vocabularies":
-        """The strings of `start` keep their numbers."""
+        """The strings of `start` keep their numbers. A model that reads no `words` still needs
+        those with punctuation, to spell quotes and dashes as its corpus does."""
         tokens = [token for sentence in sentences for token in sentence.tokens]
+        forms = (token.form.lower() for token in tokens if words or not token.form.isalnum())
         found = {
-            "words": frequent((token.form.lower() for token in tokens), min_count),
+            "words": frequent(forms, min_count),
             "tags": frequent(token.tag for token in tokens if token.tag),
-            "lemmas": frequent((t.lemma.lower() for t in tokens if t.lemma), min_count),
+            "lemmas": frequent((t.lemma.lower() for t in tokens if lemmas and t.lemma), min_count),
             "chars": frequent("".join(token.form for token in tokens), min_count=2),
             "vectors": list(vector_words),
         }

@@ -67,6 +67,8 @@ class Materials:
         vocabularies = Vocabularies.fit(
             [sentence for sentences in corpora.values() for sentence in sentences],
             min_count=config.inputs.min_count,
+            words=config.inputs.words,
+            lemmas=config.inputs.lemmas,
             vector_words=self._vector_words,
             start=start.description.vocabularies if start else None,
         )

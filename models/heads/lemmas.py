@@ -20,6 +20,7 @@ from sdp_gnn.models.heads.words import WordHead
 
 MIN_SHARE = 0.1  # a rarer use of a word or a lemma is taken for a slip of the corpus's tagger
 KNOWN_BONUS = 10.0  # a known lemma wins unless another edit's log-probability leads by this much
+MAX_TRIED = 32  # of the likeliest edits, in the search for a known lemma
 _JOINER = "\t"  # no word holds a tab
 _CASINGS: dict[str, Callable[[str], str]] = {
     "keep": str,
@@ -37,7 +38,6 @@ class LemmaHead(WordHead):
     inflections: dict[str, str] = field(default_factory=dict)
 
     kind = "lemmas"
-    min_count = 2
     learns_blanks = True
 
     @property
@@ -51,6 +51,10 @@ class LemmaHead(WordHead):
     @classmethod
     def classes_of(cls, sentence: Sentence) -> list[str]:
         return [find_edit(token.form, token.lemma) for token in sentence.tokens]
+
+    @classmethod
+    def min_count(cls, config: ModelConfig, n_words: int) -> int:
+        return max(2, int(config.outputs.edit_share * n_words))
 
     @classmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
@@ -77,23 +81,25 @@ class LemmaHead(WordHead):
         return replace(head, lexicon=known, inflections=inflections)
 
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
-        """A lemma in the input stays. A word that the corpus has gets one of its lemmas there,
-        unless it is taken for a name."""
-        for index, (token, edit) in enumerate(zip(sentence.tokens, best, strict=True)):
-            lemma, known = apply_edit(edit, token.form), self._known.get(_part(token), set())
-            if token.lemma:
-                lemma = token.lemma
-            elif (seen := self.inflections.get(_key(token))) and (not lemma or lemma.islower()):
-                lemmas = seen.split(_JOINER)
-                lemma = lemma if lemma in lemmas else lemmas[0]
-            elif lemma is None or (lemma and known and lemma.lower() not in known):
-                lemma = self._search(token.form, scores[index], known)
-            yield (token.lemma or (lemma and _with_prefix(token.form, lemma, known))) or None
+        """A lemma in the input stays."""
+        for token, edit, own in zip(sentence.tokens, best, scores, strict=True):
+            yield token.lemma or self._lemma(token, edit, own)
+
+    def _lemma(self, token: Token, edit: str, scores: np.ndarray) -> str | None:
+        """A word that the corpus has gets one of its lemmas there, unless it seems a name."""
+        lemma = apply_edit(edit, token.form)
+        known = self._known.get(_part(token), set()) if token.tag else self._all_known
+        if (seen := self.inflections.get(_key(token))) and (not lemma or lemma.islower()):
+            lemmas = seen.split(_JOINER)
+            lemma = lemma if lemma in lemmas else lemmas[0]
+        elif lemma is None or (lemma and known and lemma.lower() not in known):
+            lemma = self._search(token.form, scores, known)
+        return _with_prefix(token.form, lemma, known) if lemma else None
 
     def _search(self, form: str, scores: np.ndarray, known: set[str]) -> str:
         """The likeliest edit that fits the word, unless a close one gives a known lemma."""
         first, floor = None, -np.inf
-        for index in np.argsort(-scores):
+        for index in np.argsort(-scores)[:MAX_TRIED]:
             if scores[index] < floor:
                 break
             if lemma := apply_edit(self.classes[index], form):
@@ -105,9 +111,12 @@ class LemmaHead(WordHead):
 
     @cached_property
     def _known(self) -> dict[str, set[str]]:
+        return {part: set(lemmas) for part, lemmas in self.lexicon.items()}
+
+    @cached_property
+    def _all_known(self) -> set[str]:
         """A word without a tag may be any part of speech."""
-        known = {part: set(lemmas) for part, lemmas in self.lexicon.items()}
-        return known | {NO_VALUE: set().union(*known.values())}
+        return set().union(*self.lexicon.values())
 
 
 def _with_prefix(form: str, lemma: str, known: set[str]) -> str:

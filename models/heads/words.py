@@ -24,7 +24,6 @@ class WordHead(Head):
     """Its scores are [sentences, N, classes]."""
 
     classes: list[str]
-    min_count: ClassVar[int] = 1  # a word of a rarer class is not learned from
     weight: ClassVar[float] = 1.0  # of its loss, beside the other word heads'
     # Whether a word without a label has none, which is learned. Otherwise its label is unknown.
     learns_blanks: ClassVar[bool] = False
@@ -52,9 +51,14 @@ class WordHead(Head):
         return (name or None for name in best)
 
     @classmethod
+    def min_count(cls, config: ModelConfig, n_words: int) -> int:
+        """A word of a rarer class is not learned from."""
+        return 1
+
+    @classmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
         names = [n for each in sentences for n in cls.classes_of(each) if n or cls.learns_blanks]
-        found = frequent(names, cls.min_count) or frequent(names)
+        found = frequent(names, cls.min_count(config, len(names))) or frequent(names)
         return replace(start, classes=union(start.classes, found)) if start else cls(found)
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:

@@ -1,7 +1,8 @@
 """Running an exported model in ONNX Runtime, without torch."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,11 @@ class Session:
         if values := {name: wrap(_weight(name, weights)) for name in names}:
             options.add_external_initializers(list(values), list(values.values()))
         self._session = onnxruntime.InferenceSession(
-            graph, options, ["CPUExecutionProvider"], enable_fallback=False
+            graph,
+            options,
+            ["CPUExecutionProvider"],
+            enable_fallback=False,
+            disabled_optimizers=["BiasGeluFusion"],  # the two are faster apart
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [each.name for each in self._session.get_outputs()]
@@ -64,23 +69,33 @@ class OnnxRuntime:
     reads_first_pass = False
 
     def __init__(self, stored: Stored, placement: Placement, *, place: str) -> None:
-        self.placement, self._stored = placement, stored
+        self.placement, self._stored, self._place = placement, stored, place
+        self._heads: dict[str, list[Session]] = {}  # each is loaded when it is first asked for
+        with self._loading():
+            self._manifest = manifest = Manifest.of(stored.exported)
+            self._weights = compress(stored.weights, factors=manifest.factors)
+            self._encoder = self._session(ENCODER)
+            self._transformer = (
+                self._session(TRANSFORMER) if TRANSFORMER in manifest.weights else None
+            )
+
+    def _head(self, name: str) -> list[Session]:
+        if name not in self._heads:
+            with self._loading():
+                self._heads[name] = list(map(self._session, self._manifest.heads[name]))
+        return self._heads[name]
+
+    def _session(self, file: str) -> Session:
+        return Session(self._stored.exported[file], self._manifest.weights[file], self._weights)
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
         try:
-            manifest = Manifest.of(stored.exported)
-            weights = compress(stored.weights, factors=manifest.factors)
-            graphs = {
-                file: Session(stored.exported[file], names, weights)
-                for file, names in manifest.weights.items()
-            }
-            self._transformer, self._encoder = graphs.get(TRANSFORMER), graphs[ENCODER]
-            self._heads = {
-                name: [graphs[file] for file in manifest.heads[name]]
-                for name in stored.description.heads
-            }
+            yield
         except MemoryError:
             raise
         except Exception as error:  # ONNX Runtime's errors have no narrower base
-            raise damaged(place, f"its ONNX runtime does not load: {error}") from error
+            raise damaged(self._place, f"its ONNX runtime does not load: {error}") from error
 
     @property
     def n_threads(self) -> int:
@@ -91,7 +106,7 @@ class OnnxRuntime:
         if self._transformer and batch.subwords:
             inputs["subword_states"] = _subword_states(self._transformer, batch.subwords)
         words = self._encoder(inputs) | {"lengths": batch.lengths}
-        return {name: head_scores(words, *self._heads[name]) for name in names}
+        return {name: head_scores(words, *self._head(name)) for name in names}
 
     def share(self, n_words: int, n_subwords: int) -> float:
         return max(n_subwords / BATCH_SUBWORDS, n_words**2 / BATCH_PAIRS)

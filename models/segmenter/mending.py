@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container
-from functools import cache
+from collections.abc import Callable
 from itertools import pairwise
 
 from sdp_gnn.models.segmenter.base import Segment
+from sdp_gnn.models.segmenter.word_list import is_english
 
 _NEWLINE = r"[^\S\r\n]*+(?>\r\n|\r|\n)"
 _PAGE_NUMBER = r"[-–—\[]? ?(?i:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})? ?[-–—\]]?"
@@ -29,14 +29,6 @@ _MAY_BE_DAMAGED = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐\d\]–—] *[\r\n]")
 _ITEM = re.compile(r"\s*(?:\w{1,3}[.)]|\d+\.[\d.]+)\s")
 _FULL_LINE = 0.75  # of the longest
 _LAST_LETTERS, _FIRST_LETTERS = re.compile(r"[^\W_]*$"), re.compile(r"[^\W_]*")
-
-
-@cache
-def english_words() -> Container[str]:
-    """About 160,000 forms in lower case. Loading them takes a third of a second."""
-    from spellchecker import SpellChecker
-
-    return SpellChecker().word_frequency.dictionary
 
 
 def split_mended(text: str, split: Callable[[str], list[Segment]]) -> list[Segment]:
@@ -89,9 +81,9 @@ def _between(left: str, right: str) -> str:
     changes_case = len(left) > 1 and left.isupper() != right[:1].isupper()
     if changes_case or not (left + right).isalpha():
         return "-"  # COVID-19, anti-American, UK-based
-    words, left, right = english_words(), left.lower(), right.lower()
-    if left + right in words:
+    left, right = left.lower(), right.lower()
+    if is_english(left + right):
         return ""
-    if right in ("and", "or") and left in words:
+    if right in ("and", "or") and is_english(left):
         return "- "  # pre- and post-war
-    return "-" if (left in words or len(left) == 1) and right in words else ""
+    return "-" if (is_english(left) or len(left) == 1) and is_english(right) else ""
