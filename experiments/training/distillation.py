@@ -25,7 +25,7 @@ class Teacher:
         self, name: str | Path, config: RunConfig, gold: Corpora, *, device: str, backend: str
     ) -> None:
         self.name, self.gold = str(name), gold
-        self.model = load(name, device=device, backend=backend)
+        self.model = load(name, device=device, backend=backend, precision=config.train.precision)
         self.sentences: list[Sentence] = []  # the unlabelled ones
         self.graphs: dict[str, str] = {}  # the teacher's name for each of our tasks' graphs
         for task in (task for task in gold if GraphHead.is_wanted(config, gold[task])):
