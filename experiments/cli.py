@@ -22,13 +22,13 @@ from sdp_gnn.data_utils.formats.streams import use_utf8_output
 from sdp_gnn.experiments import commands
 
 _OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory")  # torch's words
-_CACHED_KERNELS = 64  # those of one batch, which a transformer's layers share
-# By glibc's variable: the option's number in malloc.h, and its value.
+_CACHED_KERNELS = 64  # enough for one batch, since a transformer's layers share their kernels
+# For each of glibc's environment variables: its option's number in malloc.h, and our value.
 _MALLOC = {"MALLOC_MMAP_THRESHOLD_": (-3, 2**25), "MALLOC_TRIM_THRESHOLD_": (-1, 2**29)}
 
 
 class _StandardError(logging.Handler):
-    """Looks the stream up for each message, so that messages appear above a progress bar."""
+    """Prints to the current sys.stderr, which a progress bar replaces to show messages above it."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
@@ -36,7 +36,7 @@ class _StandardError(logging.Handler):
 
 
 def build_app(command: str = "") -> typer.Typer:
-    """With a command's name, only its module is imported."""
+    """If `command` names a subcommand, only its module is imported, which starts faster."""
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -79,17 +79,19 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _tune_memory() -> None:
-    """These hold for the whole process and its workers, so only the command may set them."""
-    # oneDNN, which computes LSTMs and bf16 products, compiles a kernel for each shape, and shapes
-    # seldom recur. It and torch each keep 1,024, unless told otherwise before the first is made.
+    """Tune caches and the allocator. This affects the whole process, so the library never does."""
+    # oneDNN, which computes LSTMs and bf16 products, compiles a kernel for each tensor shape, and
+    # our shapes seldom recur. oneDNN and torch each cache 1,024 kernels, unless these variables are
+    # set before the first kernel is compiled.
     os.environ.setdefault("LRU_CACHE_CAPACITY", str(_CACHED_KERNELS))
     if "DNNL_PRIMITIVE_CACHE_CAPACITY" not in os.environ:  # the older name
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_CACHED_KERNELS))
-    # glibc hands each large tensor back to the system, and the next batch faults it in again.
+    # By default glibc returns each large tensor's memory to the system, and the next batch pays for
+    # page faults to get it back.
     if platform.libc_ver()[0] == "glibc" and os.environ.keys().isdisjoint(_MALLOC):
         for variable, (option, n_bytes) in _MALLOC.items():
             ctypes.CDLL(None).mallopt(option, n_bytes)
-            os.environ[variable] = str(n_bytes)  # glibc reads it only as a process starts
+            os.environ[variable] = str(n_bytes)  # for worker processes, which read it as they start
 
 
 def _print_version(is_asked: bool) -> None:
@@ -100,7 +102,10 @@ def _print_version(is_asked: bool) -> None:
 
 @contextmanager
 def _unwinding_on_sigterm() -> Iterator[None]:
-    """Exit by an exception, which removes half-written files. A second signal ends us at once."""
+    """Turn SIGTERM into an exception, so that half-written files are removed on the way out.
+
+    A second signal ends the process at once.
+    """
 
     def unwind(number: int, frame: object) -> NoReturn:
         signal.signal(number, signal.SIG_DFL)

@@ -51,7 +51,7 @@ SkipInvalid = Annotated[
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """What a command's options say of its model."""
+    """The model options of a command. The model is loaded when `parser` is first used."""
 
     names: Sequence[str | Path] | None = None
     code: Sequence[Path] | None = None
@@ -61,7 +61,7 @@ class ModelChoice:
     backend: str = "auto"
     precision: str = "fp32"
     jobs: int = 1
-    # What to predict besides the graph in use and its corpus's layers. None is everything.
+    # The layers to predict besides the chosen graph and the layers of its corpus. None means all.
     more_layers: Sequence[str] | None = None
 
     @property
@@ -84,7 +84,7 @@ class ModelChoice:
 
     @property
     def segmenter(self) -> "Segmenter":
-        """The model's, which loads the model only once there is text to split."""
+        """The model's segmenter. It loads the model only once there is text to split."""
         return _LateSegmenter(self)
 
     def _load(self) -> "Annotator":
@@ -135,7 +135,7 @@ class _LateSegmenter:
 def counted(
     sentences: Iterable[Sentence], sources: Sequence[str], output: str
 ) -> Iterator[Sentence]:
-    """With a progress bar, on a terminal that shows neither the input nor the output."""
+    """Pass the sentences on under a progress bar, unless the terminal shows the input or output."""
     is_typed = STANDARD_STREAM in sources and sys.stdin.isatty()
     is_shown = output == STANDARD_STREAM and sys.stdout.isatty()
     if is_typed or is_shown or not sys.stderr.isatty():

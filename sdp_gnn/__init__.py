@@ -1,4 +1,7 @@
-"""Semantic dependency parsing. Each name is imported at its first use, so torch loads only then."""
+"""Semantic dependency parsing.
+
+Each public name is imported when it is first used, so `import sdp_gnn` does not load torch.
+"""
 
 from importlib import import_module
 from pathlib import Path
@@ -85,7 +88,8 @@ _HOMES = {
     "write": "data_utils",
 }
 
-# A checkout links the four packages into this folder. Git on Windows writes links as plain files.
+# In a checkout, the four packages are symbolic links in this folder. Git on Windows writes links as
+# plain files, and the packages are then found at the top of the checkout instead.
 if not Path(__file__).with_name("models").is_dir():
     __path__.append(str(Path(__file__).parents[1]))
 

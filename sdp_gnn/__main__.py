@@ -1,4 +1,4 @@
-"""`python -m sdp_gnn` is `sdp`, in the form that `torchrun -m` takes."""
+"""`python -m sdp_gnn` runs the `sdp` command. `torchrun -m` needs this form."""
 
 from sdp_gnn.experiments.cli import main
 

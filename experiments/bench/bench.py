@@ -31,7 +31,7 @@ class Bench:
     preset: str = "cpu"
     settings: Settings = field(default_factory=dict)
     model: Path | None = None
-    supar: str | None = None  # an interpreter that has it
+    supar: str | None = None  # the path of a Python that has SuPar
     spacy: str | None = None
     supar_settings: Settings = field(default_factory=dict)
     lengths: Sequence[int] = ()
@@ -55,13 +55,13 @@ class Bench:
         return max(round(size * self.scale), 1)
 
     def untrained(self, config: RunConfig | None = None, *, backend: str = "auto") -> Subject:
-        """In float32, which is all that SuPar and the reference matrix product use."""
+        """An untrained model in float32, since SuPar and the reference product use nothing else."""
         config = config or self.config
         config = replace(config, train=replace(config.train, precision="fp32"))
         return Subject(config, self.edges_per_word, self.materials, backend)
 
     def default(self) -> Subject:
-        """The trained model, if one was given."""
+        """Our default parser: the trained model if one was given, or else an untrained one."""
         return replace(self.untrained(), folder=self.model, fingerprint=self._fingerprint)
 
     @property
@@ -69,13 +69,15 @@ class Bench:
         return "our trained model" if self.model else "our default, untrained"
 
     def measure(self, name: str, work: Callable[..., Figures], *arguments: Any) -> Figures:
-        """`work(*arguments)` in a process of its own, unless the results hold it already."""
+        """Run `work(*arguments)` in a process of its own, unless its figures are already stored."""
         call = partial(in_new_process, partial(work, *arguments), threads=self.results.threads)
+        # Lists of sentences and scratch files follow from the corpus and the scale, which
+        # `remember` adds to the conditions.
         conditions = [each for each in arguments if not isinstance(each, list | Path)]
         return self.remember(name, (conditions, __version__), call)
 
     def remember(self, name: str, conditions: object, measure: Callable[[], Figures]) -> Figures:
-        """Sentences and scratch files follow from the corpus and the scale."""
+        """Call `measure`, unless figures are stored for these conditions, corpus and scale."""
         return self.results.get(name, (conditions, self._data, self.scale), measure)
 
     def run_supar(self, job: Mapping[str, Any]) -> Figures:

@@ -27,15 +27,18 @@ from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.model import Model
 
-SLOW_SECONDS = 3.0  # beside work this long, the cost of a first call is slight
-# Other people's parsers, each under a Python of its own.
+SLOW_SECONDS = 3.0  # work that takes longer than this needs no call to warm up
+# The scripts that run the peers, which are SuPar and spaCy, each under a Python of its own.
 WORKERS = Path(__file__).with_name("workers")
 NEEDS = {"supar": "supar==1.1.4, nltk and dill", "spacy": "spacy and en_core_web_sm"}
 _MODULES = {"supar": "supar", "spacy": "en_core_web_sm"}
 
 
 def in_new_process(work: Callable[[], Figures], *, threads: int) -> Figures:
-    """The process is forked from one that has only imported, so its peak memory is its own."""
+    """Run `work` in a process forked from one that has only imported the libraries.
+
+    The peak memory of that process therefore owes nothing to earlier measurements.
+    """
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["sdp_gnn.experiments.bench.preload"])
     with ProcessPoolExecutor(1, context, _prepare, (threads,)) as pool:
@@ -58,7 +61,7 @@ def _prepare(threads: int) -> None:
 
 
 def find_python(peer: str, python: str | None) -> str | None:
-    """The named interpreter, checked; or else this one, if it has the peer."""
+    """The Python to run a peer with: `python` once checked, or else this one if it has the peer."""
     if python is None:
         return sys.executable if importlib.util.find_spec(_MODULES[peer]) else None
     probe = (
@@ -74,7 +77,10 @@ def find_python(peer: str, python: str | None) -> str | None:
 
 
 def run_worker(command: Sequence[object], env: Mapping[str, str], *, fault: str) -> Figures:
-    """The JSON on the last line of its output. `fault` is a message with a place for the reason."""
+    """Run the command, and return the JSON on the last line of its output.
+
+    If it fails, the error's message is `fault`, with the reason in place of `{}`.
+    """
     words, env = list(map(str, command)), os.environ | env
     done = subprocess.run(words, capture_output=True, text=True, errors="replace", env=env)
     if done.returncode:
@@ -95,7 +101,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def steady_seconds(work: Callable[[], object], *, duration: float) -> float:
-    """The median of the calls that fill `duration`, after one that warms up unless it is slow."""
+    """The median time of as many calls as fill `duration`. The first counts only if it is slow."""
     first = seconds(work)
     times = [first if first > SLOW_SECONDS else seconds(work)]
     while sum(times) < duration:
@@ -106,7 +112,10 @@ def steady_seconds(work: Callable[[], object], *, duration: float) -> float:
 def training_steps(
     model: Model, config: TrainConfig, batches: Sequence[Sequence[Sentence]]
 ) -> list[Callable[[], object]]:
-    """For each batch, a call that makes `sdp train`'s update. Gold stands in for a first pass."""
+    """For each batch, a function that makes one update as `sdp train` does.
+
+    A parser that reads first-pass graphs is given the gold ones.
+    """
     updater = Updater(model, config, n_steps=1000, team=Team())
     reads = model.runtime.reads_first_pass
 

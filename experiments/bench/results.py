@@ -30,7 +30,7 @@ INSTRUCTIONS = {
 
 
 def instructions() -> str:
-    """Those that decide the speed of matrix products."""
+    """Which of the instruction sets that speed up matrix products this processor has."""
     if not (flags := set(_cpu_info("flags|Features").split())):
         return "instructions unknown"
     return ", ".join(name if flags & own else f"no {name}" for name, own in INSTRUCTIONS.items())
@@ -86,7 +86,7 @@ class Results:
             raise SdpError(
                 f"{self.path}: not a file that `sdp bench` wrote. Choose another --results."
             ) from error
-        # A peer's figures outlast our releases.
+        # Our own version may differ, since a peer's figures stay valid across our releases.
         if machine | {"sdp-gnn": None} != self.machine | {"sdp-gnn": None}:
             raise SdpError(
                 f"{self.path}: measured with other hardware or versions, so its figures cannot "

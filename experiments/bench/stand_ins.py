@@ -1,8 +1,8 @@
 """Making an untrained model do as much work as a trained one.
 
-Left alone it predicts almost no edges, which saves it the labelling and the writing, and its
-candidates all share a few heads, which makes the edge graph quadratic. So every score is computed
-and then replaced.
+An untrained model predicts almost no edges, so it has little to label and write. Its candidate
+edges all share a few heads, which makes the edge graph quadratic in size. To avoid both, its scores
+are computed as usual and then replaced by realistic ones.
 """
 
 from dataclasses import dataclass, field
@@ -23,7 +23,10 @@ from sdp_gnn.models.storage.folder import read_model
 
 @dataclass(frozen=True)
 class Subject:
-    """The model in `folder`, or else an untrained one, to be made in a measurement's process."""
+    """What to measure: the model in `folder`, or else an untrained one.
+
+    The model itself is built in the measurement's process.
+    """
 
     config: RunConfig
     edges_per_word: float
@@ -33,7 +36,7 @@ class Subject:
     fingerprint: str | None = None
 
     def build(self) -> Model:
-        """It runs in torch, even if it has been exported."""
+        """Build the model to run in torch, even if it has been exported."""
         placement = Placement("cpu", self.backend)
         if self.folder:
             stored = read_model(self.folder)._replace(exported={})
@@ -54,14 +57,15 @@ class Subject:
 
 @cache
 def chain_logits(n_positions: int, edges_per_word: float) -> Tensor:
-    """[head, dependent]: an evenly spread share of the words hang from the word before them."""
+    """Logits [head, dependent] by which evenly spaced words each depend on the word before."""
     has_head = (torch.arange(n_positions) * edges_per_word).ceil().diff() > 0
     return torch.where(has_head.diag(1), 5.0, -5.0)
 
 
 @cache
 def nearness_logits(n_positions: int) -> Tensor:
-    """[head, dependent]: the best k are a sample of pairs with weights 1 / distance²."""
+    """Logits [head, dependent] whose best k are a random sample of pairs, weighted by 1 /
+    distance²."""
     positions = torch.arange(n_positions)
     distances = (positions[:, None] - positions).abs().clamp(min=1)
     uniform = torch.rand(distances.shape, generator=torch.Generator().manual_seed(0))
@@ -69,5 +73,5 @@ def nearness_logits(n_positions: int) -> Tensor:
 
 
 def _prefer_near_pairs(_scorer: nn.Module, _inputs: object, logits: Tensor) -> Tensor:
-    """The gradient still reaches the scorer."""
+    """Replace the logits' values, in such a way that the gradient still reaches the scorer."""
     return logits - logits.detach() + nearness_logits(logits.shape[1])

@@ -110,7 +110,7 @@ def _is_models_name(system: Path) -> bool:
 
 
 def _names(first: Path, second: Path) -> tuple[str, str]:
-    """The first parts of the paths that differ, such as the runs' folders."""
+    """Name the parsers by the first parts of their paths that differ, such as the runs' folders."""
     if _is_models_name(first) or _is_models_name(second):
         return first.name, second.name
     parts = zip(first.resolve().parts, second.resolve().parts, strict=False)

@@ -34,7 +34,7 @@ def convert(
     ] = False,
     force: Force = False,
 ) -> None:
-    """Convert between formats, saying what is lost."""
+    """Convert a file to another format, and report what that format cannot hold."""
     check_output(output, source, force=force)
     if to is None and output != STANDARD_STREAM and extension(output) not in WRITTEN:
         raise SdpError(

@@ -16,7 +16,7 @@ def register(app: Typer) -> None:
 
 
 def doctor() -> None:
-    """Report versions, devices, and what passes the messages on each."""
+    """Report the installed versions, the devices, and the back end that each device will use."""
     import torch
 
     from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl

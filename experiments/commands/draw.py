@@ -118,7 +118,7 @@ def draw(
 def parse_like(
     gold: list[Sentence], choice: ModelChoice, sentences: list[Sentence]
 ) -> list[Sentence]:
-    """Unless --head names one of the model's graphs, by that which knows the gold's labels best."""
+    """Parse with the graph head that knows the gold's labels best, unless --head names one."""
     parser = choice.parser
     if choice.head is None:
         closest, _ = parser.descriptions[0].closest_task(gold, parser.task)

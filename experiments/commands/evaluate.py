@@ -48,7 +48,7 @@ def evaluate(
     backend: Backend = "auto",
     precision: Precision = "fp32",
 ) -> None:
-    """Parse gold files blind, and give each one's scores and words a second."""
+    """Parse the words of gold files, and report each file's scores and the parsing speed."""
     from sdp_gnn.data_utils import metrics
     from sdp_gnn.models.inputs import blind
 
@@ -60,7 +60,8 @@ def evaluate(
     }
     given = dict(zip(map(display_name, gold), first_pass or (), strict=False))
     parser = ModelChoice(model, code, head, threshold, device, backend, precision).parser
-    warm_up = [Sentence((Token("Go"), Token(".")))]  # a first parse imports what it needs
+    # A first parse imports what parsing needs, which must not be timed.
+    warm_up = [Sentence((Token("Go"), Token(".")))]
     parser.parse_chunk(warm_up, warm_up if given else None)
 
     results = {}
@@ -98,7 +99,7 @@ def evaluate(
 
 
 def _suited(parser: "Annotator", name: str, gold: list[Sentence], head: str | None) -> "Annotator":
-    """With the graph head that knows the gold's labels, and only the layers that the gold has."""
+    """Use the graph head that knows the gold's labels, and predict only the gold's layers."""
     from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 
     if parser.heads and any(sentence.edges for sentence in gold):
@@ -117,5 +118,5 @@ def _suited(parser: "Annotator", name: str, gold: list[Sentence], head: str | No
             f"{name} holds no graphs to score against, nor other labels that the model predicts. "
             "Give a gold file, or use `sdp parse` for text."
         )
-    # The official scorer tells predicates by their tags.
+    # The official scorer needs tags to tell which words are predicates.
     return parser.using(layers=[*layers, *{"tags"}.intersection(parser.layers)])

@@ -29,7 +29,7 @@ def export(
     force: Force = False,
     code: Code = None,
 ) -> None:
-    """Give a model an int8 ONNX runtime, which parses on a CPU without torch.
+    """Export a model to int8 ONNX, so that it parses on a CPU without torch.
 
     This adds onnx/ to the model's folder, and leaves its weights as they are.
     """
@@ -67,6 +67,6 @@ def export(
         print(f"Wrote {out}, with rounded weights. {model} is unchanged.")
         return
     with locked(source):
-        stored = read_model(source)  # a run may have ended an epoch since
+        stored = read_model(source)  # a run may have saved a better epoch before we got the lock
         write_model(source, exported(stored)._replace(weights=stored.weights))
     print(f"Added {own}. The weights are unchanged; --out DIR writes a smaller copy.")

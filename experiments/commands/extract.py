@@ -61,7 +61,10 @@ def extract(
     backend: Backend = "auto",
     precision: Precision = "fp32",
 ) -> None:
-    """List who did what, and whether it happened. With no model named, files' graphs are used."""
+    """List who did what, and whether it happened.
+
+    Text is parsed first. A file that has graphs is not parsed again, unless you name a model.
+    """
     from sdp_gnn.models.predicates.writing import predicates_format, statuses, write_predicates
     from sdp_gnn.models.segmenter.lists import whole_items
 
@@ -100,7 +103,10 @@ def extract(
 
 @dataclass
 class _Run:
-    """Some of a reader's sentences, which still say whether each wants its answer at once."""
+    """A stream of sentences that carries its reader's `by_line`.
+
+    A parser looks for that attribute, to know whether it must answer each sentence at once.
+    """
 
     sentences: Iterator[Sentence]
     by_line: bool
@@ -112,9 +118,11 @@ class _Run:
 def _parsed_where_bare(
     sentences: _Run, choice: ModelChoice, skip_invalid: bool
 ) -> Iterator[Sentence]:
-    """From its first edge on, a file's graphs are taken as they are, the edgeless ones too.
+    """Parse only the sentences that come without a graph.
 
-    The exception is text, such as an item that has just been given its lead-in.
+    Once a file has shown an edge, its later sentences count as having graphs, even if they have no
+    edges. Those in the format `text` are still parsed, such as a list item that `whole_items` has
+    just joined to its lead-in.
     """
     annotated: set[str | None] = set()
 

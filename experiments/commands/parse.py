@@ -119,7 +119,10 @@ def parse(
 def _with_framework(
     sentences: Iterable[Sentence], parser: "Annotator", *, everywhere: bool
 ) -> Iterator[Sentence]:
-    """MRP's `framework` is that of the model's labels, also for a graph too small to show it."""
+    """Set MRP's `framework` from the model's labels, since a small graph may not reveal it.
+
+    Without `everywhere`, only the sentences that already have an MRP header get it.
+    """
     from sdp_gnn.data_utils.metrics.representations import known_representation
 
     labels = getattr(parser.by_layer().get(GRAPH), "word_labels", [])

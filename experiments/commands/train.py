@@ -83,7 +83,7 @@ def train_command(
     stated = {key: value for key, value in short.items() if value is not None}
     stated |= parse_overrides(settings or [])
     chosen = (read_settings(config) if config else {}) | stated
-    if config:  # one file may serve several parsers
+    if config:  # one file may serve several parsers, so its unread settings are no error
         kept = asdict(read_model(locate(init)).description.config) if init else {}
         unread = set(unread_settings(build_config(kept, chosen, preset=preset, inputs=inputs)))
         if passed := sorted(unread & chosen.keys() - stated.keys()):
@@ -116,7 +116,7 @@ def train_command(
 
 
 def _corpora(arguments: list[str], option: str) -> list[Path] | dict[str, list[Path]]:
-    """The files by name, if they have names. An existing file is never taken for NAME=FILE."""
+    """Group the files by their NAME, if they have one. A path that exists is never split at `=`."""
     from sdp_gnn.experiments.training.corpus import TASK_NAME
 
     corpora: dict[str, list[Path]] = {}

@@ -1,1 +1,1 @@
-"""What `sdp extract` is measured on, and the list that it derives from MegaVeridicality."""
+"""Tools that measure `sdp extract`, and that derive its list of verbs from MegaVeridicality."""

@@ -21,7 +21,7 @@ Measure = Callable[[Sequence[Sentence], Sequence[Sentence]], dict[str, float]]
 def status(
     folder: Path, split: str = "dev", model: Model = None, graph_alone: GraphAlone = False
 ) -> None:
-    """Score the status on it-happened, a folder that `sdp data factuality` writes."""
+    """Score the predicates' statuses on the it-happened folder of `sdp data factuality`."""
     _report(measures.score_status, folder, split, model, graph_alone)
 
 
@@ -29,13 +29,13 @@ def status(
 def phrases(
     folder: Path, split: str = "dev", model: Model = None, graph_alone: GraphAlone = False
 ) -> None:
-    """Score the phrases on the folder that `sdp data propbank` writes."""
+    """Score the predicates' phrases on the folder that `sdp data propbank` writes."""
     _report(measures.score_phrases, folder, split, model, graph_alone)
 
 
 @app.command("implications")
 def derive(folder: Path) -> None:
-    """Print megaveridicality.tsv, from that folder of `sdp data factuality`."""
+    """Print megaveridicality.tsv, from the MegaVeridicality folder of `sdp data factuality`."""
     sentences = (one for split in ("train", "dev", "test") for one in _read(folder, split))
     print(*implications.implications(sentences), sep="\n")
 

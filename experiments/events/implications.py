@@ -17,7 +17,8 @@ _TEMPLATE = re.compile(
     r"(?:Someone|John|A particular person) (?P<auxiliary>did n't |was n't |was )?(?P<verb>\w+)"
     r"(?P<particle> \w+)?? (?P<object>a particular person )?(?P<form>that|to) (a particular|do)"
 )
-# On the scale from -3 to 3. Raters give most verbs of saying up to 2.5, but only if not negated.
+# Thresholds for a mean rating, from -3 (did not happen) to 3 (happened). Verbs of saying get up to
+# 2.5, like verbs that imply their clause, but they lose that rating when they are negated.
 SURE, KEPT, DENIED = 2.2, 1.5, -1.5
 
 

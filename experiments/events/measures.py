@@ -17,7 +17,10 @@ _UNSCORED = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "V")
 
 
 def score_status(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
-    """Over the rated words that are listed as predicates. People rate from -3 to 3."""
+    """Compare the predicates' statuses with people's ratings, which run from -3 to 3.
+
+    All figures but the first are over the rated words that are listed as predicates.
+    """
     n_rated, found, learned = 0, [], list[float]()
     for expected, sentence in zip(gold, parsed, strict=True):
         predicates = {one.position: one for one in sentence.predicates()}
@@ -45,7 +48,10 @@ def _polarity(predicate: Predicate) -> int:
 
 
 def score_phrases(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
-    """Unlabelled F1 of exact spans, over the gold verbs and nouns. A missed one loses its spans."""
+    """Unlabelled F1 of exact spans, over the gold predicates that are verbs or nouns.
+
+    If a predicate was not found, all its spans count as missed.
+    """
     counts: Counter[tuple[str, str]] = Counter()
     for expected, sentence in zip(gold, parsed, strict=True):
         for name, wanted, found in paired_phrases(expected, sentence):
@@ -93,7 +99,7 @@ def _joined(sentence: Sentence, predicate: Predicate) -> list[tuple[str, Extent]
 
 
 def _trimmed(gold: Sentence, extents: Iterable[Extent]) -> set[Extent]:
-    """Without a leading preposition or conjunction, and without outer punctuation."""
+    """Trim leading prepositions and subordinating conjunctions, and punctuation at both ends."""
     found = set()
     for first, last in extents:
         while first < last and gold.tokens[first - 1].upos in ("PUNCT", "ADP", "SCONJ"):

@@ -1,7 +1,7 @@
-"""Finding the runs that have been begun or finished, by what they say of themselves.
+"""Finding the runs that have been begun or finished.
 
-A stored run is known by its migrated settings and its data, and never by its name alone. So it is
-still found once a release has added a setting, or has stopped reading one.
+A stored run is recognised by its migrated settings and the digests of its data, and never by its
+name alone. So it is still found after a release has added a setting, or has stopped reading one.
 """
 
 import json
@@ -28,13 +28,13 @@ _NAME = "*-" + "[0-9a-f]" * 12
 class _Begun(NamedTuple):
     name: str
     settings: dict[str, Any]
-    data: dict[str, str] | None  # None in formats 1 and 2, whose settings are as they were stored
-    defaults: Sequence[int]  # the formats whose defaults it may have
+    data: dict[str, str] | None  # None for formats 1 and 2, whose `settings` are not migrated
+    defaults: Sequence[int]  # the formats under whose default settings it may have been begun
 
 
 @dataclass
 class Archive:
-    """The store, and the records in the study's folder `out` and in the folders beside it."""
+    """Looks for runs in the store, in the study's folder `out`, and in the folders beside `out`."""
 
     store: Path
     out: Path
@@ -43,10 +43,12 @@ class Archive:
     def plan(
         self, study: Study, corpora: Sequence[Corpus], choices: Choices
     ) -> tuple[list[Run], list[str]]:
-        """The runs under their stored names, and what the reader must be told of their defaults.
+        """Plan the study's runs, each under its stored name if it has one, with notes for the
+        reader.
 
-        A study goes on under the defaults with which most of its runs were begun. All variants
-        count towards that, so that the parts of a study that `--only` picks fit together.
+        Default settings differ between formats. A study keeps those under which most of its runs
+        were begun, and the notes say so. The variants that `--only` leaves out are counted too, so
+        that parts of a study that are run separately get the same defaults.
         """
         runs, notes = plan_runs(study, corpora, choices), []
         stored = (each for group in self._begun.values() for each in group)
@@ -85,11 +87,11 @@ class Archive:
         return self._records.get(key)
 
     def forget_records(self) -> None:
-        """For after runs have ended."""
+        """Drop the cached records, which runs may have rewritten since they were read."""
         self._records.clear()
 
     def parses(self, run: Run, split: SplitFile) -> Path | None:
-        """Their file in the store."""
+        """The file in the store that holds the run's parses of the split, if there is one."""
         if not (record := self.record(run)):
             return None
         path = run.folder / PREDICTIONS / record.fields["splits"][split.key]["parses"]
@@ -99,12 +101,12 @@ class Archive:
         return all(self.parses(run, split) for split in run.corpus.scored)
 
     def keep(self, run: Run) -> None:
-        """Write out a record that only a store of an earlier format has."""
+        """Copy a record from the store, where earlier formats kept it, to the study's folder."""
         if not self._record_files(run.name) and (record := self.record(run)):
             record.write(run.record_path)
 
     def _record_files(self, name: str) -> list[Path]:
-        """The study's own come first."""
+        """The record files that match a run's name or a glob, with the study's own first."""
         out, pattern = self.out.resolve(), f"{RUNS}/{name}.json"
         paths = dict.fromkeys(
             [*sorted(out.glob(pattern)), *sorted(out.parent.glob(f"*/{pattern}"))]
@@ -112,14 +114,14 @@ class Archive:
         return [path for path in paths if path.with_suffix(".npz").exists()]
 
     def _candidates(self, run: Run) -> Iterator[Record]:
-        """Those of today's format, and then the old ones with the most in them."""
+        """The run's records, best first: those of the current format, and then migrated ones."""
         records = [Record.read(path) for path in self._record_files(run.name)]
         yield from (record for record in records if "format" in record.fields)
         yield from migrations.old_records(run, records)
 
     @cached_property
     def _begun(self) -> dict[tuple[str, int], list[_Begun]]:
-        """By parser and seed. Records come before the store's folders."""
+        """All stored runs by parser and seed. Records come before the store's folders."""
         files = [(path.stem, path) for path in self._record_files(_NAME)]
         for folder in sorted(self.store.glob(_NAME)):
             own = [path for path in (folder / PLAN, folder / RUN) if path.exists()]
@@ -169,7 +171,7 @@ def _is_whole(record: Record, run: Run) -> bool:
 
 
 def _changes(runs: Sequence[Run], others: Sequence[Run]) -> str:
-    """The settings that turn the others into these runs."""
+    """The `key=value` arguments that would turn `others` into `runs`."""
     changed = {
         key: value
         for run, other in zip(runs, others, strict=True)

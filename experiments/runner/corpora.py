@@ -28,7 +28,7 @@ class SplitFile:
     path: Path
 
     def __reduce__(self) -> tuple[type, tuple[str, Path]]:
-        """A worker reads the file itself."""
+        """Pickle only the name and the path. A worker process reads the sentences itself."""
         return SplitFile, (self.name, self.path)
 
     @property
@@ -46,7 +46,7 @@ class SplitFile:
 
     @property
     def key(self) -> str:
-        """Names the split in a record, so that changed data are parsed again."""
+        """The split's name in a record. It changes with the data, which are then parsed again."""
         return f"{self.name}-{self.digest[:12]}"
 
     @cached_property

@@ -1,7 +1,8 @@
-"""What the studies of earlier formats meant, in today's terms. Nothing else knows those formats.
+"""Recognising and reading the runs that studies stored in formats 1 and 2.
 
-Formats 1 and 2 named a run by a digest of all its settings, read or not, and kept a record.json in
-its folder in the store. Format 2 also copied that, less any paths, to the study's own folder.
+Those formats named a run by a digest of all its settings, even those that its parser never read,
+and kept a record.json in its folder in the store. Format 2 also copied that record, without any
+paths, to the study's own folder.
 """
 
 import hashlib
@@ -24,7 +25,7 @@ from sdp_gnn.models.settings import flatten
 
 OLD_FORMATS = (1, 2)
 
-# The defaults that changed after each format, as they were until then.
+# For each format, the settings whose defaults changed in the next one, with their old defaults.
 _DEFAULTS: dict[int, Settings] = {
     1: {
         "outputs.relative_weight": False,
@@ -55,7 +56,7 @@ _UNNAMED: Settings = {
 
 
 def earlier_defaults(format: int, preset: str) -> Settings:
-    """What a study that began in that format goes on with, unless it or its user says otherwise."""
+    """The defaults of that format that differ from the current ones, for a study begun in it."""
     defaults: dict[str, Any] = {"train.epochs": 8} if (format, preset) == (1, "cpu") else {}
     for later in sorted((number for number in _DEFAULTS if number >= format), reverse=True):
         defaults |= _DEFAULTS[later]
@@ -63,7 +64,7 @@ def earlier_defaults(format: int, preset: str) -> Settings:
 
 
 def as_meant(settings: Settings, format: int) -> dict[str, Any]:
-    """Dotted settings of that format, with the keys and meanings of today's."""
+    """Migrate dotted settings of that format to the current keys and meanings."""
     nested: dict[str, Any] = {}
     for key, value in settings.items():
         section, _, name = key.partition(".")
@@ -72,17 +73,18 @@ def as_meant(settings: Settings, format: int) -> dict[str, Any]:
 
 
 def old_settings(path: Path, stored: dict[str, Any]) -> dict[str, Any] | None:
-    """From a record or a run.json, if it is of format 1 or 2."""
+    """The settings in a record or a run.json of format 1 or 2. For any other format, None."""
     if path.name == RUN:
         return flatten(stored["config"]) if stored["format"] in OLD_FORMATS else None
     return None if "format" in stored else stored["settings"]
 
 
 def is_old_run(run: Run, name: str, stored: Settings) -> bool:
-    """Whether a run of format 1 or 2 with this name and these settings is `run`.
+    """Whether a run of format 1 or 2 with this name and these stored settings is `run`.
 
-    The settings may lack paths, or have been fitted to the corpus since the name was made. So the
-    run's own take the place of any that differ, and the name tells whether that was right.
+    The stored settings cannot simply be compared: a record lacks its paths, and training may have
+    fitted settings to the corpus after the run was named. So `run`'s values replace any that
+    differ, and the old name is computed from the result. If it matches, the runs are the same.
     """
     meant = as_meant(stored, 1)
     settings = {**stored, **{k: v for k, v in run.decisive.items() if meant.get(k) != v}}
@@ -96,7 +98,10 @@ def is_old_run(run: Run, name: str, stored: Settings) -> bool:
 
 
 def _old_data(run: Run) -> Iterator[dict[str, str]]:
-    """A plug-in counted by the whole text of its file, which is one of a few."""
+    """Each set of data digests from which the run's old name may have been computed.
+
+    A plug-in's digest was that of its whole file, so every file that may hold it is tried.
+    """
     data = run.data | {name: run.corpus.splits[name].old_digest for name in ("train", "dev")}
     yield data
     if "code" in data:
@@ -107,7 +112,11 @@ def _old_data(run: Run) -> Iterator[dict[str, str]]:
 
 
 def old_records(run: Run, records: Sequence[Record]) -> Iterator[Record]:
-    """The store's own, with the mistakes of its parses, and then the old ones among `records`."""
+    """The run's records of formats 1 and 2, migrated.
+
+    The store's record comes first, since the parses beside it supply the run's mistakes. Then come
+    the old ones among `records`, which hold only counts.
+    """
     if (path := run.folder / "record.json").exists():
         record = _migrate(Record(read_fields(path), {}), run)
         for split in run.corpus.scored:
@@ -128,5 +137,6 @@ def _migrate(record: Record, run: Run) -> Record:
         if key in record.arrays:
             arrays[f"{split.key}/counts"] = record.arrays[key]
     kept = {key: value for key, value in record.fields.items() if key != "digest"}
-    epochs = {"dev_epochs": list(range(1, len(kept["dev_curve"]) + 1))}  # format 1 scored them all
+    # Format 1 scored every epoch, and so kept no list of the scored ones.
+    epochs = {"dev_epochs": list(range(1, len(kept["dev_curve"]) + 1))}
     return Record(epochs | kept | run.plan | {"splits": splits}, arrays)

@@ -1,4 +1,4 @@
-"""From a study and the user's choices to its runs."""
+"""Planning a study's runs from its variants and the user's choices."""
 
 import hashlib
 import json
@@ -23,12 +23,12 @@ from sdp_gnn.models.network import vanilla_config
 from sdp_gnn.models.parsers import parser_class
 from sdp_gnn.models.settings import flatten
 
-# A study's run has one corpus and no teacher.
+# A study's run has one corpus and no teacher, so it never reads these settings.
 _UNREAD = ("outputs.share", "train.exclude_gold", "train.teach_corpora")
 
 
 def with_parsers(study: Study, names: Sequence[str]) -> Study:
-    """Any parser, a plug-in too, becomes a variant when `--only` names it."""
+    """Add as a variant each parser or plug-in that `--only` names and the study lacks."""
     more = {name: {"parser": name} for name in names if name not in study.variants}
     for name in more:
         try:
@@ -40,21 +40,21 @@ def with_parsers(study: Study, names: Sequence[str]) -> Study:
 
 
 def plan_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> list[Run]:
-    """Seed by seed, so that a study that is cut short still compares all its variants."""
+    """The runs are ordered by seed, so that a study that is cut short has all its variants."""
     variants = [name for name in study.variants if name in choices.only or not choices.only]
     by_seed = [_seeds(study, name, corpus, choices) for corpus in corpora for name in variants]
     return [run for runs in zip(*by_seed, strict=True) for run in runs]
 
 
 def other_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> Iterator[Run]:
-    """Those that `--only` leaves out."""
+    """The runs of the variants that `--only` leaves out."""
     for variant in (name for name in study.variants if choices.only and name not in choices.only):
         with suppress(SdpError):  # a fault matters only in a variant that is to be run
             yield from plan_runs(study, corpora, replace(choices, only=[variant]))
 
 
 def with_defaults(study: Study, runs: Sequence[Run], format: int) -> list[Run]:
-    """The same runs under the defaults of that format, wherever nobody has stated a value."""
+    """The same runs with that format's defaults for the settings that nobody has stated."""
 
     def remade(run: Run, stated: Settings) -> Run:
         earlier = earlier_defaults(format, run.choices.preset)
@@ -82,7 +82,11 @@ def by_priority(study: Study, runs: Sequence[Run]) -> list[Run]:
 
 
 def refuse_unread(study: Study, runs: Sequence[Run]) -> None:
-    """All variants count, so that one command serves every part that `--only` picks."""
+    """Refuse a setting that the user changed and that no variant reads.
+
+    The variants that `--only` leaves out count too, so the same settings serve every part of a
+    study.
+    """
     corpus, choices = runs[0].corpus, runs[0].choices
     unread = {k: v for k, v in flatten(choices.settings).items() if not k.startswith(FREE)}
     for run in chain(runs, other_runs(study, [corpus], choices)):
@@ -140,6 +144,7 @@ def _name(decisive: Settings, data: Settings) -> str:
 
 
 def _decisive_keys(config: RunConfig) -> list[str]:
+    """The keys of the settings that affect the weights, and so tell one run from another."""
     unread = {*unread_settings(config), *_UNREAD}
     unread |= set() if config.train.augment else {"train.augment_kinds"}
     return [
@@ -154,7 +159,7 @@ def _check_text(study: Study, config: RunConfig, corpus: Corpus) -> None:
             "Set inputs.tags=false inputs.lemmas=false."
         )
     for split in corpus.scored:
-        _ = split.text  # a missing file is refused before the training
+        _ = split.text  # raises for a missing file now, and not after hours of training
 
 
 def _data(config: RunConfig, corpus: Corpus) -> dict[str, Any]:
@@ -176,5 +181,6 @@ def _file_digest(path: Path, setting: str) -> str:
 
 @cache
 def _content_digest(path: Path, version: tuple[int, int]) -> str:
+    """`version` is only part of the cache's key, so that a changed file is read again."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

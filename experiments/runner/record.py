@@ -32,19 +32,22 @@ from sdp_gnn.data_utils.sentence import Edge, Sentence
 from sdp_gnn.experiments.runner.corpora import SplitFile
 
 RUNS = "runs"
-# E-GNN's paper finds it level with LBP in the first range, and far ahead in the last.
+# Ranges of edge length. E-GNN's paper finds it level with LBP in the first, and ahead in the last.
 EDGE_RANGES = SHORT, LONG, VERY_LONG = (1, "1-5"), (6, "6-10"), (11, "11+")
 ALL: Group = (0, "all")
 
 
 @dataclass
 class Record:
-    """The arrays of a split are `missed`, `n_spurious`, `spurious` and `labels`, as `mistakes`
-    makes them. A run of format 2 has only `counts`: [gold or missed or spurious, tops and then
-    each of EDGE_RANGES, sentence]."""
+    """A finished run's figures in `fields`, and its mistakes in `arrays`.
+
+    Each split has the four arrays that `mistakes` describes. A record of format 2 has only the
+    array `counts` instead, of shape [3, 4, sentences]. Its first axis is gold, missed and spurious
+    edges, and its second is tops followed by the three EDGE_RANGES.
+    """
 
     fields: dict[str, Any]
-    arrays: dict[str, NDArray]  # under KEY/NAME
+    arrays: dict[str, NDArray]  # each under the split's key, a slash and the array's name
     _tallies: dict[tuple[str, str], Tally] = field(default_factory=dict)
 
     @classmethod
@@ -56,7 +59,8 @@ class Record:
             raise damaged(packed, error) from error
 
     def write(self, path: Path) -> None:
-        path.unlink(missing_ok=True)  # so that it never stands beside another run's mistakes
+        # Remove the old figures first, so that a crash never leaves them beside the new mistakes.
+        path.unlink(missing_ok=True)
         with atomic_path(path.with_suffix(".npz")) as scratch:
             np.savez_compressed(scratch, allow_pickle=False, **self.arrays)
         write_text(path, json.dumps(self.fields) + "\n")
@@ -79,7 +83,11 @@ class Record:
         return graphs
 
     def tally(self, split: SplitFile, by: str) -> Tally:
-        """`by` is "all", "edge-range" or a breakdown. Those but sentence-length need graphs."""
+        """Count each sentence's gold, system and correct edges in the groups of a breakdown.
+
+        `by` is "all", "sentence-length", "edge-range", "edge-length", "label" or "construction".
+        The last three need a record that `has_graphs`.
+        """
         if (split.key, by) not in self._tallies:
             self._tallies |= {(split.key, k): v for k, v in self._count(split, by).items()}
         return self._tallies[split.key, by]
@@ -105,9 +113,11 @@ class Record:
 
 
 def mistakes(split: SplitFile, parses: Sequence[Sentence]) -> dict[str, NDArray]:
-    """A bit for each gold edge that says whether it was missed, and the wrong edges.
+    """The arrays from which `Record.graphs` rebuilds the parses, given the gold.
 
-    Those are [steps to the source, dependent, label's number] × edges, which packs best.
+    `missed` has a bit for each gold edge, which is set if the parse lacks it. `n_spurious` counts
+    each sentence's wrong edges. `spurious` lists those in three rows: head minus dependent, which
+    compresses better than the head; the dependent; and the label's index in `labels`.
     """
     missed, spurious = list[bool](), []
     for gold, system in zip(split.sentences, parses, strict=True):
@@ -127,12 +137,13 @@ def mistakes(split: SplitFile, parses: Sequence[Sentence]) -> dict[str, NDArray]
 
 
 def _edges(sentence: Sentence) -> list[Edge]:
-    """Once each, in an order that no format changes."""
+    """The distinct edges, sorted, so that their order does not depend on the file's format."""
     items = sorted(labelled_edges(sentence))
     return [Edge(source, cast(int, word), label) for source, word, label in items]
 
 
 def _narrow(array: NDArray) -> NDArray:
+    """The array in the smallest signed integer type that holds its values."""
     return array.astype(np.min_scalar_type(-1 - int(np.abs(array).max(initial=0))))
 
 

@@ -16,7 +16,7 @@ from sdp_gnn.experiments.runner.run import Choices, Run
 from sdp_gnn.experiments.runner.study import Study
 from sdp_gnn.models.settings import flatten
 
-CLIMBING = 1.0  # points of dev LF in the last epoch: as much as the differences under test
+CLIMBING = 1.0  # a run is too short if its last epoch gained more points of dev LF than this
 HOSDP = ("hosdp-gcn", "hosdp-gat")
 UPPER_BOUND = " (upper bound)"
 
@@ -32,8 +32,8 @@ class Results:
     choices: Choices
     runs: Sequence[Run]
     archive: Archive
-    n_samples: int  # of the bootstrap
-    notes: list[str] = field(default_factory=list)  # more conditions
+    n_samples: int  # the number of bootstrap samples
+    notes: list[str] = field(default_factory=list)  # more sentences for `conditions`
 
     def __post_init__(self) -> None:
         self.variants = list(dict.fromkeys(run.variant for run in self.runs))
@@ -50,11 +50,11 @@ class Results:
         return self.variants[0]
 
     def run_of(self, variant: str) -> Run:
-        """Its first run, finished or not."""
+        """The variant's first run, whether or not it has finished."""
         return next(run for run in self.runs if run.variant == variant)
 
     def is_joint(self, variant: str) -> bool:
-        """Whether it is a HOSDP parser that learns its own first pass, unlike the paper's."""
+        """Whether the variant is a HOSDP that learns its own first pass, unlike the paper's."""
         settings = self.run_of(variant).settings
         return settings["parser"] in HOSDP and settings["hosdp.first_pass"] == "joint"
 
@@ -64,7 +64,7 @@ class Results:
         return variant + " (joint)" * (self.is_joint(variant) and "joint" not in variant)
 
     def splits(self, *, final: bool = False) -> Iterator[tuple[Corpus, SplitFile]]:
-        """The scored splits. `final` leaves out dev where there are tests."""
+        """Each corpus's dev and test splits. With `final`, dev is left out if there is a test."""
         for corpus in self.corpora:
             scored = corpus.scored
             yield from ((corpus, split) for split in (scored[1:] or scored if final else scored))
@@ -73,7 +73,7 @@ class Results:
         return [run for run, _ in self._seeds(variant, corpus)]
 
     def records(self, variant: str, corpus: Corpus) -> list[dict[str, Any]]:
-        """Of each finished seed, with only this corpus's splits, under their names."""
+        """Each finished seed's figures, with this corpus's splits under names such as "dev"."""
         return [
             record.fields
             | {"settings": {k: v for k, v in run.settings.items() if not k.startswith("wandb.")}}
@@ -82,16 +82,16 @@ class Results:
         ]
 
     def tallies(self, variant: str, corpus: Corpus, split: SplitFile, by: str) -> list[Tally]:
-        """Of each finished seed. `by` is as in `Record.tally`."""
+        """Each finished seed's counts of edges. `Record.tally` lists the values of `by`."""
         return [record.tally(split, by) for _, record in self._seeds(variant, corpus)]
 
     def has_graphs(self, variant: str, corpus: Corpus) -> bool:
-        """Whether it has finished seeds, and all their records hold their mistakes."""
+        """Whether the variant has finished seeds, and all their records hold their mistakes."""
         seeds = self._seeds(variant, corpus)
         return bool(seeds) and all(record.has_graphs(corpus.scored[0]) for _, record in seeds)
 
     def graphs(self, variant: str, corpus: Corpus, split: SplitFile) -> Iterator[list[Sentence]]:
-        """The gold words with the edges of each finished seed. They need no store."""
+        """For each finished seed, the gold sentences with its edges. They come from the records."""
         for _, record in self._seeds(variant, corpus):
             if not record.has_graphs(split):
                 raise NoParsesError(f"the records of {variant} on {corpus.name} hold no graphs")
@@ -142,7 +142,7 @@ class Results:
         return self._finished.get((variant, corpus.name), [])
 
     def _sizes(self, corpus: Corpus) -> str:
-        """Of the training sentences, it counts those that the settings let the runs learn from."""
+        """The sizes of the splits, and how many training sentences the runs may learn from."""
         sizes = {name: f"{len(split.sentences):,}" for name, split in corpus.splits.items()}
         lengths = list(map(len, corpus.splits["train"].sentences))
         keys = ("train.max_length", "train.max_sentences")
@@ -155,7 +155,7 @@ class Results:
         return f"{corpus.name} ({', '.join(map(' '.join, sizes.items()))} sentences)"
 
     def _stated(self) -> list[str]:
-        """The study's and the user's settings, but for those that no run takes from them."""
+        """The settings that the study or the user states, if some variant takes them unchanged."""
         choices, used = self.choices, dict[str, Any]()
         for run in map(self.run_of, self.variants):
             own = flatten(self.study.variants[run.variant])

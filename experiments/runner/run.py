@@ -56,19 +56,23 @@ class Choices:
 
 @dataclass(frozen=True)
 class Run:
-    """`decisive` and `data` say which run it is. `name` is only where it is kept."""
+    """One variant with one seed on one corpus.
+
+    Two runs are the same if they agree in `decisive` and `data`. `name` only says where the run is
+    kept.
+    """
 
     variant: str
     corpus: Corpus
     name: str
-    settings: dict[str, Any]  # every key
-    decisive: dict[str, Any]  # those that bear on the weights
-    data: dict[str, str]  # digests of all else that does
+    settings: dict[str, Any]  # all settings, under dotted keys
+    decisive: dict[str, Any]  # the settings that affect the weights
+    data: dict[str, str]  # digests of the corpus, word vectors, rolesets and plug-in code
     choices: Choices
     reads_gold: bool  # whether its first-pass graphs are the gold ones
     from_text: bool
     vanilla: "Run | None" = None  # the biaffine run that it takes as its first pass
-    defaults: int = FORMAT  # the format whose defaults it has
+    defaults: int = FORMAT  # the format whose default settings it has
 
     def __str__(self) -> str:
         return f"{self.variant} on {self.corpus.name}, seed {self.seed}"
@@ -87,13 +91,13 @@ class Run:
 
     @property
     def plan(self) -> dict[str, Any]:
-        """How its record begins."""
+        """What identifies the run on disk: its plan.json, and the first fields of its record."""
         stated = {key: value for key, value in self.settings.items() if not key.startswith(FREE)}
         own = {"data": self.data, "settings": without_paths(stated)}
         return {"format": FORMAT, "defaults": self.defaults, **own}
 
     def state(self) -> str:
-        """Of its folder in the store."""
+        """What is left to do, judging only by the run's folder in the store."""
         if (self.folder / RESULT).exists():
             return "to parse"
         return "to resume" if (self.folder / RUN).exists() else "to train"
@@ -106,7 +110,7 @@ class Run:
             return True
 
     def finish(self) -> None:
-        """Do what is left. Of two studies that want this run at once, the second waits."""
+        """Train, parse and write the record. If another process has this run, wait for it first."""
         code = code_digests(self.decisive, self.corpus)
         if code != {key: value for key, value in self.data.items() if key.endswith("code")}:
             raise SdpError("A plug-in's source has changed meanwhile. Start the study again.")
@@ -145,7 +149,7 @@ class Run:
         )
 
     def _begin_record(self, result: dict[str, Any]) -> Record:
-        """What the same model has scored on other test files stays."""
+        """Start a record. If this model has one, its scores on other test files are kept."""
         if self.record_path.exists() and self.record_path.with_suffix(".npz").exists():
             record = Record.read(self.record_path)
             if (
@@ -193,7 +197,7 @@ class Run:
 
 
 def code_digests(settings: Settings, corpus: Corpus) -> dict[str, str]:
-    """Of the plug-ins that a run uses: its parser and relations, and the heads that it trains."""
+    """Digests of the code of a run's plug-ins: its parser, its relations and its heads."""
     parser = source_digest(settings["parser"], settings.get("egnn.relations", ()))
     heads = {
         f"{head.kind} code": digest
@@ -204,7 +208,7 @@ def code_digests(settings: Settings, corpus: Corpus) -> dict[str, str]:
 
 
 def without_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A digest stands for each value that may name a folder."""
+    """Replace each value that may be a path by its digest, so that records can be shared."""
     return {
         key: f"sha256:{hashlib.sha256(ascii(value).encode()).hexdigest()[:16]}"
         if re.search(r"[/\\]", str(value))

@@ -1,4 +1,4 @@
-"""Finishing a study's runs, here or in parallel processes. One failure stops no other run."""
+"""Finishing a study's runs, in turn or in parallel. A run that fails does not stop the others."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ def _in_turn(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def _in_parallel(runs: Sequence[Run], n_jobs: int) -> Iterator[str]:
-    """Each run has a process of its own, so that one that is killed for memory takes no other."""
+    """Each run gets its own process, so that if one is killed for memory, the others go on."""
     waiting = list(enumerate(runs, start=1))
     running: dict[Future[None], tuple[Run, ExitStack]] = {}
     with ExitStack() as workers:

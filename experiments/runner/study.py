@@ -18,10 +18,11 @@ View = Callable[[Any], Iterable[Any]]  # from the study's `Results` to `Table`s 
 class Study:
     """Variants of a config to train and compare. The first variant is the baseline.
 
-    The user's settings override `defaults`, and a variant's override both. `views` make the
-    study's own tables and figures, which come before those that every study gets. The variants
-    in `priority` are trained first, each with all its seeds. `preset` stands in for `--preset`.
-    With `from_text`, each run also parses the raw text of dev and test, from a .txt beside each.
+    The user's settings override `defaults`, and a variant's settings override both. `views` make
+    the study's own tables and figures, which come before those that every study gets. The variants
+    in `priority` are trained first, each with all its seeds. `preset` applies unless the user gives
+    `--preset`. With `from_text`, each run also parses the raw text of dev and test, which it reads
+    from a .txt file beside each split.
     """
 
     name: str

@@ -1,4 +1,4 @@
-"""What each part of the two GNNs is worth. They share `main`'s settings, and so its runs."""
+"""Studies of what each part of the two GNNs is worth. They reuse `main`'s runs where they can."""
 
 from functools import partial
 
@@ -8,7 +8,8 @@ from sdp_gnn.experiments.runner.views.training import speed
 from sdp_gnn.experiments.studies.comparison import HOSDP, PINNED
 from sdp_gnn.experiments.training.presets import BERT, INPUTS
 
-# BERT's name is left to the study's defaults, which the user's settings override.
+# The inputs leave out BERT's name, since a variant's settings would override the user's. It is
+# among the study's defaults instead, so that the user can name another transformer.
 _BLOCKS = {
     name: {key: value for key, value in INPUTS[name].items() if value != BERT}
     for name in ("basic", "char-lemma", "char-lemma-bert")
@@ -53,7 +54,7 @@ FIRST_PASS = Study(
     variants={
         "biaffine": {"parser": "biaffine"},
         **{x: {"hosdp.first_pass": x} for x in ("vanilla", "joint", "jackknife", "noised")},
-        "gold": {"hosdp.first_pass": "file"},  # in a study, the files are the gold ones
+        "gold": {"hosdp.first_pass": "file"},  # a study gives the gold graphs as that file
     },
 )
 

@@ -14,6 +14,8 @@ GCN, GAT = comparison.VANILLA
 
 
 def in_table_1(text: str, variant: str, control: str) -> Claim:
+    """A claim whose gain is the difference between two published scores."""
+
     def gain(representation: str, split: str) -> float | None:
         own, other = (published(name, representation, split) for name in (variant, control))
         return own and other and round(own - other, 1)
@@ -69,8 +71,9 @@ VARIANTS = {
 }
 COMPARED = {name for claim in CLAIMS for name in (claim.variant, claim.control)}
 
-# Five variants test the heart of both papers. The pruned E-GNN stands in for the complete one,
-# and LBP for HOSDP's second-order baseline, so the papers give no gains for those rows.
+# These five variants test the main claims of both papers. The pruned E-GNN stands in for the
+# complete one, and LBP for HOSDP's second-order baseline. The papers report no gains for those
+# pairs.
 CORE = ("biaffine", "lbp", GCN, "egnn-pruned", "egnn-pruned-no-messages")
 CORE_CLAIMS = [
     *(claim for claim in CLAIMS if {claim.variant, claim.control} <= set(CORE)),
@@ -87,7 +90,7 @@ STUDIES = (
     Study(
         name="claims",
         question="Which of the two papers' claims hold?",
-        defaults=comparison.PINNED | {"parser": "egnn"},  # of the ablations
+        defaults=comparison.PINNED | {"parser": "egnn"},  # the parser that the ablations vary
         variants={name: settings for name, settings in VARIANTS.items() if name in COMPARED},
         views=[partial(judge, claims=CLAIMS, note=NOTE)],
         priority=comparison.PRIORITY,

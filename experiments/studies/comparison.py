@@ -1,4 +1,5 @@
-"""`main`: Table 1 of both papers, with a control for each GNN. And the other views of its runs."""
+"""The study `main`, which is Table 1 of both papers with a control for each GNN, and the studies
+that show its runs in other ways."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -36,7 +37,7 @@ VARIANTS: dict[str, Settings] = {
     "hosdp-no-layers": {"parser": "hosdp-gcn", "hosdp.first_pass": "joint", "hosdp.n_layers": 0},
     **{f"{p}-no-messages": {"parser": p, "egnn.messages": False} for p in EGNN},
 }
-# Each paper's own comparison, then our default parser's, and then the rest.
+# The order of training: the variants of each paper's own comparison, our default parser, the rest.
 PRIORITY = (
     *("biaffine", "hosdp-gcn-vanilla", "lbp", "egnn", "egnn-no-messages"),
     *("egnn-pruned", "egnn-pruned-no-messages", "hosdp-gcn", "hosdp-no-layers"),
@@ -50,7 +51,10 @@ second_order = partial(
 
 
 def controls(results: Results) -> Iterator[Table]:
-    """With a first pass of its own, HOSDP without its layers is the biaffine parser."""
+    """Test each GNN against the same parser without messages.
+
+    When HOSDP refines a separately trained parser, that control is the parser itself, `biaffine`.
+    """
     rivals = {
         variant: "hosdp-no-layers" if results.is_joint(variant) else "biaffine"
         for variant in HOSDP + VANILLA
@@ -61,7 +65,7 @@ def controls(results: Results) -> Iterator[Table]:
 
 
 def orphans(results: Results) -> Iterator[Table]:
-    """The graphs scored as if `semstr` had converted them and the gold."""
+    """Score the runs as if the converter `semstr` had rewritten both their graphs and the gold."""
     rows: list[list[str | Cell]] = []
     for corpus, split in results.splits(final=True):
         converted = [with_orphans(sentence) for sentence in split.sentences]

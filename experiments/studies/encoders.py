@@ -31,7 +31,8 @@ PRETRAINED = {
 IWPT = {
     "inputs": {
         "transformer": "FacebookAI/roberta-base",
-        # The embeddings are a third of its weights, and most of their rows never occur.
+        # 0 freezes only the embeddings. They are a third of the weights, and most of their rows are
+        # never used.
         "frozen_layers": 0,
         "words": False,
         "tags": False,
@@ -54,7 +55,7 @@ IWPT = {
 
 
 def from_text(results: Results) -> Iterator[Table]:
-    """Scored as the IWPT 2021 shared task's official script does."""
+    """The scores of parsing raw text, as the IWPT 2021 shared task's official script gives them."""
     rows: list[list[str | Cell]] = []
     for corpus, split in results.splits():
         for variant in results.variants:

@@ -10,8 +10,9 @@ from sdp_gnn.experiments.runner.views.scores import WHOLE
 from sdp_gnn.experiments.studies import comparison
 
 COLUMNS = [(name, test) for name in ("dm", "pas", "psd") for test in ("test.id", "test.ood")]
-# Table 1 of E-GNN's paper for `lbp` and `egnn`, which read BERT, and of HOSDP's for the others.
-# The inputs are those of the preset `paper` unless the name gives others.
+# Published LF, in the order of COLUMNS. `lbp` and `egnn`, which read BERT, are from Table 1 of
+# E-GNN's paper, and the others from Table 1 of HOSDP's. The inputs are those of the preset `paper`,
+# except that a name ending in /basic has only words and tags.
 LF = {
     "biaffine": (93.7, 88.9, 93.9, 90.6, 81.0, 79.4),
     "mfvi": (94.0, 89.7, 94.1, 91.3, 81.4, 79.6),
@@ -50,7 +51,7 @@ def headline(results: Results) -> Iterator[Table]:
 
 
 def sizes(results: Results) -> Iterator[Table]:
-    """HOSDP's Table 2, and a little more."""
+    """The sizes of the corpora, as in HOSDP's Table 2, with a few more columns."""
     rows: list[list[str | Cell]] = []
     for corpus in results.corpora:
         for split in corpus.splits.values():

@@ -18,7 +18,7 @@ BARS = {"best/LF": "Best dev LF", "total/seconds": "Seconds", "total/parameters"
 
 
 def dashboard(study: Study, *, entity: str, project: str) -> Any:
-    """The study's group of runs. A variant's seeds share a name, and so are drawn as one band."""
+    """A workspace for the study's runs. A variant's seeds share a name, so they form one band."""
     sections = {"Report": [panels.MediaBrowser(title=study.question, media_keys=["report"])]}
     if study.variants:
         sections |= _run_sections(study)

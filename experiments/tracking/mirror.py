@@ -1,4 +1,4 @@
-"""Mirroring a run in W&B. metrics.jsonl and result.json stay the record."""
+"""Mirroring a run in W&B. The copy is for viewing: we read only metrics.jsonl and result.json."""
 
 import json
 import os
@@ -23,8 +23,9 @@ from sdp_gnn.models.loading import load
 from sdp_gnn.models.storage import folder as storage
 from sdp_gnn.models.storage.files import LICENCES
 
-IDS = Path("wandb", "ids.json")  # the folder's W&B run in each group
-PICTURES = ("best/parse_1", "best/parse_2", "best/parse_3")  # in one list, sizes must match
+IDS = Path("wandb", "ids.json")  # maps each W&B group to the id of this folder's run in it
+# Each picture has its own key, because W&B wants the images in one list to have the same size.
+PICTURES = ("best/parse_1", "best/parse_2", "best/parse_3")
 _PICTURE_WORDS = 12
 
 
@@ -34,7 +35,7 @@ class Mirror:
         self._stages: set[str] = set()
 
     def log(self, record: Record) -> None:
-        """Called with each line of metrics.jsonl. Earlier stages get their name as a prefix."""
+        """Log a line of metrics.jsonl. The keys of an earlier stage get its name as a prefix."""
         if (run := self.session.run) is None:
             return
         stage = record["stage"]
@@ -55,7 +56,7 @@ class Mirror:
         device: str = "auto",
         backend: str = "auto",
     ) -> None:
-        """Called once the best model is in the run folder. It parses dev unless given `parses`."""
+        """Log the results once the best model is saved. Dev is parsed unless `parses` are given."""
         if (run := self.session.run) is None:
             return
         with self.session.guard():
@@ -73,7 +74,7 @@ class Mirror:
                 run.log_artifact(self._artifact(f"{self.config.parser}-{run.id}", result))
 
     def _pictures(self, gold: Sequence[Sentence], parses: Sequence[Sentence]) -> dict[str, Any]:
-        """The same sentences in every run on this dev set, with their mistakes marked."""
+        """Draw three parses with their mistakes. Every run on this dev set shows the same three."""
         import wandb
 
         order = sorted(range(len(gold)), key=lambda index: abs(len(gold[index]) - _PICTURE_WORDS))
@@ -95,7 +96,8 @@ class Mirror:
 
 
 def _label_table(gold: Sequence[Sentence], parses: Sequence[Sentence], *, with_text: bool) -> Any:
-    """After its colon, a label of enhanced UD may repeat words of the sentence."""
+    """Scores by label. Without `with_text`, each label is cut at its first colon, since the rest of
+    an enhanced UD label may be a word of the corpus."""
     import wandb
 
     groups: defaultdict[str, Counts] = defaultdict(Counts)

@@ -35,7 +35,9 @@ def is_disabled(config: "WandbConfig") -> bool:
 def choose_mode(config: "WandbConfig") -> str | None:
     """None leaves it to W&B's own settings: online, unless the user has run `wandb offline`."""
     asked = _asked(config)
-    if asked != "disabled":  # W&B sends crash reports even offline, and reads its variables once
+    # W&B sends crash reports even when offline. It reads its variables only once, so this must be
+    # set before it is imported.
+    if asked != "disabled":
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     if asked in ("disabled", "offline"):
         return asked
@@ -61,7 +63,7 @@ class Session:
     def guard(self) -> Iterator[None]:
         try:
             yield
-        except Exception as error:  # nothing that W&B raises is worth a training run
+        except Exception as error:  # no failure of W&B may end a training run
             logger.warning("W&B failed (%s: %s). Going on without it.", type(error).__name__, error)
             self.close(exit_code=1)
 
@@ -74,7 +76,7 @@ class Session:
 
 @contextmanager
 def open_session(folder: Path, config: "WandbConfig", /, **arguments: Any) -> Iterator[Session]:
-    """W&B's files go under `folder`/wandb. `arguments` are more of `wandb.init`'s."""
+    """Start a W&B run with its files in `folder`/wandb. `arguments` are passed to `wandb.init`."""
     session, mode = Session(), choose_mode(config)
     if mode != "disabled":
         with session.guard():
@@ -91,7 +93,8 @@ def _start(folder: Path, config: "WandbConfig", mode: Any, arguments: dict[str, 
     offline = mode == "offline"
     import wandb
 
-    arguments.setdefault("id", secrets.token_hex(6))  # or WANDB_RUN_ID would name the caller's run
+    # Without an id of our own, W&B would take WANDB_RUN_ID, which names the caller's run.
+    arguments.setdefault("id", secrets.token_hex(6))
     folder.mkdir(parents=True, exist_ok=True)
     run = wandb.init(
         dir=str(folder),

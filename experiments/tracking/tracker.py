@@ -1,4 +1,4 @@
-"""metrics.jsonl: a line for each epoch of each stage."""
+"""metrics.jsonl, which gets a line whenever a stage of training scores dev."""
 
 import json
 import logging
@@ -29,7 +29,7 @@ def read_metrics(folder: Path) -> list[Record]:
 
 
 class Tracker:
-    """With no folder it records nothing, as all processes but the leader should."""
+    """Writes metrics.jsonl. Under `torchrun`, only the leader gives it a folder to write in."""
 
     def __init__(self, folder: Path | None, mirror: Callable[[Record], None] | None = None) -> None:
         self.folder, self.mirror = folder, mirror
@@ -51,7 +51,8 @@ class Tracker:
 
 def _summary(record: Record) -> str:
     parts = [f"loss {record['train/loss']:.4f}"] if record["epoch"] else []
-    own = [key for key in record if key.count("/") == 2] or list(record)  # by task, if several
+    # With several tasks, show each one's own figures, dev/TASK/NAME, in place of their means.
+    own = [key for key in record if key.count("/") == 2] or list(record)
     for key in (key for key in own if key.endswith("/LF")):
         prefix = key.removesuffix("LF")
         lf, lp, lr = (100 * record[prefix + name] for name in ("LF", "LP", "LR"))

@@ -1,4 +1,4 @@
-"""Training sentences as people type them, which edited corpora lack."""
+"""Respelling training sentences as people type them, since edited corpora lack such spellings."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -14,7 +14,8 @@ _TYPESET = {"``": "“", "''": "”", "--": "—", "...": "…"}
 _DASHES = ("–", "—", "--")
 _STOPS = (".", "?", "!")
 _ARTICLES = ("the", "a", "an")
-# Each change's share of the sentences, as a multiple of train.augment. The last three seldom apply.
+# How often a change is tried, as a multiple of train.augment. The last three are tried more often
+# because few sentences have anything that they could change.
 _RATES = {"capitals": 0.4, "orders": 4, "hyphens": 4, "curly-quotes": 4}
 
 
@@ -23,7 +24,7 @@ def in_lower_case(sentence: Sentence) -> Sentence:
 
 
 def in_capitals(sentence: Sentence) -> Sentence:
-    """A name's lemma is in capitals too, and the other lemmas stay."""
+    """Put the words in capitals, and also the lemmas that have a capital letter, such as names."""
     tokens = (
         t._replace(
             form=t.form.upper(),
@@ -35,12 +36,12 @@ def in_capitals(sentence: Sentence) -> Sentence:
 
 
 def as_typed(sentence: Sentence, dash: str = "--") -> Sentence:
-    """Straight quotes, three dots, and this for a dash."""
+    """Use straight quotes, three dots for an ellipsis, and `dash` for every dash."""
     return _respelt(sentence, lambda word: dash if word in _DASHES else word.translate(_TYPED))
 
 
 def as_typeset(sentence: Sentence) -> Sentence:
-    """Curly apostrophes, and long dashes."""
+    """Use curly apostrophes and quotes, long dashes, and one character for an ellipsis."""
     return _respelt(
         sentence,
         lambda word: "—" if word in _DASHES else _TYPESET.get(word, word).replace("'", "’"),
@@ -48,7 +49,7 @@ def as_typeset(sentence: Sentence) -> Sentence:
 
 
 def with_curly_quotes(sentence: Sentence) -> Sentence:
-    """Quotes and apostrophes as the English segmenter spells them."""
+    """Spell straight quotes and apostrophes as the English segmenter does, with curly ones."""
     marks = iter("“”" * len(sentence))
     tokens = (
         t._replace(form=next(marks), lemma=None) if t.form == '"' else t for t in sentence.tokens
@@ -57,7 +58,7 @@ def with_curly_quotes(sentence: Sentence) -> Sentence:
 
 
 def without_final_stop(sentence: Sentence) -> Sentence:
-    """A stop that heads anything, or that a comment or extra row may refer to, stays."""
+    """Drop a final stop, unless a word depends on it or an extra CoNLL-U row may refer to it."""
     last = len(sentence)
     sources = {str(edge.head) for edge in sentence.edges} | {t.tree_head for t in sentence.tokens}
     if (
@@ -71,7 +72,10 @@ def without_final_stop(sentence: Sentence) -> Sentence:
 
 
 def as_terse_order(sentence: Sentence) -> Sentence:
-    """An English order without its articles, as in "Store leftovers in fridge"."""
+    """Drop articles from an English imperative, as in "Store leftovers in fridge".
+
+    For variety, a sentence of odd length loses all its articles, and any other only the first.
+    """
     if sentence.tokens[0].tag != "VB":
         return sentence
     found = [word for word, form in enumerate(sentence.forms, start=1) if form in _ARTICLES]
@@ -79,7 +83,7 @@ def as_terse_order(sentence: Sentence) -> Sentence:
 
 
 def with_joined_hyphens(sentence: Sentence) -> Sentence:
-    """`well - known` as one word, which has the labels of its last part."""
+    """Join `well - known` into one word, which takes the labels of its last part."""
     tokens, gone = list(sentence.tokens), set()
     for index in range(1, len(tokens) - 1):
         left, hyphen, right = tokens[index - 1 : index + 2]
@@ -94,7 +98,10 @@ def with_joined_hyphens(sentence: Sentence) -> Sentence:
 def augment(
     sentences: Sequence[Sentence], *, share: float, kinds: Collection[str], seed: int
 ) -> list[Sentence]:
-    """Each change is made to about `share` of the sentences, independently of the others."""
+    """Try each of the `kinds` of change on a random `share` of the sentences, scaled by `_RATES`.
+
+    The changes are drawn independently, so one sentence may get several.
+    """
     random = Random(seed)
     changes: dict[str, Callable[[Sentence], Sentence]] = {
         "typeset": as_typeset,
@@ -122,9 +129,10 @@ def _respelt(sentence: Sentence, spell: Callable[[str], str]) -> Sentence:
 
 
 def _without(sentence: Sentence, gone: set[int]) -> Sentence:
-    """Less these words and their edges, in every layer. A span keeps the words that are left.
+    """Remove the words at the positions `gone` from every layer, together with their edges.
 
-    The sentence stays whole if the tree, or a row that is no word, needs them.
+    A span shrinks to the words that are left. The sentence is returned unchanged if a remaining
+    word has a removed one as its head in the tree, or if the sentence has extra CoNLL-U rows.
     """
     needed = {token.tree_head for word, token in enumerate(sentence.tokens, 1) if word not in gone}
     if not gone or sentence.extras.extra_rows or needed & set(map(str, gone)):

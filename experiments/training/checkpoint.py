@@ -1,4 +1,4 @@
-"""All that an interrupted stage needs to go on, in one file."""
+"""The checkpoint: one file with all that an interrupted stage of training needs to go on."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -42,7 +42,7 @@ def write_checkpoint(folder: Path, updater: Updater, progress: Progress) -> None
 
 
 def read_checkpoint(folder: Path, updater: Updater) -> Progress:
-    """Put the weights and the optimiser back, if there is a checkpoint."""
+    """Restore the weights and the optimiser's state from the folder's checkpoint, if it has one."""
     if not (folder / CHECKPOINT).exists():
         return Progress()
     try:

@@ -13,42 +13,45 @@ class TrainConfig:
     seed: int = at_least(0, default=1)
     """The random seed. `--seed` is short for it."""
     epochs: int | None = at_least(1, default=None, at_most=10**6)
-    """`--epochs` is short for it. By default it [follows the corpus's
-    size](training.md#how-long-a-run-takes)."""
+    """The number of passes over the training data. `--epochs` is short for it. By default it
+    [follows the corpus's size](training.md#how-long-a-run-takes)."""
     evaluate_every: int | None = at_least(1, default=None)
-    """The epochs between dev scores. By default a run is scored at most 20 times."""
+    """Score dev once in this many epochs. By default dev is scored after every epoch if you set
+    `epochs`, and otherwise at most 20 times."""
     max_steps: int | None = at_least(1, default=None)
     """Stop after this many updates."""
     patience: int = at_least(1, default=8)
-    """Stop after this many dev scores without a gain."""
+    """Stop when dev has been scored this many times in a row without a gain."""
     choose_by: str = one_of("all", "graphs")
-    """Keep the epoch with the best mean dev score of `all` heads, or with the best LF of the
-    `graphs`."""
+    """Which epoch's model is kept. With `all` it is the one with the best mean dev score over all
+    heads, and with `graphs` the one with the best dev LF."""
     batch_tokens: int = at_least(1, default=700)
-    """The words in a batch, or the subwords with a transformer, padding included."""
+    """The size of a batch in words, padding included. With a transformer, subwords are counted."""
     accumulate: int = at_least(1, default=1)
-    """The batches in one update."""
+    """The number of batches whose gradients are summed for one update."""
     batch_megabytes: float | None = at_least(1, default=None)
-    """A batch that would need more memory is run in pieces, with the same update. By default it is
-    400 on a CPU, and a quarter of a GPU's memory."""
+    """A batch that would need more megabytes of memory than this is run in pieces, which gives the
+    same update. The default is 400 on a CPU, and a quarter of the memory on a GPU."""
     max_length: int = at_least(1, default=150)
-    """Leave out training sentences with more words. Dev is never filtered."""
+    """Leave out training sentences with more words than this. Dev is never filtered."""
     max_sentences: int | None = at_least(1, default=None)
-    """Train on a fixed random subset of each corpus."""
+    """Train on only this many sentences of each corpus. They are drawn at random, and are the same
+    for every seed."""
     repeats: list[int] = field(default_factory=list)
     """How often each corpus is seen in an epoch, in the order of `--train`, as in `[1,4]`. By
     default each is seen once."""
     exclude_gold: bool = True
-    """Let `--exclude` remove sentences from the labelled corpora too, and not only from a teacher's
-    text."""
+    """Remove the sentences of the `--exclude` files from the labelled corpora too. If it is false,
+    they are removed only from the `--unlabelled` text."""
     teach_corpora: bool = True
-    """Let a teacher give each corpus the layers that it lacks."""
+    """With a `--teacher` and several corpora, let the teacher add to each corpus the layers that it
+    lacks."""
     optimizer: str = one_of("adamw", "adam")
-    """The optimiser."""
+    """The optimiser. `adamw` applies the weight decay apart from the gradient."""
     learning_rate: float = at_least(0, default=3e-3)
-    """The peak rate."""
+    """The learning rate at its peak, which is the end of the warm-up."""
     transformer_learning_rate: float = at_least(0, default=2e-4)
-    """The transformer's peak rate."""
+    """The peak learning rate for the weights of a pretrained transformer."""
     beta1: float = fraction(0.9)
     """Adam's first beta."""
     beta2: float = fraction(0.98)
@@ -58,34 +61,40 @@ class TrainConfig:
     weight_decay: float = at_least(0, default=0.05)
     """The weight decay."""
     clip: float = at_least(0, default=5.0)
-    """The largest norm of a gradient. With 0 it is not clipped."""
+    """Scale the gradient down if its norm is above this. With 0 it is never clipped."""
     schedule: str = one_of("linear", "exponential")
-    """After the warm-up the rate falls in a line to zero, or exponentially."""
+    """How the learning rate falls after the warm-up: linearly to zero, or exponentially."""
     warmup: float = fraction(0.03)
-    """The share of the updates over which the rate rises."""
+    """The share of all updates over which the learning rate rises to its peak."""
     decay_rate: float = fraction(0.75)
-    """The exponential schedule multiplies the rate by this much in `decay_steps` updates."""
+    """The exponential schedule multiplies the learning rate by this factor over each `decay_steps`
+    updates."""
     decay_steps: int = at_least(1, default=5000)
-    """The exponential schedule's number of updates."""
+    """The number of updates over which the exponential schedule applies `decay_rate` once."""
     loss_mean: str = one_of("words", "items")
-    """Divide each loss by the number of words, or by its own items, which are pairs or edges."""
+    """How the losses are averaged. `words` divides each by the number of words in the update.
+    `items` divides each by the number of things that it scores: word pairs for the edge loss, and
+    gold edges for the label loss."""
     precision: str = one_of("auto", "fp32", "bf16")
-    """`auto` takes bf16 where the hardware has instructions for it."""
+    """The floating-point type that training computes in. `auto` takes bf16 where the hardware has
+    instructions for it, and otherwise fp32."""
     augment: float = fraction(0.0)
-    """The share of training sentences that get each of `augment_kinds`. The kinds that seldom apply
-    are tried four times as often, and capitals less than half as often."""
+    """The share of the training sentences on which each of `augment_kinds` is tried. `orders`,
+    `hyphens` and `curly-quotes` change few sentences, so they are tried four times as often.
+    `capitals` is tried 0.4 times as often."""
     augment_kinds: list[str] = some_of(
         "typeset", "typed", "no-stop", "lower", "orders", "hyphens", "curly-quotes", "capitals"
     )
-    """The changes, in order: typeset quotes and dashes, typed ones, no final stop, lower case,
-    English orders without their articles, hyphenated words joined, curly quotes for straight ones,
-    and capitals."""
+    """The changes that `augment` makes. `typeset` writes curly quotes and long dashes, and `typed`
+    straight quotes and hyphens. `no-stop` drops the final stop. `lower` and `capitals` change the
+    case of the whole sentence. `orders` drops articles from English imperatives. `hyphens` joins
+    the parts of a hyphenated word, and `curly-quotes` turns straight quotes into curly pairs."""
     segmenter: str = one_of("auto", "english", "none", "transformer")
-    """`auto` [learns a segmenter](text.md) if the corpus has its text, and `transformer` learns a
-    slower and better one. `english` takes the bundled one, and `none` leaves the model with
-    rules."""
+    """How the model splits raw text into sentences and words. `auto` [learns a segmenter](text.md)
+    if the corpus has its raw text, and `transformer` learns a slower and better one. `english`
+    takes the bundled model's segmenter. With `none`, the model splits text by simple rules."""
     checkpoint_seconds: float = at_least(0, default=120.0)
-    """How often a checkpoint is written within an epoch."""
+    """The seconds between checkpoints. One is also written whenever dev is scored."""
 
 
 @dataclass

@@ -29,7 +29,9 @@ from sdp_gnn.models.storage.description import DEFAULT_TASK
 logger = logging.getLogger(__name__)
 
 TASK_NAME = re.compile(r"[A-Za-z][\w-]*")
-MAX_REPEATED = 0.2  # of dev's words. Short sentences recur in any corpus.
+# Warn if more than this share of dev's words is in sentences that the training data has too. Some
+# overlap is normal, since short sentences recur in any corpus.
+MAX_REPEATED = 0.2
 
 Source = str | Path | Iterable[str | Path] | Iterable[Sentence]  # one corpus
 Sources = Source | Mapping[str, Source]
@@ -37,7 +39,10 @@ Splits = dict[str, Split]  # by task
 
 
 def by_task(train: Sources, dev: Sources) -> tuple[Mapping[str, Source], Mapping[str, Source]]:
-    """Each name once on both sides, in the order of `train`."""
+    """Name the training and dev corpora by their tasks, and check that the names pair up.
+
+    A task is a corpus's name, as in `--train dm=FILE`. A corpus without one gets DEFAULT_TASK.
+    """
     named: Mapping[str, Source] = train if isinstance(train, Mapping) else {DEFAULT_TASK: train}
     for name in named:
         if not isinstance(name, str) or not TASK_NAME.fullmatch(name):
@@ -60,7 +65,7 @@ def read_split(
             if isinstance(item, Sentence):
                 found.append(item)
                 continue
-            # A faulty dev sentence counts, as having no edges.
+            # A faulty dev sentence is kept without its edges, so that it is still scored.
             own = list(read(item, skip_invalid=skip_invalid, salvage=role != "training"))
             found += own
         return found
@@ -75,7 +80,10 @@ def read_split(
 
 
 def check_corpus(task: str, train: Split, dev: Split) -> None:
-    """The files of one task must all have graphs or none, and of one formalism."""
+    """Check that a task's files all have graphs of one formalism, unless it trains no graph.
+
+    It also warns if dev repeats much of the training data.
+    """
     files: dict[tuple[str, str], list[Sentence]] = {}
     for role, split in (("training", train), ("dev", dev)):
         for sentence in split.sentences:
@@ -110,6 +118,7 @@ def check_corpus(task: str, train: Split, dev: Split) -> None:
 
 
 def _is_one_formalism(first: Sequence[Sentence], second: Sequence[Sentence]) -> bool:
+    """Whether both have the same known representation, or else largely the same edge labels."""
     if (kind := known_representation(first)) and kind == known_representation(second):
         return True
     a, b = ([e.label for s in own for e in s.edges if e.head != ROOT] for own in (first, second))
@@ -118,7 +127,10 @@ def _is_one_formalism(first: Sequence[Sentence], second: Sequence[Sentence]) -> 
 
 
 def select_training(split: Split, config: RunConfig, held_out: Container[str] = ()) -> Split:
-    """Leave out what is too long or is `held_out`. A random subset is the same for any seed."""
+    """Drop the sentences that are too long or `held_out`, and keep at most train.max_sentences.
+
+    `held_out` has sentences as `bare_text` gives them. The subset is the same for every seed.
+    """
     sentences, limit = split.sentences, config.train.max_length
     kept = [index for index, sentence in enumerate(sentences) if 0 < len(sentence) <= limit]
     has_graphs = any(map(pair_labels, sentences))
@@ -142,8 +154,11 @@ def select_training(split: Split, config: RunConfig, held_out: Container[str] = 
 
 
 def fit_to_columns(config: RunConfig, train: Splits, dev: Splits, *, fixed: bool) -> RunConfig:
-    """Turn off the inputs and outputs that the training data cannot feed, unless they are `fixed`
-    by a model to start from."""
+    """Turn off the inputs and outputs whose columns the training data lacks.
+
+    `fixed` means that a starting model has decided them. Then none is turned off, and a missing
+    input column is an error.
+    """
     inputs, outputs = replace(config.inputs), replace(config.outputs)
     for column in ("tags", "lemmas", "frames"):
         present = [has_column(split.sentences, column[:-1]) for split in train.values()]
@@ -158,14 +173,20 @@ def fit_to_columns(config: RunConfig, train: Splits, dev: Splits, *, fixed: bool
 
 
 def tags_repeat_upos(train: Splits) -> bool:
-    """As in a treebank without XPOS, where a tag head would only be a second UPOS head."""
+    """Whether every tag is just the UPOS, as in a treebank without XPOS.
+
+    A tag head would then only be a second UPOS head.
+    """
     tokens = (token for split in train.values() for s in split.sentences for token in s.tokens)
     return all(token.tag == token.upos for token in tokens)
 
 
 def digest(split: Split) -> str:
-    """Of all that a run can learn from: equal for the same words, text and layers, however their
-    file is named or packed."""
+    """A hash of all that a run can learn from: the words, the text and every layer.
+
+    It does not depend on the file's name or compression. Stored runs are found by it, so a change
+    to it needs a migration.
+    """
     sentences = split.sentences
     words = [
         (

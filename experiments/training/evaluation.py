@@ -1,4 +1,4 @@
-"""Each head's scores on gold sentences, taken as they are."""
+"""Scoring each head of a model on gold sentences, none of which is filtered out."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from sdp_gnn.models.inputs import blind
 from sdp_gnn.models.model import Model
 from sdp_gnn.models.storage.description import Heads
 
-SCORE = "score"  # the mean of each head's first figure
+SCORE = "score"  # the key of the mean, over the heads, of each head's main figure
 
 
 class Split(NamedTuple):
@@ -26,7 +26,7 @@ class Split(NamedTuple):
 
 class Evaluation(NamedTuple):
     figures: Figures
-    heads: Heads  # each as it decodes best
+    heads: Heads  # each with the decoding, such as the threshold, that scored best
 
 
 class NonFiniteScoreError(Exception):
@@ -34,7 +34,12 @@ class NonFiniteScoreError(Exception):
 
 
 def evaluate(model: Model, task: str, split: Split) -> Evaluation:
-    """The task's heads whose layers the split has. A sentence too long to parse counts too."""
+    """Score those of the task's heads whose layers the split has.
+
+    The network runs once. Each head's scores are decoded by all its variants, such as a range of
+    thresholds, and the best variant counts. A sentence that is too long to parse is scored too, as
+    one with no predictions.
+    """
     gold, description = split.sentences, model.description
     own = {name: head for name, head in description.heads_of(task).items() if head.is_in(gold)}
     variants = {head.layer: head.variants(model.config) for head in own.values()}
@@ -71,7 +76,11 @@ def evaluate(model: Model, task: str, split: Split) -> Evaluation:
 
 
 def labelling_once(scores: EdgeScores) -> EdgeScores:
-    """Most pairs are edges under several thresholds, and their labels cost more than decoding."""
+    """Cache the label scores of each word pair.
+
+    Most predicted edges are the same under several thresholds, and scoring their labels again for
+    each threshold would cost more than the decoding.
+    """
     rows = np.full(scores.logits.shape, -1)  # each pair's place in `known`
     known: list[np.ndarray] = []
 
@@ -86,12 +95,15 @@ def labelling_once(scores: EdgeScores) -> EdgeScores:
 
 
 def named(layer: str, figures: Figures) -> Figures:
-    """The graph's figures keep their names, as LF does. The others are such as tags_accuracy."""
+    """Prefix each figure with its layer, as in tags_accuracy. The graph's, such as LF, get none."""
     return {key if layer == GRAPH else f"{layer}_{key}": value for key, value in figures.items()}
 
 
 def summarise(by_task: Mapping[str, Evaluation]) -> Figures:
-    """Each figure's mean over the tasks that have it; and if there are several, TASK/FIGURE."""
+    """Average each figure over the tasks that have it.
+
+    With several tasks, each task's own figures are added under the keys TASK/FIGURE.
+    """
     each = {task: evaluation.figures for task, evaluation in by_task.items()}
     keys = dict.fromkeys(key for figures in each.values() for key in figures)
     mean = {key: fmean(own[key] for own in each.values() if key in own) for key in keys}

@@ -25,14 +25,15 @@ from sdp_gnn.models.storage.places import locate
 logger = logging.getLogger(__name__)
 
 RATES = {"train.learning_rate": 1e-3, "train.transformer_learning_rate": 1e-4, "train.warmup": 0.1}
-# Settings that follow the new run's data and defaults, whatever the starting model had.
+# These settings are not inherited from the starting model: they follow the new run's defaults.
 _OWN = (
     *("outputs.relative_weight", "outputs.universal", "outputs.rolesets", "outputs.share"),
     "decoding.fit_threshold",
 )
-# These do too where they are off, since the starting model's corpus may have lacked the column.
+# These are inherited only if they are on. If one is off, the reason may only be that the starting
+# model's corpus lacked the column.
 _COLUMNS = ("outputs.frames", "outputs.tags", "outputs.lemmas")
-# Settings that leave the meaning of the weights as it is.
+# Changing a setting that ends in one of these leaves the old weights valid.
 _HARMLESS = (
     *("dropout", "fine_tune", "frozen_layers", "min_count", "transformer_window"),
     *("edge_weight", "noise", "n_folds", "matrix_products", "candidates_per_word"),
@@ -42,11 +43,13 @@ _PARSER = ("parser", "scorer.", "second_order.", "hosdp.", "egnn.", "plugin.")
 
 
 def model_digest(name: str | Path) -> str:
-    """Of the weights alone, which an export leaves as they are."""
+    """A hash of the model's weights alone, so that exporting the model does not change it."""
     return checksum(encode_tensors(read_model(locate(name)).weights))
 
 
 class Start:
+    """The model that `--init` names, and the choice of which of its heads the new model keeps."""
+
     def __init__(self, name: str | Path) -> None:
         model = load(name, device="cpu", backend="torch")
         self.name, self.description = str(name), model.description
@@ -57,11 +60,11 @@ class Start:
         self.vectors = self._weights.get(VECTOR_TABLE)
         words = model.network.encoder.transformer
         self.transformer: Any = words and words.network
-        self.heads: dict[str, Head] = {}  # those that go on, under their new names
+        self.heads: dict[str, Head] = {}  # the kept heads, under their names in the new model
         self._old_names: dict[str, str] = {}
 
     def match(self, config: ModelConfig, corpora: Mapping[str, Sequence[Sentence]]) -> None:
-        """Choose the heads that each corpus goes on from, and say so."""
+        """Choose, for each corpus, the heads of the starting model to keep, and log the choice."""
         changed = [
             key
             for key, value in flatten(asdict(config)).items()
@@ -83,7 +86,8 @@ class Start:
                     fits = not reshaped
                 else:
                     fits = not {"outputs.hidden_width", f"outputs.{head.kind}"} & set(changed)
-                # A head goes on with its own formalism, and a shared one with any corpus.
+                # A head is kept for a corpus of its own formalism. One that corpora may share, such
+                # as a tagger, is kept for any corpus that has its layer.
                 follows = name in own and share >= MIN_KNOWN_SHARE
                 joins = shares and head.is_shared and head.is_in(sentences)
                 if fits and (follows or joins) and head.known_share(sentences) >= MIN_KNOWN_SHARE:
@@ -100,7 +104,10 @@ class Start:
             logger.info("%s: keeping the encoder of %s, %s.", task, self.name, action)
 
     def graft(self, network: Network, *, is_vanilla: bool) -> None:
-        """Copy the kept weights. `is_vanilla`: the network is HOSDP's first pass."""
+        """Copy the kept weights into `network`.
+
+        `is_vanilla` says that the network is HOSDP's separately trained first-pass parser.
+        """
         own_first_pass = is_vanilla and any(name.startswith("vanilla.") for name in self._weights)
         prefix = "vanilla." * own_first_pass
         kept = {"encoder.": "encoder."}
@@ -114,8 +121,11 @@ class Start:
 
 @torch.no_grad()
 def _grow(new: Tensor, old: Tensor, name: str) -> None:
-    """The grown model parses as the old one did: a new input starts as the unknown one, and a new
-    class as the mean of the old, whose score is never the highest."""
+    """Copy `old` into `new`, which may have room for more vocabulary items or classes.
+
+    The grown model parses as the old one did. A new item starts with the unknown item's embedding.
+    A new class starts as the mean of the old classes, so its score is never the highest.
+    """
     for axis, size in enumerate(new.shape):
         if n_added := size - old.shape[axis]:
             one = old[[UNKNOWN_ID]] if name.startswith("encoder.") else old.mean(axis, keepdim=True)

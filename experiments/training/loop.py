@@ -32,18 +32,18 @@ from sdp_gnn.models.model import Model
 logger = logging.getLogger(__name__)
 
 MIN_CANDIDATE_RECALL = 0.98
-CLIMBING = 0.002  # the least gain in that recall, from one dev score to the next, that counts
+CLIMBING = 0.002  # the candidates' recall is still improving if it gains this between dev scores
 
 
 @dataclass
 class Loop:
-    """`run` leaves the model of the best epoch in `folder`, and goes on from any checkpoint."""
+    """`run` trains the model from any checkpoint, and saves its best epoch in `folder`."""
 
     stage: str
     folder: Path
     model: Model
     config: TrainConfig
-    examples: Sequence[Sequence[Example]]  # of each task
+    examples: Sequence[Sequence[Example]]  # a sequence for each task
     dev: Mapping[str, Split]
     tracker: Tracker
     team: Team
@@ -60,7 +60,8 @@ class Loop:
         self._checkpointed = time.perf_counter()
 
     def run(self, *, from_epoch_0: bool = False) -> Progress:
-        """`from_epoch_0`: the model as it starts is kept unless an epoch beats it."""
+        """With `from_epoch_0`, the starting model is scored first, and kept unless an epoch beats
+        it."""
         progress, every = self.progress, self.config.evaluate_every or 1
         self.tracker.rewind(self.stage, step=progress.step if progress.best else -1)
         if from_epoch_0 and not progress.best:
@@ -81,7 +82,7 @@ class Loop:
         return progress
 
     def plan(self, epoch: int) -> list[list[list[Example]]]:
-        """The epoch's updates, each of some batches. A batch is of one task."""
+        """The epoch's examples as [update, batch, example]. No batch mixes tasks."""
         config, size = self.config, self.config.accumulate
         seed = f"{config.seed}/{epoch}"
         batches = [
@@ -126,7 +127,8 @@ class Loop:
         by_task = self.team.from_leader(self.evaluate)
         scores, best = summarise(by_task), progress.best
         key = "LF" if self.config.choose_by == "graphs" and "LF" in scores else SCORE
-        # Patience starts once the model finds any edge.
+        # While the best LF is 0, each epoch counts as a gain, so patience is not used up before the
+        # model finds its first edge.
         if not best or best.get("LF") == 0 or scores[key] > best[key]:
             progress.best, progress.best_epoch = scores, epoch
             self.team.from_leader(

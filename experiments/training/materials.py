@@ -1,4 +1,4 @@
-"""What all the models of a run are built from."""
+"""The vocabularies, heads, word vectors and transformer that a run's models are built from."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -79,7 +79,7 @@ class Materials:
                 name = f"{task}/{kind}"
                 old = start.heads.get(name) if start else None
                 if head.is_wanted(config, sentences):
-                    if head.is_shared and config.outputs.share:  # with an earlier corpus's
+                    if head.is_shared and config.outputs.share:  # reuse an earlier corpus's head
                         alike = (x for x, own in heads.items() if own.kind == kind)
                         suited = (
                             x for x in alike if heads[x].known_share(sentences) >= MIN_KNOWN_SHARE
@@ -103,7 +103,7 @@ class Materials:
         )
 
     def check(self, placement: Placement) -> None:
-        """Settings that cannot make a model should fail before a folder is touched."""
+        """Build the model once, so that bad settings fail before the run folder is touched."""
         if self._outline:
             device, inputs = choose_device(placement.device), self.config.inputs
             probe(

@@ -1,4 +1,4 @@
-"""What the run.json of an earlier format meant, in today's terms."""
+"""Reading the run.json and the checkpoint of a run that was stored in an earlier format."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ from sdp_gnn.models.storage import migrations
 from sdp_gnn.models.storage.folder import read_model
 from sdp_gnn.models.storage.places import locate
 
-# The settings that each format lacks, with the values that say what its runs did.
+# For each format, the settings that the next one added, with the values that reproduce its runs.
 _TRAIN: dict[int, dict[str, Any]] = {
     1: {"evaluate_every": None, "augment": 0.0, "segmenter": "auto"},
     2: {
@@ -29,7 +29,7 @@ _TRAIN: dict[int, dict[str, Any]] = {
 
 
 def migrate_config(config: Mapping[str, Any], format: int) -> dict[str, Any]:
-    """A run's nested settings, with every key of today's."""
+    """Bring a stored run's nested settings up to the current format, adding the keys they lack."""
     train = dict(config["train"])
     for old in range(format, len(_TRAIN) + 1):
         train = _TRAIN[old] | train
@@ -37,7 +37,7 @@ def migrate_config(config: Mapping[str, Any], format: int) -> dict[str, Any]:
 
 
 def old_digest(source: Split | str | Path) -> str:
-    """Of a corpus or a model, as formats 1 and 2 recorded it."""
+    """The digest of a corpus or of a model, computed as formats 1 and 2 computed it."""
     if not isinstance(source, Split):
         stored = read_model(locate(source)).weights
         weights = {name: np.asarray(array, order="C") for name, array in stored.items()}
@@ -54,7 +54,7 @@ def old_digest(source: Split | str | Path) -> str:
 
 
 def checkpoint_progress(metadata: Mapping[str, str]) -> dict[str, Any]:
-    """Formats 1 and 2 kept it beside a checksum."""
+    """The fields of a checkpoint's `Progress`. Formats 1 and 2 kept them under another key."""
     if "progress" in metadata:
         return json.loads(metadata["progress"])
     return json.loads(metadata["sdp-gnn"])["notes"]

@@ -1,4 +1,4 @@
-"""The processes that `torchrun` starts. Without it there is one, and all this costs nothing."""
+"""Coordinating the processes that `torchrun` starts. Without it, the team is one process."""
 
 import os
 from collections.abc import Callable, Iterator

@@ -71,11 +71,13 @@ def train(
     device: str = "auto",
     backend: str = "auto",
 ) -> dict[str, Any]:
-    """`sdp train` as a function. It returns what it writes to result.json.
+    """Train a model as `sdp train` does, and return what is written to result.json.
 
-    A corpus is a file, a list of files or sentences; a dict of corpora trains a head on each.
-    `settings` has dotted keys, and `first_pass` holds HOSDP's graphs for `train` and for `dev`.
-    `vanilla` is a finished biaffine run, which HOSDP takes in place of training the same again.
+    `train` and `dev` are each a file, a list of files or a list of sentences. Give dicts of those,
+    by name, to train a graph head on each corpus. `settings` has dotted keys, such as
+    "train.epochs". `first_pass` holds HOSDP's first-pass graphs for `train` and for `dev`.
+    `vanilla` is the folder of a finished biaffine run, which HOSDP then takes as its first pass
+    instead of training one. The other arguments are the options of `sdp train`.
     """
     folder, asked = Path(out), flatten(settings or {})
     train_sources, dev_sources = corpus.by_task(train, dev)
@@ -92,7 +94,7 @@ def train(
     protect_inputs(folder, [*models, *texts, *excluded])
 
     def configure(*own: Settings, representation: str | None = None) -> RunConfig:
-        """A resumed run goes on under the settings that it recorded, whatever today's defaults."""
+        """A resumed run starts from its recorded settings, and not from the preset."""
         return build_config(
             *([start.settings, RATES] if start and not begun else []),
             {"parser": parser} if parser else {},
@@ -183,7 +185,7 @@ def train(
 
 
 def _sources(train: Splits, dev: Splits) -> dict[str, Any]:
-    """By the names that run.json gives their digests."""
+    """The splits under the names that run.json keeps their digests under, such as "dm dev"."""
     return {
         role if task == DEFAULT_TASK else f"{task} {role}": split
         for role, splits in (("training", train), ("dev", dev))
@@ -196,7 +198,7 @@ def _listed(paths: Paths) -> Sequence[str | Path]:
 
 
 def _origin(config: RunConfig, gold: Splits, **models: str | Path | None) -> dict[str, Any]:
-    """What the model's card says of its run. It names files, and never their folders."""
+    """What the model's card says about its training. Files are named without their folders."""
     defaults, own = asdict(TrainConfig()), asdict(config.train)
     del own["checkpoint_seconds"]
     return {
@@ -236,7 +238,10 @@ def _check_dev(description: Description, dev: Splits) -> None:
 
 
 def _refuse_unread(config: RunConfig, without: RunConfig) -> None:
-    """`without` lacks the settings that the model never reads."""
+    """Refuse a setting that was changed although the model never reads it.
+
+    `without` is the config that results if such settings are left out.
+    """
     plain = flatten(asdict(without))
     for key in (key for key, value in flatten(asdict(config)).items() if value != plain[key]):
         is_input = key.startswith(("inputs.", "train."))

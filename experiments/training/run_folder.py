@@ -1,4 +1,4 @@
-"""The folder of a run: who may write there, and whether it holds the same run."""
+"""A run's folder: locking it, and starting, resuming or replacing the run that it holds."""
 
 import json
 import shutil
@@ -25,25 +25,29 @@ from sdp_gnn.models.storage.files import EXPORTED, FORMAT
 RUN = "run.json"
 RESULT = "result.json"
 STAGES = "stages"
-REPLACEMENT = "replacement"  # where --force trains, until the new run is whole
-# What a run writes, the mark of a finished one first. Other files in the folder are the user's.
+REPLACEMENT = "replacement"  # the subfolder where --force trains, until the new run has finished
+# The files that a run writes. Any others in the folder are the user's. RESULT marks a finished run
+# and is removed first, so that a half-deleted run never looks finished.
 OWN = (RESULT, *storage.PARTS, CHECKPOINT, STAGES, METRICS, RUN)
 # Settings that leave the weights as they are, and so may change on resuming.
 FREE = ("wandb.", "train.checkpoint_seconds")
 
 
 class Begun(NamedTuple):
-    """A run that is to be resumed, as its run.json has it once migrated."""
+    """A run that is to be resumed, as its run.json describes it."""
 
     folder: Path
-    settings: dict[str, Any]  # under dotted keys
-    recorded: dict[str, Any]  # the same, before their migration
+    settings: dict[str, Any]  # under dotted keys, and migrated to the current format
+    recorded: dict[str, Any]  # the same settings as they were stored
     preset: str | None
-    data: dict[str, str]  # digests
-    is_current: bool  # whether those are digests of today's kind
+    data: dict[str, str]  # the digests of what it learns from
+    is_current: bool  # false if an earlier format computed those digests in another way
 
     def as_migrated(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        """A value that the run recorded still means what it meant then."""
+        """Replace each value that is the same as the recorded one by its migrated value.
+
+        So the command that began a run still resumes it after a value has changed its meaning.
+        """
         same = (key for key in self.recorded if settings.get(key, ...) == self.recorded[key])
         return {**settings, **{key: self.settings[key] for key in same}}
 
@@ -66,7 +70,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def find_begun(folder: Path) -> Begun | None:
-    """An unfinished replacement comes before the run that it is to replace."""
+    """The run to resume, if any. An unfinished `--force` run comes before the one it replaces."""
     place = next((each for each in (folder / REPLACEMENT, folder) if (each / RUN).exists()), None)
     if place is None:
         if (folder / storage.DESCRIPTION).exists():
@@ -89,7 +93,10 @@ def find_begun(folder: Path) -> Begun | None:
 def start_run(
     folder: Path, config: RunConfig, preset: str, data: Mapping[str, str], *, force: bool
 ) -> Path:
-    """The folder to train in. A model that is there stays until `replace_run`."""
+    """Write run.json for a new run, and return the folder to train in.
+
+    If `folder` holds a model, that is a subfolder, and the model stays until `replace_run`.
+    """
     existing = _own_paths(folder)
     if existing and not {folder / RUN, folder / storage.DESCRIPTION} & set(existing):
         raise SdpError(
@@ -118,7 +125,10 @@ def resume_run(
     data: Mapping[str, str],
     old_data: Callable[[], Mapping[str, str]],
 ) -> Path:
-    """The folder to train in, if the run there has these settings and digests of its data."""
+    """Check that the begun run has these settings and data, and return the folder to train in.
+
+    `old_data` computes the digests as earlier formats did, and is called only for their runs.
+    """
     before = begun.settings
     changes = [
         f"{key} was {before.get(key)} and is now {value}"
@@ -144,7 +154,10 @@ def resume_run(
 
 
 def replace_run(folder: Path) -> None:
-    """Put a finished replacement in the old run's place. If this is cut short, resuming ends it."""
+    """Move a finished `--force` run into the old run's place.
+
+    If this is interrupted, `--resume` completes it.
+    """
     new = folder / REPLACEMENT
     _remove_partial_files(folder)
     _remove([folder / name for name in (RESULT, CHECKPOINT, STAGES)])
@@ -187,7 +200,8 @@ def _damaged(path: Path, error: Exception) -> SdpError:
 
 
 def _own_paths(folder: Path) -> list[Path]:
-    """Other tools write an onnx/ too."""
+    """The paths that a run has written here. onnx/ counts only if it has our manifest, since other
+    tools write a folder of that name too."""
     marks = {name: folder / name for name in OWN} | {EXPORTED: folder / EXPORTED / MANIFEST}
     return [folder / name for name, mark in marks.items() if mark.exists()]
 

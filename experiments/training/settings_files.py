@@ -17,7 +17,7 @@ from sdp_gnn.models.settings import fill, flatten
 
 MAX_CHARACTERS = 1_000_000
 _REMEDY = "Write `key: value` lines, and indent with spaces, never tabs."
-# OmegaConf asserts that a file holds more than one plain value.
+# OmegaConf raises AssertionError for a file that holds only a plain value, such as a number.
 _FAULTS = (yaml.YAMLError, OmegaConfBaseException, AssertionError, ValueError, RecursionError)
 
 

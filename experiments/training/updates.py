@@ -26,7 +26,7 @@ MAX_EVALUATIONS = 20
 
 
 def fit_schedule(config: TrainConfig, n_words: int, *, fine_tuning: bool) -> TrainConfig:
-    """Unless the user has set the epochs: a small corpus needs many more to converge."""
+    """Choose the number of epochs, unless the user has: a small corpus needs many more."""
     if config.epochs is not None:
         return config
     epochs = min(LARGE_CORPUS_EPOCHS * max(LARGE_CORPUS / n_words, 1) ** 0.8, MAX_EPOCHS)
@@ -78,7 +78,7 @@ class Updater:
 
     def __call__(self, batches: Sequence[Sequence[Example]], *, step: int) -> dict[str, float]:
         """Learn from all the batches as if they were one, and return the losses."""
-        # Seeding by the step makes a resumed run draw what an unbroken one draws.
+        # With a seed for each step, a resumed run draws the same dropout as an unbroken one.
         torch.manual_seed(hash((self.config.seed, step, self.team.rank)) % 2**32)
         losses = self.accumulate_gradients(batches)
         norm = nn.utils.clip_grad_norm_(self.parameters.values(), self.config.clip or math.inf)
@@ -113,7 +113,10 @@ class Updater:
         return totals
 
     def _own_pieces(self, batch: Sequence[Example]) -> list[tuple[list[Example], int]]:
-        """This process's share, cut where its real cost passes the budget, with their weights."""
+        """This process's share of the batch, cut into pieces that fit the memory budget.
+
+        Each piece comes with the weight of its loss, which is 1, or 0 for a filler.
+        """
         budget = self.config.batch_megabytes or batch_megabytes(self.device)
         share = range(self.team.rank, len(batch), self.team.size)
         runs = pack(batch, share, cost=self.model.network.cost, budget=budget)
@@ -122,5 +125,8 @@ class Updater:
 
 
 def _short(loss: str) -> str:
-    """TASK/KIND/PART, less whatever is the default: `edge`, `frames`, `dm_edge`."""
+    """Shorten a loss's name TASK/KIND/PART for the log, as in `edge`, `frames` or `dm_edge`.
+
+    The default task and the kind `graph` are left out.
+    """
     return "_".join(part for part in loss.split("/") if part not in (DEFAULT_TASK, GRAPH, ""))

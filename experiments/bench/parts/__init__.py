@@ -15,4 +15,5 @@ PARTS: dict[str, Callable[[Bench], list[str]]] = {
     "race": race.run,
     "race-supar": race.run_first_half,
 }
-PEERS = {"spacy": "spacy", "race": "supar", "race-supar": "supar"}  # what a part cannot do without
+# The parts that cannot run without a peer, and that peer.
+PEERS = {"spacy": "spacy", "race": "supar", "race-supar": "supar"}

@@ -46,7 +46,7 @@ def run(bench: Bench) -> list[str]:
 def subjects(bench: Bench) -> Iterator[tuple[tuple[str, str], Subject]]:
     backends = ["torch"] if why_not_dgl(torch.device("cpu")) else ["dgl", "torch"]
     hosdp = replace(bench.config.hosdp, first_pass="vanilla")
-    egnn = replace(bench.config.egnn, matrix_products=True)  # unless a back end is named
+    egnn = replace(bench.config.egnn, matrix_products=True)  # a named back end overrides this
     for parser, kind in PARSERS.items():
         ways = backends if issubclass(kind, HosdpParser | EgnnParser) else ["none"]
         for way in ["products", *ways] if kind is EgnnParser else ways:
@@ -69,7 +69,7 @@ def _row(bench: Bench, name: tuple[str, str], subject: Subject) -> list[Figures]
 
 
 def measure(subject: Subject, batch: list[Sentence], duration: float) -> Figures:
-    """Parsing comes first, since a peak never falls and training's is the higher."""
+    """Parsing is measured first, since peak memory never falls and training needs more."""
     model, n_tokens = subject.build(), count_tokens(batch)
     parsing = steady_seconds(lambda: model.parse(batch), duration=duration)
     figures = {"parse_speed": n_tokens / parsing, "parse_megabytes": peak_megabytes()}

@@ -38,7 +38,7 @@ def run(bench: Bench) -> list[str]:
 
 
 def count_flops(work: Callable[[], object]) -> int:
-    """Those of matrix products. Without oneDNN an LSTM runs as products, and so is counted."""
+    """Count the operations of matrix products. oneDNN is off, so that an LSTM runs as products."""
     counter = FlopCounterMode(display=False)
     with warnings.catch_warnings(action="ignore"), torch.backends.mkldnn.flags(False), counter:
         work()

@@ -21,7 +21,7 @@ VOCABULARY_TOKENS = 60_000
 BATCH_TOKENS = 1000
 N_BATCHES = 4
 PARSE_TOKENS = 8000
-SUPAR_BUCKETS = (8, 24)  # its default, and less padding; the faster counts
+SUPAR_BUCKETS = (8, 24)  # SuPar's default, and a number that pads less; the faster one counts
 
 
 def run(bench: Bench) -> list[str]:
@@ -81,7 +81,7 @@ def supar_job(parser: str, edges_per_word: float) -> dict[str, Any]:
 
 
 def measure(subject: Subject, batches: list[list[Sentence]], source: Path) -> Figures:
-    """Seconds, taken as SuPar's are: one step warms up, and the faster of two parses counts."""
+    """Time the model as SuPar is timed: one step warms up, and the faster of two parses counts."""
     model, figures = subject.build(), {}
     if batches:
         steps = training_steps(model, subject.config.train, batches)

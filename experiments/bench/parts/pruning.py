@@ -19,7 +19,7 @@ SECONDS = 2.0
 
 
 class RandomStates(nn.Module):
-    """Takes the encoder's place. The states want a gradient, as an encoder's would."""
+    """Takes the encoder's place. Its random states require a gradient, as an encoder's would."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

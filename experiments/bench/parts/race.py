@@ -24,10 +24,11 @@ from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.parsers import parser_class
 
-DIVISORS = (32, 24, 20, 16, 12, 10, 8, 6, 5, 4, 3, 2, 1)  # of SuPar's time, giving our budgets
-TICKS = 1_000_000  # the schedule's steps, counted on the clock
+# Our parser's time budgets are SuPar's time divided by each of these.
+DIVISORS = (32, 24, 20, 16, 12, 10, 8, 6, 5, 4, 3, 2, 1)
+TICKS = 1_000_000  # the learning rate's schedule cuts the time budget into this many steps
 
-# Chosen on dev, for twelve minutes on one core: see results/supar.
+# These settings were chosen on dev, for twelve minutes on one core. See results/supar.
 SUPAR_MODEL = {
     "min_freq": 3,
     "n_embed": 100,
@@ -91,7 +92,7 @@ def run(bench: Bench) -> list[str]:
 
 
 def search(attempt: Callable[[int], Figures], goal: float) -> list[Figures]:
-    """The attempts that bisection takes to find the least budget that reaches the goal."""
+    """Bisect for the smallest budget that reaches the goal, and return all the attempts."""
     attempts: dict[int, Figures] = {}
 
     def reaches(divisor: int) -> bool:
@@ -105,7 +106,7 @@ def search(attempt: Callable[[int], Figures], goal: float) -> list[Figures]:
 def train_for(
     config: RunConfig, train: list[Sentence], dev: list[Sentence], budget: float
 ) -> Figures:
-    """`sdp train`'s batches and updates, with the rate falling by the clock as SuPar's does."""
+    """Train as `sdp train` does for `budget` seconds, lowering the learning rate by the clock."""
     settings = replace(config.train, schedule="linear")
     model = Materials(config.model(), train).build(config.model(), seed=settings.seed)
     examples = model.examples(train, with_gold=True)
@@ -124,7 +125,8 @@ def train_for(
 
 
 def supar_job(bench: Bench) -> dict[str, Any]:
-    """SuPar reads the inputs that we do. It cannot run on words alone, and then spells them."""
+    """SuPar gets the same inputs as our parser. It cannot run on words alone, so in that case it
+    gets their characters too."""
     inputs = bench.config.inputs
     columns = (
         ["tag"] * inputs.tags + ["lemma"] * inputs.lemmas + ["char"] * (inputs.chars != "none")

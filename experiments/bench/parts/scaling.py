@@ -48,7 +48,7 @@ def parse(subject: Subject, source: Path) -> Figures:
 
 
 def train_an_epoch(config: RunConfig, graphs: list[Sentence], n_copies: int, out: Path) -> Figures:
-    """All of `sdp train` but reading the files, with one sentence for dev."""
+    """Time all that `sdp train` does in an epoch, except reading files. Dev is one sentence."""
     epoch = {"train.epochs": 1, "train.max_steps": None, "train.max_sentences": None}
     unread = unread_settings(config)
     settings = {key: value for key, value in flatten(asdict(config)).items() if key not in unread}

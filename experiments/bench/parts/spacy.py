@@ -16,7 +16,9 @@ from sdp_gnn.experiments.bench.measuring import NEEDS, WORKERS, run_worker
 from sdp_gnn.experiments.bench.results import Figures, instructions, ratio, table
 from sdp_gnn.models.storage.places import BUNDLED
 
-N_WORDS = 18_000  # with punctuation, one chunk of the streaming reader, which sets our peak memory
+# With their punctuation, this many words fill one of the chunks that we parse at a time, and so
+# reach our peak memory.
+N_WORDS = 18_000
 N_ROUNDS = 3
 FIRST_SENTENCE = "The committee wants to publish its report."
 SIDES = ("parse", "extract", "spaCy")
@@ -53,7 +55,7 @@ def paragraphs(path: Path) -> list[str]:
 
 
 def take(source: Iterable[str], n_words: int) -> str:
-    """The first `n_words` words, from the start again if need be, with a paragraph a line."""
+    """The first `n_words` words as paragraphs. A source that is too short is repeated."""
     taken, stream = [], cycle(source)
     while n_words > 0:
         words = next(stream).split()[:n_words]
@@ -63,7 +65,7 @@ def take(source: Iterable[str], n_words: int) -> str:
 
 
 def measure(bench: Bench, text: str, n_threads: int) -> Figures:
-    """What each side used in each run, on one sentence and on that with the text after it."""
+    """Each side's time and memory in each round, on one sentence and on the whole text after it."""
     files = {name: bench.scratch / f"{name}.txt" for name in ("short", "long")}
     files["short"].write_text(FIRST_SENTENCE, encoding="utf-8")
     files["long"].write_text(f"{FIRST_SENTENCE}\n\n{text}", encoding="utf-8")
@@ -84,7 +86,8 @@ def parse(bench: Bench, side: str, source: Path, n_threads: int) -> Figures:
         env = dict.fromkeys(THREAD_VARIABLES, str(n_threads))
         fault = f"`sdp {side}` failed ({{}}). Give a --model that reads raw text."
     else:
-        # It uses several cores by processes. Our path would offer it our component to import.
+        # spaCy uses several cores through processes, each with one thread. PYTHONPATH is cleared
+        # because spaCy would otherwise find our own spaCy component there and import it.
         command = [bench.spacy, WORKERS / "spacy_worker.py", source, output, n_threads]
         env = dict.fromkeys(THREAD_VARIABLES, "1") | {"PYTHONPATH": ""}
         fault = f"spaCy failed ({{}}). Give --spacy a Python that has {NEEDS['spacy']}."

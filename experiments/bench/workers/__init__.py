@@ -1,2 +1,2 @@
-"""Scripts that run in a process of their own, perhaps under a peer's Python, and import nothing of
-ours."""
+"""Scripts that run in a process of their own and import nothing of ours, so that they can run under
+the Python that has SuPar or spaCy."""

@@ -30,7 +30,7 @@ class Job:
     kind: Literal["speed", "race"]
     parser: Literal["biaffine", "mfvi"]
     train: str
-    parses: Sequence[tuple[str, str]]  # each file to parse, and where to
+    parses: Sequence[tuple[str, str]]  # the input and the output of each file to parse
     model: dict[str, Any]  # arguments of SuPar's `build`, under SuPar's names
     threads: int
     lr: float = 1e-3

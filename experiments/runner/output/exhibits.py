@@ -15,8 +15,11 @@ MISSING = "missing"
 
 
 class Cell(NamedTuple):
-    """`text` is for people, and `value` goes into the JSON. A text of several figures also has
-    them as `parts`, by their headings, and LaTeX gives each a column."""
+    """A table's cell: `text` is shown to people, and `value` goes into tables.json.
+
+    If the text holds several figures, `parts` has each under its heading, and the LaTeX table gives
+    each a column of its own.
+    """
 
     text: str
     value: Any
@@ -25,10 +28,12 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A column in `highest` or `lowest` has a best mean, among rows that agree in `within`.
+    """One table of a study's write-up.
 
-    A table that is a `detail` comes last in the files, and is not printed. One that `has_text` of
-    the corpus stays off W&B, unless `wandb.log_text` is set.
+    In the columns named in `highest` or `lowest`, LaTeX sets the best mean in bold. If `within`
+    names a column, only rows with the same text in that column compete. A `detail` table comes last
+    in the files, and is not printed. `has_text` says that the table shows text of the corpus, which
+    keeps it off W&B unless `wandb.log_text` is set.
     """
 
     name: str
@@ -55,7 +60,7 @@ class Table:
         return [any(not isinstance(row[column], str) for row in values) for column in columns]
 
     def best(self) -> set[tuple[int, int]]:
-        """The (row, column) of each best mean that has a rival. An upper bound is no rival."""
+        """The (row, column) of each best mean that beats another. Upper bounds do not compete."""
         contests: dict[tuple[int, str], dict[int, float]] = {}
         for row, (texts, values) in enumerate(zip(self.texts(), self.values(), strict=True)):
             group = texts[self.header.index(self.within)] if self.within else ""
@@ -95,7 +100,10 @@ def over_seeds(values: Sequence[float], n_seeds: int, *, digits: int = 2) -> Cel
 
 
 def f1_over_seeds(seeds: Sequence[Sequence[Counts]], n_seeds: int) -> Cell:
-    """F1 in percent, with precision and recall. A seed's are the means over its counts."""
+    """F1 in percent over the seeds, with the mean precision and recall.
+
+    A seed may have several counts, such as one for each corpus. Their scores are averaged first.
+    """
     if not seeds:
         return Cell(MISSING, None)
     precision, recall, f1 = (
@@ -117,7 +125,7 @@ def percent(fraction: float, spec: str = ".2f") -> Cell:
 
 
 def interval(ends: Sequence[float]) -> Cell:
-    """Of a difference between fractions, in points."""
+    """The interval of a difference between two scores, given as fractions and shown in points."""
     low, high = (100 * end for end in ends)
     return Cell(f"{low:+.2f} to {high:+.2f}", [low, high])
 
@@ -127,7 +135,7 @@ def _fewer(n_values: int, n_seeds: int) -> str:
 
 
 def named(results: Results, variant: str) -> Cell:
-    """A variant's label. In the JSON, a joint parser keeps the name that `--only` takes."""
+    """A variant's label. In the JSON it lacks "(joint)", and so is the name that `--only` takes."""
     label = results.label(variant)
     return Cell(label, variant if results.is_joint(variant) else label)
 

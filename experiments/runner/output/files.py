@@ -1,4 +1,7 @@
-"""Writing a study up: tables in three formats, figures and a page. Users' names stay text."""
+"""Writing a study up: its tables in Markdown, LaTeX and JSON, its figures, and an HTML page.
+
+Names that come from users are escaped, so that they never act as markup.
+"""
 
 import base64
 import json
@@ -20,7 +23,7 @@ from sdp_gnn.experiments.runner.views import STANDARD
 from sdp_gnn.viz.text import latex_text
 
 REPORT = "report.html"
-# Shows box 0, shrunk to the line if it is wider and the document has graphicx.
+# LaTeX that prints the table in box 0. With graphicx, a table wider than the line shrinks to fit.
 _FITTED = (
     r"\providecommand{\resizebox}[3]{#3}"
     r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi"
@@ -28,7 +31,7 @@ _FITTED = (
 
 
 def write_up(results: Results, folder: Path, *, pdf: bool, to_wandb: bool) -> str:
-    """Returns the Markdown, without the details."""
+    """Write all the study's files, and return the Markdown to print, which lacks the details."""
     study = results.study
     views = dict.fromkeys([*study.views, *(STANDARD if results.runs else ())])
     exhibits = [exhibit for view in views for exhibit in _show(view, results)]
@@ -100,7 +103,7 @@ def _records(results: Results) -> str:
 
 
 def markdown_text(text: str) -> str:
-    # An underscore inside a word is no markup, and settings are full of them.
+    # An underscore inside a word is not markup, so it is left alone: settings are full of them.
     return re.sub(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
@@ -147,6 +150,7 @@ def latex(table: Table, *, study: str, conditions: Sequence[str]) -> str:
 
 
 def _figure(text: str) -> str:
+    """Escape a number for LaTeX, with a true minus sign."""
     return re.sub(r"(?<!\w)-(?=\d)", "$-$", latex_text(text))
 
 

@@ -1,4 +1,4 @@
-"""Completing a study's group in W&B: the runs that other studies trained, and its write-up."""
+"""Sending a study to W&B: its write-up, and any of its runs that another study trained."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ Exhibits = Sequence[Table | Picture]
 
 
 def mirror_study(results: Results, exhibits: Exhibits, page: Callable[[Exhibits], str]) -> None:
-    """`page` makes the report from the exhibits that may be sent."""
+    """`page` renders the HTML report from those exhibits that may be sent to W&B."""
     study, choices = results.study, results.choices
     config = fill(RunConfig, study.defaults, choices.settings).wandb
     if is_disabled(config):

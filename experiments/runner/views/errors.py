@@ -33,7 +33,7 @@ _METHOD = (
 
 
 def breakdowns(results: Results) -> Iterator[Table]:
-    """Each variant beside the baseline, or by itself where that has no run."""
+    """A table of errors for each variant, beside the baseline's if the baseline has finished."""
     lacking: dict[str, None] = {}
     for corpus, split in results.splits(final=True):
         finished = [variant for variant in results.variants if results.finished(variant, corpus)]
@@ -72,11 +72,12 @@ def _breakdown(results: Results, shown: Sequence[str], corpus: Corpus, split: Sp
     title = f"Errors of {' against '.join(reversed(labels))} on {place}"
     note = f"F1, with precision and recall. {_METHOD}"
     name = f"errors {shown[-1]} {place}"
-    # A label may hold a word, as obl:because_of does.
+    # A label may hold a word of the corpus, as obl:because_of does, so the table has text.
     return Table(name, title, header, rows, note, detail=True, has_text=has_graphs)
 
 
 def _commonest(tally: Tally) -> Tally:
+    """Keep the N_LABELS commonest gold labels, and sum the others into one group."""
     n_gold = {label: counts[:, 0].sum() for label, counts in tally.items()}
     kept = [label for label in in_order(n_gold, "label")[:N_LABELS] if n_gold[label]]
     rest = [counts for label, counts in tally.items() if label not in kept]
@@ -93,7 +94,10 @@ def _scores(row: dict[str, float], side: str) -> Cell:
 
 
 def relations(results: Results) -> Iterator[Table]:
-    """For any two variants that differ only in that the second lacks some of E-GNN's messages."""
+    """Whether each of E-GNN's relations helps on the edges that have that relation in the gold.
+
+    It compares any two variants that differ only in that one lacks some of the other's relations.
+    """
     rows: list[list[str | Cell]] = []
     for corpus, split in results.splits(final=True):
         for pair, name, construction in _ablations(results):
@@ -115,7 +119,10 @@ def relations(results: Results) -> Iterator[Table]:
 def _on_own_edges(
     results: Results, pair: Sequence[str], construction: str, corpus: Corpus, split: SplitFile
 ) -> list[str | Cell]:
-    """Empty if the gold has no such edge."""
+    """The cells for the gains on the construction's edges and on the rest.
+
+    The list is empty if the gold has no edge in that construction.
+    """
     part, sides = Part(construction, "construction", lambda group: group[1] == construction), []
     for variant in reversed(pair):
         own, whole = (each.counts(results, variant, corpus, split) for each in (part, WHOLE))
@@ -130,8 +137,10 @@ def _on_own_edges(
 
 
 def _ablations(results: Results) -> Iterator[tuple[tuple[str, str], str, str]]:
-    """Each pair, with the relations that its second lacks, and their construction."""
-    families: dict[str, dict[frozenset[str], str]] = {}  # by other settings, and then relations
+    """Yield each pair of variants, the relations that the second lacks, and their construction."""
+    # A family's variants agree in all other settings. Each is kept under the relations that it
+    # uses.
+    families: dict[str, dict[frozenset[str], str]] = {}
     for variant in results.variants:
         settings = dict(results.run_of(variant).decisive)
         if settings["parser"].startswith("egnn") and settings["egnn.n_layers"]:

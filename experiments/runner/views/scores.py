@@ -30,14 +30,14 @@ LEVEL = 0.05
 
 
 class Part(NamedTuple):
-    """The edges in some groups of a breakdown."""
+    """The edges that lie in those groups of the breakdown `by` for which `has` is true."""
 
     title: str
     by: str = "all"
     has: Callable[[Group], bool] = lambda group: True
 
     def counts(self, results: Results, variant: str, corpus: Corpus, split: SplitFile) -> NDArray:
-        """[finished seed, sentence, gold or system or correct]"""
+        """Edge counts of shape [finished seeds, sentences, 3]: gold, system and correct."""
         tallies = results.tallies(variant, corpus, split, self.by)
         counts = np.zeros((len(tallies), len(split.sentences), 3), int)
         for seed, tally in enumerate(tallies):
@@ -53,7 +53,10 @@ class Part(NamedTuple):
     def compare(
         self, results: Results, pair: Sequence[str], corpus: Corpus, split: SplitFile
     ) -> Comparison | None:
-        """The first variant less the second. None if one has no run, or the part no gold edge."""
+        """Test the first variant's gain over the second.
+
+        It returns None if either has no finished run, or if the part has no gold edge.
+        """
         system, rival = (self.counts(results, variant, corpus, split) for variant in pair)
         if not len(rival) or not system[..., 0].any():
             return None
@@ -64,7 +67,7 @@ WHOLE = Part("LF")
 
 
 def labelled_f1s(results: Results, variant: str, corpus: Corpus, split: str) -> dict[int, float]:
-    """In percent, by seed."""
+    """The variant's LF on the split in percent, by seed."""
     runs = zip(results.finished(variant, corpus), results.records(variant, corpus), strict=True)
     return {run.seed: 100 * record["splits"][split]["LF"] for run, record in runs}
 
@@ -154,7 +157,7 @@ def significance(
 
 
 def each_layer(results: Results) -> Iterator[Table]:
-    """For variants in order of depth: what the last layer adds."""
+    """Test each depth against the one before it. The study must list its variants by depth."""
     depths = [variant for variant in results.study.variants if variant != "biaffine"]
     rivals = {deep: shallow for shallow, deep in pairwise(depths)}
     yield from significance(results, name="each-layer", rivals=rivals, against="one layer fewer")

@@ -22,8 +22,12 @@ RULE = (
 
 @dataclass(frozen=True)
 class Claim:
-    """`gain` may depend on the representation and the split. With `less`, the claim is that the
-    gain on `part` exceeds the gain on that other part, which has other sentences."""
+    """A paper's claim that `variant` beats `control` on `part`, or is `level` with it.
+
+    `gain` is the claimed gain in points of LF, or a function that gives it for a representation and
+    a split. With `less`, the claim is that the gain on `part` exceeds the gain on `less`. Those two
+    parts must share no sentence.
+    """
 
     text: str
     variant: str
