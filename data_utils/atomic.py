@@ -11,14 +11,17 @@ from pathlib import Path
 from sdp_gnn.data_utils.errors import SdpError
 
 _SCRATCH = ".partial-{tag}-{name}"
-_NAME_LENGTH = 50  # of the part that a longer name takes over, to stay within a system's 255 bytes
+# A scratch file repeats only this many characters of its target's name, so that its own name stays
+# within the 255 bytes that file systems allow.
+_NAME_LENGTH = 50
 
 
 @contextmanager
 def atomic_path(path: str | Path, *, overwrite: bool = True) -> Iterator[Path]:
     """Yield a scratch path with the same extension, which becomes `path` if the block succeeds.
 
-    Without `overwrite`, a file that is at `path` by then stays, and the error says where ours is.
+    If `overwrite` is false and `path` exists when the block ends, that file is left alone. The new
+    content is kept under another name, which the error gives.
     """
     target = Path(path)
     try:
@@ -35,7 +38,7 @@ def atomic_path(path: str | Path, *, overwrite: bool = True) -> Iterator[Path]:
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
             try:
-                if not overwrite:  # unlike a hard link, this claims the name on any file system
+                if not overwrite:  # creating the file reserves its name, even without hard links
                     target.touch(exist_ok=False)
             except FileExistsError:
                 kept = scratch.replace(target.with_name(f"new-{tag}-{name}"))
@@ -67,7 +70,10 @@ def write_text(path: str | Path, text: str) -> None:
 
 
 def remove_partial_files(path: Path) -> None:
-    """Delete what killed writers left of a file, or in a folder, that nobody is writing now."""
+    """Delete the scratch files that killed processes left for this file, or inside this folder.
+
+    Call it only when no process is writing there.
+    """
     beside = _SCRATCH.format(tag="*", name=glob.escape(path.name[-_NAME_LENGTH:]))
     for scratch in [*path.parent.glob(beside), *path.rglob(_SCRATCH.format(tag="*", name="*"))]:
         scratch.unlink(missing_ok=True)

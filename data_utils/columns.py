@@ -8,8 +8,11 @@ UNSPECIFIED = "dep"  # UD's label for an edge of no known kind
 
 
 def has_column(sentences: Iterable[Sentence], column: str) -> bool:
-    """MRP's own files tag only the words that are in the graph. That would give it away, and so
-    counts as no tags; likewise lemmas."""
+    """Whether the corpus fills this field of `Token` for any word.
+
+    MRP files may give tags and lemmas only for the words that are in the graph. A model would learn
+    the graph from such a column, so it counts as absent.
+    """
     found = False
     for sentence in sentences:
         filled = [getattr(token, column) is not None for token in sentence.tokens]

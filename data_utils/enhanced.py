@@ -1,7 +1,8 @@
 """Enhanced UD labels without their lexical part.
 
-In `obl:because_of` or `conj:and` the subtype only repeats a function word of the sentence. A parser
-learns `obl:<marker>` instead, and the word is read back from the graph that it predicts.
+In `obl:because_of` or `conj:and`, the subtype only repeats a function word of the sentence. Such a
+subtype is called a marker. A parser learns `obl:<marker>` instead, and the marker is restored
+afterwards from the function words in the predicted graph.
 """
 
 import unicodedata
@@ -23,9 +24,10 @@ _MARKED_BY = {
     "advcl": ("mark", "case"),
     "conj": ("cc",),
 }
-# A subtype is lexical if a function word spells it at least this often; `nmod:poss` never is.
+# A subtype counts as a marker if it repeats a function word on at least this share of its edges.
+# The `poss` of `nmod:poss` never does.
 _MIN_SPELT_SHARE = 0.25
-_IN_LABELS = ("Ll", "Lm", "Lo", "Mc", "Me", "Mn")  # the kinds of character that UD allows there
+_IN_LABELS = ("Ll", "Lm", "Lo", "Mc", "Me", "Mn")  # the Unicode categories that UD allows in labels
 
 Phrase = tuple[int, ...]  # the positions of a function word and of its `fixed` dependents
 
@@ -35,8 +37,12 @@ class LabelLexicon:
     """Which subtypes are markers, and which marker the function words at an edge stand for."""
 
     markers: frozenset[str]
-    marker_of: Mapping[str, str]  # lower-case forms -> marker; a tab separates rival phrases
-    reliability: Mapping[str, float]  # how often a phrase gave the marker when it had rivals
+    # From a lower-case phrase to its marker. Where an edge has several phrases, the key joins them
+    # with tabs.
+    marker_of: Mapping[str, str]
+    # For each phrase, the smoothed share of cases in which it gave the marker when its edge had
+    # other phrases too.
+    reliability: Mapping[str, float]
 
     @classmethod
     def fit(cls, sentences: Iterable[Sentence]) -> "LabelLexicon | None":
@@ -116,7 +122,7 @@ class LabelLexicon:
 
 
 def without_empty_nodes(sentence: Sentence) -> Sentence:
-    """A word that hangs on an empty node takes its edge in the basic tree instead."""
+    """Replace each edge from an empty node with its dependent's edge in the basic tree."""
     if not sentence.extras.empty_node_edges:
         return sentence
     orphans = {word for _, word, _ in sentence.extras.empty_node_edges}
@@ -154,6 +160,7 @@ class _Graph:
         return []
 
     def _bearers(self, edge: Edge) -> Iterator[int]:
+        """The words to which the edge's function word may be attached, the likeliest first."""
         word = edge.dependent
         if _relation(edge.label) == "conj":  # "A, B and C": B takes the conjunction of C
             conjuncts = self._dependents(edge.head, "conj")
@@ -185,13 +192,14 @@ def _relation(label: str) -> str:
 
 
 def _subtypes(label: str) -> list[str]:
-    """The parts that may be a marker. A path through an empty node (`conj:and>obj`) has none."""
+    """The label's subtypes that may be markers. A path such as `conj:and>obj` has none."""
     relation, *subtypes = label.split(":")
     return subtypes if relation in _MARKED_BY and ">" not in label else []
 
 
 def _examples(sentence: Sentence) -> Iterator[tuple[str, list[str], str | None]]:
-    """Each subtype, the texts of its edge's function words, and the one that spells it, if any."""
+    """For each subtype on an edge: the subtype, the edge's phrases, and the phrase that the subtype
+    repeats, or None if it repeats none."""
     edges = [edge for edge in sentence.edges if _subtypes(edge.label)]
     if not edges:
         return
@@ -204,7 +212,7 @@ def _examples(sentence: Sentence) -> Iterator[tuple[str, list[str], str | None]]
 
 
 def _relabelled(sentence: Sentence, label_of: Callable[[Edge], str]) -> Sentence:
-    """Edges that become equal merge into the first of them."""
+    """Give each edge the label `label_of(edge)`. Of edges that become equal, the first is kept."""
     edges: dict[tuple[int, int, str], Edge] = {}
     for edge in sentence.edges:
         label = label_of(edge)

@@ -1,4 +1,4 @@
-"""Errors that the user can mend."""
+"""Errors that the user can correct."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

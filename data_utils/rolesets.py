@@ -13,7 +13,8 @@ _REMEDY = "Give the rolesets.tsv that `sdp data propbank` writes."
 class Roleset(NamedTuple):
     name: str  # such as buy.01
     meanings: dict[str, str]  # by role, such as ARG0: buyer
-    words: list[tuple[str, str]]  # the lemmas that have this sense, each with v, n or j
+    # The lemmas with this sense, each with its part of speech (v, n, j).
+    words: list[tuple[str, str]]
 
 
 def read_rolesets(path: str | Path) -> list[Roleset]:

@@ -19,8 +19,9 @@ TOP_LABEL = "root"
 class Token(NamedTuple):
     """A word. A column that its file leaves empty is None.
 
-    `tag` is what a model reads: SDP's POS, or CoNLL-U's XPOS, or UPOS where XPOS is empty.
-    `span` gives the word's characters in the text that it was cut from, the end excluded.
+    `tag` is the tag that a model reads: POS in an SDP file, and XPOS in CoNLL-U, or UPOS where XPOS
+    is empty. `span` is the word's range of characters in its document, with the end excluded.
+    `tree_head` and `tree_label` are CoNLL-U's HEAD and DEPREL.
     """
 
     form: str
@@ -49,7 +50,8 @@ Label = str | float | None
 Layer = tuple[Edge, ...] | tuple[Label, ...]  # a graph, or a label for each word
 
 GRAPH = "graph"  # the layer that is `Sentence.edges`
-COLUMNS = {"tags": "tag", "lemmas": "lemma", "frames": "frame", "upos": "upos"}  # on the tokens
+# The layers that are stored on the tokens, each with its field of `Token`.
+COLUMNS = {"tags": "tag", "lemmas": "lemma", "frames": "frame", "upos": "upos"}
 
 
 def is_graph(layer: Layer) -> bool:
@@ -69,22 +71,25 @@ class Extras:
     bare_predicates: tuple[int, ...] = ()
     # An MRP graph's other keys, as a JSON object.
     metadata: str | None = None
-    # CoNLL-U Plus's columns and, for each row, the cells of those that CoNLL-U lacks.
+    # The column names of a CoNLL-U Plus file, and each row's cells in the non-standard columns.
     columns: tuple[str, ...] = ()
     extra_cells: tuple[tuple[str, ...], ...] = ()
-    # The rows of a CoNLL 2005 or 2012 file, without their arguments, and whether ARG0 is A0 there.
+    # The rows of a CoNLL 2005 or 2012 file without their argument columns, and whether that file
+    # abbreviates roles (A0 for ARG0).
     bracket_rows: tuple[tuple[str, ...], ...] = ()
     has_short_roles: bool = False
-    # The sentence as its file spelt it. No copy inherits this, so it is never out of date.
+    # The sentence's exact text in its file, which is written back if nothing has changed. Copying a
+    # sentence resets this to None, so it is never out of date.
     source: str | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """Words and the layers over them. `path`, `line` and `format` say how a file held them.
+    """A sentence's words and its layers. A layer is a graph, or a label for each word.
 
-    `edges` join real words, or the root and a word. `text` is the untokenised sentence, which
-    starts at character `offset` of its document.
+    `edges` is the main graph. It joins two words, or the root and a word, and never an empty node.
+    `text` is the untokenised sentence, which starts at character `offset` of its document. `path`,
+    `line` and `format` say where the sentence was read from.
     """
 
     tokens: tuple[Token, ...]
@@ -130,7 +135,7 @@ class Sentence:
 
     @property
     def place(self) -> str:
-        """Where the sentence stands, to begin a message with."""
+        """The sentence's file and line, or else its id or first words, for use in messages."""
         if self.path is not None:
             return f"{self.path}:{self.line}"
         return f"sentence {self.id or ' '.join(self.forms[:5])[:60]!r}"
@@ -186,7 +191,10 @@ class Sentence:
         return replace(self, extras=replace(self.extras, **changes))
 
     def predicates(self, *, all: bool = False) -> "list[Predicate]":
-        """Who did what to whom, and whether it happened. `all` adds mere descriptions."""
+        """Who did what to whom, and whether it happened.
+
+        With `all`, the list also has the predicates that only describe something.
+        """
         from sdp_gnn.models.predicates import find_predicates
 
         return find_predicates(self, all=all)
@@ -198,7 +206,7 @@ class Sentence:
         return sentence_svg(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as plain JSON values. Empty fields are left out."""
+        """The whole sentence as plain JSON values. Empty fields are left out."""
         from sdp_gnn.data_utils.sentence_dicts import to_dict
 
         return to_dict(self)

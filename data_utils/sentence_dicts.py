@@ -1,4 +1,4 @@
-"""A sentence as plain JSON values, and back. Both ways follow the declared fields."""
+"""Converting a sentence to plain JSON values and back, guided by its fields' annotations."""
 
 import json
 import re
@@ -13,7 +13,9 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Edge, Extras, Layer, Sentence, is_graph
 
 _KEYS = ("id", "text", "record", "tokens", "edges", "path", "line", "format", "offset")
-_UNLISTED = ("extras", "source")  # the extras' own keys stand beside the sentence's
+# These fields get no key: the fields of `extras` are stored beside the sentence's own, and `source`
+# is not stored.
+_UNLISTED = ("extras", "source")
 _DEFAULTS = {field.name: field.default for field in (*fields(Sentence), *fields(Extras))}
 _KINDS = {str: "a string", int: "a whole number", float: "a number", bool: "true or false"}
 
@@ -72,6 +74,7 @@ def _hints(kind: type) -> dict[str, Any]:
 
 
 def _built(kind: Any, values: Mapping[str, Any]) -> Any:
+    """An instance of the dataclass or named tuple `kind`, with each of its values checked."""
     given = {
         name: typed(values[name], hint, f'"{name}"')
         for name, hint in _hints(kind).items()
@@ -85,10 +88,10 @@ def _built(kind: Any, values: Mapping[str, Any]) -> Any:
 
 
 def typed(value: Any, hint: Any, name: str) -> Any:
-    """A JSON value as the type that `hint` gives. `name` is what a message calls it."""
+    """Convert a JSON value to the type `hint`, or raise an error that calls the value `name`."""
     if type(value) is hint or (hint is float and type(value) is int):
         return value
-    if hint is int and type(value) is float and value.is_integer():  # as data frames give them
+    if hint is int and type(value) is float and value.is_integer():  # data frames write 3 as 3.0
         return int(value)
     origin, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
     if origin is types.UnionType:

@@ -12,12 +12,12 @@ from typing import NamedTuple
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import GRAPH, ROOT, TOP_LABEL, Edge, Sentence
 
-ROLES = "roles"  # the layer of this graph, where another graph is `Sentence.edges`
+ROLES = "roles"  # the layer that holds the roles if `Sentence.edges` holds another graph
 SENSES = "senses"  # the layer of the predicates' rolesets, such as buy.01
 BEGIN, END, SINGLE = "B-", "E-", "S-"
 VERB, CONTINUED = "V", "C-"  # C-ARG1 is a further piece of ARG1, and C-V one of the predicate
 SPAN_LABEL = re.compile(r"[BES]-\S+")
-_FUNCTION_WORDS = ("case", "mark", "cc", "det", "aux", "cop", "goeswith")  # by UD's relation
+_FUNCTION_WORDS = ("case", "mark", "cc", "det", "aux", "cop", "goeswith")  # UD's relations
 
 
 class Span(NamedTuple):
@@ -40,7 +40,7 @@ class Proposition(NamedTuple):
 
 
 def has_spans(sentences: Iterable[Sentence]) -> bool:
-    """Whether there are edges between words, and all are of this scheme."""
+    """Whether there are edges between words, and all of them have B-, E- or S- labels."""
     labels = {edge.label for each in sentences for edge in each.edges if edge.head != ROOT}
     return bool(labels) and all(map(SPAN_LABEL.fullmatch, labels))
 
@@ -54,9 +54,10 @@ def span_edges(predicates: Iterable[int], spans: Iterable[Span]) -> list[Edge]:
 
 
 def find_spans(edges: Iterable[Edge]) -> list[Span]:
-    """By predicate, from left to right. An edge that lacks its other end gives no span.
+    """The spans that the edges encode, ordered by predicate and then from left to right.
 
-    A span's probability is that of its less likely end.
+    A B- or E- edge without its partner gives no span. A span's probability is the lower of its two
+    edges' probabilities.
     """
     spans, opened = [], dict[tuple[int, str], Edge]()
     for edge in sorted(edges, key=lambda edge: (edge.head, edge.dependent)):
@@ -74,7 +75,10 @@ def find_spans(edges: Iterable[Edge]) -> list[Span]:
 
 
 def role_edges(sentence: Sentence) -> tuple[Edge, ...]:
-    """`edges`, unless they are another graph and the layer `roles` stands beside them."""
+    """The edges that hold the semantic roles.
+
+    They are the main graph, unless that has no spans and the sentence has a `roles` layer.
+    """
     is_beside = ROLES in sentence.layers and not has_spans([sentence])
     return sentence.layer(ROLES if is_beside else GRAPH)
 
@@ -85,7 +89,7 @@ def loose_ends(edges: Sequence[Edge]) -> int:
 
 
 def propositions(sentence: Sentence) -> list[Proposition]:
-    """Those of `role_edges`, which must be spans."""
+    """The sentence's predicates with their arguments. Raises SdpError if its graph is not roles."""
     edges = role_edges(sentence)
     for edge in edges:
         if edge.head != ROOT and not SPAN_LABEL.fullmatch(edge.label):
@@ -105,7 +109,7 @@ def propositions(sentence: Sentence) -> list[Proposition]:
 
 
 def writable_propositions(sentence: Sentence) -> list[Proposition]:
-    """`propositions`, refusing those that could not be read back."""
+    """Like `propositions`, but raises SdpError for spans that a file could not hold."""
     found = propositions(sentence)
     try:
         for each in found:
@@ -116,7 +120,10 @@ def writable_propositions(sentence: Sentence) -> list[Proposition]:
 
 
 def with_propositions(sentence: Sentence, found: Iterable[Proposition]) -> Sentence:
-    """A copy with these as its edges and senses. The messages leave the place to the caller."""
+    """A copy whose edges and senses encode these propositions.
+
+    Errors do not name the file and line, so the caller should add them.
+    """
     senses: dict[int, str | None] = {}
     edges = []
     for predicate, sense, spans, probability in found:
@@ -156,13 +163,16 @@ def tree_heads(sentence: Sentence) -> list[int] | None:
 
 
 def span_roots(sentence: Sentence, span: Span) -> list[int]:
-    """The words, punctuation aside, that the sentence's tree governs from outside the span."""
+    """The words of the span, other than punctuation, whose head in the tree is outside it."""
     words = _governed_from_outside(sentence, span)
     return [word for word in words if sentence.tokens[word - 1].tree_label != "punct"]
 
 
 def span_head(sentence: Sentence, span: Span) -> int:
-    """Of the span's roots in the sentence's tree: a content word, then the highest, the first."""
+    """The span's syntactic head, chosen among the words whose own head is outside the span.
+
+    Content words are preferred, then the word that is highest in the tree, then the first.
+    """
 
     def rank(word: int) -> tuple[bool, bool, int]:
         relation, depth = (sentence.tokens[word - 1].tree_label or "").partition(":")[0], 0

@@ -19,13 +19,17 @@ _THREAD_COUNTS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 def count_threads() -> int:
-    """As OMP_NUM_THREADS says, or else one for each CPU that this process may use."""
+    """How many threads to use: OMP_NUM_THREADS, or else one for each available CPU."""
     asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return int(asked) if asked.isdecimal() and int(asked) else loky.cpu_count()
 
 
 def in_order(futures: Iterable[Future[Result]], *, n_ahead: int) -> Iterator[Result]:
-    """Their results. Unlike `Executor.map`, it submits work only as results are taken."""
+    """Yield the futures' results in order, taking at most `n_ahead` futures in advance.
+
+    If `futures` is a generator, work is submitted only as results are consumed. `Executor.map`
+    would submit all of it at once.
+    """
     waiting: deque[Future[Result]] = deque()
     for future in futures:
         waiting.append(future)
@@ -38,7 +42,10 @@ def in_order(futures: Iterable[Future[Result]], *, n_ahead: int) -> Iterator[Res
 def in_threads(
     function: Callable[[Item], Result], items: Sequence[Item], *, n_threads: int
 ) -> Iterator[Result]:
-    """Like `map`. The threads live only as long as their work, so a forked child misses none."""
+    """Like `map`, but in threads.
+
+    Each call has its own pool, because a lasting pool would have no threads in a forked process.
+    """
     if min(n_threads, len(items)) < 2:
         yield from map(function, items)
         return
@@ -48,13 +55,15 @@ def in_threads(
 
 @contextmanager
 def worker_process(n_threads: int, **variables: str) -> Iterator[Executor]:
-    """One new process, which ends with the block, or with this process however that ends.
+    """An executor with one new process, which has `variables` added to its environment.
 
-    If it dies, its futures raise `concurrent.futures.BrokenExecutor`.
+    The process ends when the block does, or when this process dies. If the worker itself dies, its
+    futures raise `concurrent.futures.BrokenExecutor`.
     """
     lifeline, held = connection.Pipe(duplex=False)
     variables |= dict.fromkeys(_THREAD_COUNTS, str(max(n_threads, 1)))
-    variables["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # or it restarts a worker that grows by 300 MB
+    # By default loky restarts a worker whose memory has grown by 300 MB.
+    variables["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"
     executor = loky.ProcessPoolExecutor(1, initializer=_begin, initargs=(lifeline,), env=variables)
     with lifeline, held:
         try:
@@ -65,8 +74,8 @@ def worker_process(n_threads: int, **variables: str) -> Iterator[Executor]:
 
 def _begin(lifeline: connection.Connection) -> None:
     def end_with_parent() -> None:
-        connection.wait([lifeline])  # nothing is sent: the system closes it with the parent
+        connection.wait([lifeline])  # returns when the parent dies, which closes the pipe
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=end_with_parent, daemon=True).start()

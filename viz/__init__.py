@@ -19,8 +19,11 @@ def draw(
     *,
     words: tuple[int, int] | None = None,
 ) -> None:
-    """Draw a sentence's graph as .png, .svg, .pdf or .tex. With `gold`, its mistakes are marked.
-    `words` are the first and the last to show."""
+    """Draw a sentence's graph as .png, .svg, .pdf or .tex.
+
+    With `gold`, the mistakes are marked. `words` gives the positions of the first and the last word
+    to show, counted from 1.
+    """
     from sdp_gnn.viz.tikz import is_tex, tikz
 
     if is_tex(path):

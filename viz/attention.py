@@ -19,7 +19,7 @@ Row = tuple[str, list[float]]  # a neighbour, and its weight in each layer
 
 ROW_HEIGHT = 12
 TEXT_SIZE, WORD_SIZE, NUMBER_SIZE = 9, 10, 7
-BAR_LENGTH = 32  # of a weight of 1, in points
+BAR_LENGTH = 32  # in points, for a weight of 1
 FIGURE_ROOM = 23
 COLUMN_WIDTH = FIGURE_ROOM + BAR_LENGTH + 6
 
@@ -40,7 +40,11 @@ def edge_graph(
     shown: int = 5,
     words: Crop | None = None,
 ) -> Figure:
-    """The sentence above each relation's `shown` heaviest neighbours, and the rest as one."""
+    """Draw the attention weights of the edge from `head` to `dependent`, under its sentence.
+
+    Each relation gets a row for each of the `shown` neighbours with the largest weights, and one
+    row for the sum of the others.
+    """
     if not any(layers):
         raise SdpError(
             "This model has no E-GNN layers that pass messages, and so no attention. "
@@ -77,14 +81,14 @@ def edge_graph(
 
 
 def _name(sentence: Sentence, pair: Pair) -> str:
-    """With its label, if it is an edge of the parse."""
+    """The pair's two words, followed by its label if it is an edge of the parse."""
     labels = [edge_label(edge.head, edge.label) for edge in sentence.edges if edge[:2] == pair]
     name = " → ".join(word_name(sentence, end) for end in pair)
     return f"{name}: {', '.join(labels)}" if labels else name
 
 
 def _rows(sentence: Sentence, layers: Sequence[Mapping[Pair, float]], shown: int) -> Iterator[Row]:
-    """One relation's. A neighbour whose weight rounds to zero in every layer is never named."""
+    """The rows of one relation. A neighbour whose weights all round to zero is never named."""
     weights = {pair: [each.get(pair, 0) for each in layers] for layer in layers for pair in layer}
     ranked = sorted(weights, key=lambda pair: (-max(weights[pair]), pair))
     heavy = [pair for pair in ranked if round(max(weights[pair]), 2)]
@@ -100,7 +104,7 @@ def _rows(sentence: Sentence, layers: Sequence[Mapping[Pair, float]], shown: int
 def _draw_sentence(
     canvas: Canvas, sentence: Sentence, words: range, pair: Pair, width: float
 ) -> float:
-    """As running text with numbered words. Returns the y of the next line."""
+    """Draw the words as running text with their numbers. Returns the y of the next line."""
     looks: dict[int, dict[str, Any]] = {
         pair[1]: {"fill": SHADE, "outline": BLACK},
         pair[0]: {"fill": BLACK, "colour": "white"},

@@ -1,4 +1,4 @@
-"""Charts for studies, from plain data, that can be read in grey in one column of a paper."""
+"""Charts for studies, drawn from plain data and legible in greyscale at a column's width."""
 
 import math
 import textwrap
@@ -17,7 +17,7 @@ from sdp_gnn.viz.drawing.canvas import BLACK, BLUE, GREEN, GREY, POINTS_PER_INCH
 from sdp_gnn.viz.text import visible
 
 MAX_SERIES = 4  # in one panel
-WIDTH = 4.2  # inches: shrunk to a column of 3, the text has 7 points
+WIDTH = 4.2  # in inches; when shrunk to a 3-inch column, the text is still 7 points high
 PANEL_HEIGHT = 2.7
 TEXT_SIZE = 10
 
@@ -28,7 +28,7 @@ _MAX_NAME = 48
 
 
 class Score(NamedTuple):
-    """A mean over seeds, in the unit to be shown. One seed has no deviation."""
+    """A mean over seeds, in the unit to be shown. With one seed, `deviation` is None."""
 
     mean: float
     deviation: float | None = None
@@ -43,8 +43,11 @@ def by_bucket(
     title: str = "",
     reference: float | None = None,
 ) -> Figure:
-    """A line for each system over ordered buckets, such as lengths, in a band of one deviation.
-    A bucket may be absent. `reference` is the height of a level line, such as a gain of 0."""
+    """A line for each system over ordered buckets, such as sentence lengths.
+
+    A band shows one standard deviation on either side. A system need not have every bucket.
+    `reference` is the height of a horizontal line, such as 0 in a chart of gains.
+    """
     lines = {
         name: {x: scores.get(bucket, Score(math.nan)) for x, bucket in enumerate(buckets)}
         for name, scores in systems.items()
@@ -81,9 +84,9 @@ def variants(
     x_label: str = "LF",
     title: str = "",
 ) -> Figure:
-    """A dot for each variant, the first on top, and a line through the baseline's.
+    """A dot for each variant, the first on top, and a vertical line at the baseline's score.
 
-    Dots, because bars would have to start at zero, which hides differences of a point.
+    Bars would have to start at zero, which would hide differences of one point.
     """
     names = [visible(name, _MAX_NAME) for name in scores]
     size = max(WIDTH, 2.8 + _inches(names)), 0.8 + 0.25 * len(scores)
@@ -130,7 +133,10 @@ def against_speed(
 def _lines(
     systems: Mapping[str, Mapping[Any, Score]], x_label: str, y_label: str, title: str
 ) -> Figure:
-    """Too many lines for one panel go on in further ones, each of which repeats the first."""
+    """Plot a line for each system, with further panels if there are more than MAX_SERIES.
+
+    Every panel repeats the first system, for comparison.
+    """
     names, step = list(systems), MAX_SERIES - 1
     groups = [names[:1] + names[at : at + step] for at in range(1, max(len(names), 2), step)]
     size = WIDTH, PANEL_HEIGHT * len(groups)
@@ -146,7 +152,7 @@ def _line(axes: Axes, scores: Mapping[Any, Score], look: dict[str, Any]) -> Any:
     means, deviations = _columns([scores[x] for x in xs])
     lows, highs = means - deviations, means + deviations
     axes.fill_between(xs, lows, highs, color=look["color"], alpha=0.16, linewidth=0)
-    # A band has no width at a point without neighbours.
+    # A band is invisible at a point with no neighbours, so such a point gets a bar instead.
     is_gap = np.pad(np.isnan(lows), 1, constant_values=True)
     if (alone := is_gap[:-2] & is_gap[2:] & ~is_gap[1:-1]).any():
         axes.vlines(xs[alone], lows[alone], highs[alone], look["color"], alpha=0.3, linewidth=5)
@@ -172,7 +178,7 @@ def _chart(
 
 
 def _add_legend(figure: Figure, axes: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
-    """Above the panel, in room that is added for it."""
+    """Put a legend above the panel, and enlarge the figure to make room for it."""
     if not names:
         return
     names = [visible(name, _MAX_NAME) for name in names]
@@ -182,7 +188,7 @@ def _add_legend(figure: Figure, axes: Axes, handles: Sequence[Any], names: Seque
     figure.set_size_inches(max(width, 1.4 + _inches(names)), height + 0.2 * n_rows)
     legend = axes.legend(
         handles,
-        "x" * len(names),  # named afterwards, because matplotlib leaves out one such as `_and_c`
+        "x" * len(names),  # matplotlib would drop a name such as `_and_c`, so names are set below
         loc="lower left",
         bbox_to_anchor=(0, 1),
         ncols=n_columns,
@@ -210,7 +216,7 @@ def _look(index: int) -> dict[str, Any]:
 
 
 def _inches(names: Sequence[str]) -> float:
-    """The width of the widest."""
+    """The width of the widest name, in inches."""
     return max((fonts.width(name, TEXT_SIZE) for name in names), default=0) / POINTS_PER_INCH
 
 
@@ -225,7 +231,7 @@ def _written(score: Score) -> str:
 
 
 def _finish(figure: Figure) -> Figure:
-    """Have all text drawn as it is, in fonts that have its characters."""
+    """Turn off mathematics in all text, and choose fonts that have its characters."""
     for text in figure.findobj(Text):
         text.set(parse_math=False, usetex=False, fontfamily=fonts.families(text.get_text()))
     return figure

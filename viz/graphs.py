@@ -14,7 +14,7 @@ from sdp_gnn.viz.drawing.diagram import Highlights, diagram, line_of
 from sdp_gnn.viz.drawing.output import render
 from sdp_gnn.viz.panels import Crop, Kind, Panel, case_panels, judge, sentence_panel, word_name
 
-WIDTH = 12.0  # inches, after which the sentence goes on in a new line
+WIDTH = 12.0  # in inches; a wider sentence is broken into lines
 NOTEBOOK_WIDTH = 9.0
 
 _MISTAKES: dict[Kind, str] = {
@@ -48,7 +48,7 @@ def case_study(
 
 
 def case_width(gold: Sentence, *systems: Sentence) -> float:
-    """The inches that a case study takes on one line."""
+    """The width in inches of a case study that is drawn on one line."""
     panels = case_panels(gold, {str(n): each for n, each in enumerate(systems)}, "", None)
     return line_of(panels, panels[0].words).xs[-1] / POINTS_PER_INCH
 
@@ -56,7 +56,10 @@ def case_width(gold: Sentence, *systems: Sentence) -> float:
 def word_graph(
     sentence: Sentence, word: int, *, hops: int, words: Crop | None = None, width: float = WIDTH
 ) -> Figure:
-    """The words whose states reach `word` through `hops` GNN layers, along edges either way."""
+    """Highlight the words whose states reach `word` through `hops` GNN layers.
+
+    Messages pass along edges in both directions.
+    """
     if not 1 <= word <= len(sentence):
         raise SdpError(f"{sentence.place}: no word {word}. Choose from 1 to {len(sentence)}.")
     title = f"The {hops}-hop neighbourhood of {word_name(sentence, word)}"
@@ -87,7 +90,7 @@ def word_graph(
 
 
 def sentence_svg(sentence: Sentence) -> str | None:
-    """For a notebook. None if the graph is too large to draw, on which it shows the repr."""
+    """The graph as SVG for a notebook, or None if it is too large. The notebook then shows text."""
     try:
         figure = sentence_graph(sentence, width=NOTEBOOK_WIDTH)
     except SdpError:

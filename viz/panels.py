@@ -19,10 +19,11 @@ _Place = tuple[int, int, int | None]  # a verdict's head, dependent and end
 
 
 class Verdict(NamedTuple):
-    """An edge or span of either graph. A label is None in the graph that lacks it.
+    """An edge or span of the gold or the system's graph, with its label in each of them.
 
-    A span of the predicate `head` runs from `dependent` to `end`. The predicate itself is a span
-    of the root, and its sense is the label.
+    A label is None if that graph lacks the edge or span. For an edge, `end` is None. For a span,
+    `head` is the predicate, and the words run from `dependent` to `end`. A predicate itself is a
+    one-word span whose head is the root and whose label is its sense.
     """
 
     head: int
@@ -78,7 +79,7 @@ class Panel(NamedTuple):
         return [groups[predicate] for predicate in sorted(groups)]
 
     def span_text(self, span: Verdict, words: range) -> tuple[str, str]:
-        """What stands before and after a span's label, if it or its predicate is cut off."""
+        """The text before and after a span's label, which shows what lies outside `words`."""
         before = "… " * (span.dependent < words.start)
         after = " …" * ((span.end or 0) >= words.stop)
         if span.head != ROOT and span.head not in words:
@@ -87,6 +88,7 @@ class Panel(NamedTuple):
 
 
 def covered(span: Verdict, words: range) -> range:
+    """The words of the span that are among `words`."""
     return range(max(span.dependent, words.start), min((span.end or 0) + 1, words.stop))
 
 
@@ -103,7 +105,7 @@ def sentence_panel(sentence: Sentence, gold: Sentence | None, words: Crop | None
 def case_panels(
     gold: Sentence, systems: Mapping[str, Sentence], gold_name: str, words: Crop | None
 ) -> list[Panel]:
-    """Gold, and then each system under a title that counts its mistakes among the words shown."""
+    """A panel for gold, then one for each system, whose title counts its mistakes in `words`."""
     shown, is_spans = shown_words(gold, words), are_spans([gold, *systems.values()])
 
     def verdicts(system: Sentence) -> list[Verdict]:
@@ -138,19 +140,24 @@ def _check_size(sentence: Sentence, name: str, size: int, limit: int) -> None:
 
 
 def are_spans(sentences: Sequence[Sentence]) -> bool:
-    """Whether these graphs are semantic roles. If a span lacks an end, they stay edges, so that
-    the fault can be seen."""
+    """Whether these graphs are semantic roles, to be drawn as spans.
+
+    If any span lacks one of its ends, the graphs are drawn as edges, so that the fault is visible.
+    """
     for each in sentences:
         if len(span_edges(each.tops, find_spans(each.edges))) != len(each.edges):
             return False
-    # Predicates without arguments show what they are by their senses alone.
+    # If no predicate has arguments, only the layer of senses shows that these are roles.
     return has_spans(sentences) or all(
         SENSES in each.layers and ROLES not in each.layers for each in sentences
     )
 
 
 def judge(gold: Sentence, system: Sentence, is_spans: bool = False) -> list[Verdict]:
-    """Pair the edges, tops included, or the spans. Among parallel ones, equal labels pair first."""
+    """Compare the two graphs' edges and tops, or with `is_spans` their spans.
+
+    Where several join the same words, those with equal labels are paired first.
+    """
     require_same_words(gold, system)
     has_senses = all(any(each.layer(SENSES) or ()) for each in (gold, system) if each.tops)
     expected, found = (_labels(each, is_spans, has_senses) for each in (gold, system))

@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.viz.panels import MAX_EDGES, MAX_WORDS, distance, require_same_words
 from sdp_gnn.viz.text import visible
 
-PAGE_WIDTH = 8.0  # inches: shrunk to a paper's two columns, labels still have 6 points
+PAGE_WIDTH = 8.0  # in inches; when shrunk to a paper's text width, labels are still legible
 MAX_WORDS_PER_INCH = 4
 
 
@@ -23,7 +23,7 @@ class Case(NamedTuple):
     gold: Sentence
     first: Sentence
     second: Sentence
-    errors: tuple[int, int]  # the first's and the second's
+    errors: tuple[int, int]  # how many mistakes each of the two parsers makes
 
 
 def read_graphs(path: str | Path) -> Iterator[Sentence]:
@@ -54,7 +54,7 @@ def with_id(sentences: Iterable[Sentence], id: str | None, source: str | Path) -
 
 
 def counterpart(sentence: Sentence, path: str | Path) -> Sentence:
-    """The sentence of a file that has the same words and, of several, the same id."""
+    """The sentence in `path` with the same words. Of several, one with the same id is preferred."""
     same_words = same_id = None
     for other in read_graphs(path):
         if other.forms == sentence.forms:
@@ -81,8 +81,12 @@ def best_cases(
     n: int = 1,
     width: float = PAGE_WIDTH,
 ) -> list[Case]:
-    """The sentences that fit one line of `width` inches, where one parser is clearly the better:
-    it has the fewest errors, and then the other has the most. If too few fit, short ones follow."""
+    """Choose `n` sentences that show most clearly how the two parsers differ.
+
+    The best are those on which the better parser makes the fewest mistakes and, among these, the
+    other makes the most. They must fit on one line of `width` inches. If too few do, the list is
+    filled with short sentences, preferably ones on which the parsers differ.
+    """
     from sdp_gnn.viz.graphs import case_width
 
     def fits(case: Case) -> bool:

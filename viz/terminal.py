@@ -23,7 +23,7 @@ def render(sentence: Sentence, probabilities: bool = False) -> str:
 
 
 def _edges(sentence: Sentence) -> Iterator[Row]:
-    """Grouped by head."""
+    """A row for each edge, grouped by head."""
     words = ["", *(word_name(sentence, n) for n in range(1, len(sentence) + 1))]
     edges = sorted(sentence.edges, key=lambda edge: edge[:3])
     labels = [edge_label(edge.head, edge.label) for edge in edges]

@@ -19,7 +19,7 @@ from sdp_gnn.viz.panels import (
 )
 from sdp_gnn.viz.text import latex_text, visible
 
-MAX_WORDS = 150  # they stand on one line, and TeX has no length beyond 5.75 metres
+MAX_WORDS = 150  # all words stand on one line, and TeX allows no length above 5.75 metres
 
 _HEADER = r"""% Needs \usepackage{tikz-dependency}, and LuaLaTeX or XeLaTeX for non-Latin scripts.
 % To fit the page: \resizebox{\linewidth}{!}{\input{this file}}"""
@@ -34,7 +34,7 @@ _STYLES: dict[Kind, tuple[str, str, str]] = {
 
 
 class _Arc(NamedTuple):
-    """Its ends are columns, from 1. A top's head is the root."""
+    """An edge between two columns, which count from 1. A top has the head 0."""
 
     head: int
     dependent: int
@@ -93,7 +93,7 @@ def _dependencies(panels: Sequence[Panel], cells: list[str], shift: int) -> Iter
 
 
 def _arc(panel: Panel, verdict: Verdict, shift: int) -> _Arc:
-    """An edge that leaves the words shown ends on the dots beside them, and names its word."""
+    """The arc of an edge. If one of its words is cropped, it ends on the ellipsis and names it."""
     words, columns, far = panel.words, [], ""
     for word, joiner in ((verdict.head, "from"), (verdict.dependent, "to")):
         columns.append(word and min(max(word, words.start - 1), words.stop) + shift)
@@ -117,7 +117,8 @@ def _spaced(cells: list[str], arcs: list[_Arc]) -> str:
 
 
 def _dependency(text: str, arcs: list[_Arc]) -> Iterator[str]:
-    """Shorter edges lie lower, each above those that it overlaps. Tops rise above them all."""
+    """One `dependency` environment. An arc lies above the shorter arcs that it overlaps, and tops
+    rise above all arcs."""
     heights: defaultdict[int, int] = defaultdict(int)  # over the gap after each word
     levels = {}
     for index, arc in sorted(enumerate(arcs), key=lambda item: len(item[1].gaps)):

@@ -1,13 +1,13 @@
-"""The arrays of some sentences. N is the longest one's length plus one, for the root."""
+"""A batch of sentences as arrays. N is the longest sentence's length plus one, for the root."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-Array = Any  # made in numpy; a torch network gets the same tuples with tensors in them
+Array = Any  # a numpy array, or a tensor once the batch has been handed to a torch network
 
-IGNORED = -100  # a target that `cross_entropy` passes over
+IGNORED = -100  # a target that `cross_entropy` ignores
 
 
 class Subwords(NamedTuple):
@@ -22,7 +22,7 @@ class Batch(NamedTuple):
     """What a parser may read. It holds no gold annotation, so no parse can depend on that."""
 
     lengths: Array  # [sentences], with the root
-    words: Array  # [sentences, N], as are the next four
+    words: Array  # [sentences, N]; the next four fields have this shape too
     tags: Array
     lemmas: Array
     vectors: Array
@@ -33,7 +33,10 @@ class Batch(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """What losses are divided by. They cover a whole update, however that is split."""
+    """The numbers by which summed losses are divided.
+
+    They count a whole update, so that splitting it into several batches does not change the loss.
+    """
 
     words: int
     pairs: int
@@ -49,7 +52,7 @@ class Gold(NamedTuple):
 
 
 def integers(values: Sequence[Any]) -> np.ndarray:
-    """Torch and ONNX index by 64 bits, which is not numpy's default everywhere."""
+    """An int64 array. Torch and ONNX need that type, which is not numpy's default everywhere."""
     return np.array(values, dtype=np.int64)
 
 
@@ -62,6 +65,6 @@ def pad(arrays: Sequence[np.ndarray], value: float) -> np.ndarray:
 
 
 def join(tables: Sequence[np.ndarray]) -> np.ndarray:
-    """The sentences' tables as one, with the sentence's index as the first column."""
+    """Concatenate one table for each sentence, adding the sentence's index as the first column."""
     sentences = np.repeat(np.arange(len(tables), dtype=np.int64), [len(t) for t in tables])
     return np.column_stack([sentences, np.concatenate(tables)])

@@ -5,13 +5,17 @@ from random import Random
 
 from sdp_gnn.data_utils.batching.featurizer import Example
 
-Cost = Callable[[int, int], float]  # of one sentence, padded to so many words and subwords
+# The cost of one sentence, given the number of words and the `size` that it is padded to.
+Cost = Callable[[int, int], float]
 
 
 def pack(
     examples: Sequence[Example], order: Iterable[int], *, cost: Cost, budget: float
 ) -> list[list[int]]:
-    """Cut `order` into runs whose cost, padding included, fits. A run has one example or more."""
+    """Cut `order` into consecutive batches whose cost, padding included, is within the budget.
+
+    An example that exceeds the budget by itself gets a batch of its own.
+    """
     runs: list[list[int]] = []
     n_words = size = 0
     for index in order:

@@ -1,4 +1,4 @@
-"""Numbering sentences once, and collating them into batches many times."""
+"""Turning each sentence into ids once, and collating those examples into batches."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,7 +31,11 @@ _FAMILY = {form: family for family in _FAMILIES for form in family if form != "'
 
 
 def respell(forms: Iterable[str], known: Container[str]) -> list[str]:
-    """Each form, or where `known` lacks it in lower case, another spelling that it has."""
+    """Replace each unknown form with a known spelling of the same thing, if there is one.
+
+    Corpora differ in how they write quotes, apostrophes, dashes and brackets. `known` holds
+    lower-case forms.
+    """
     respelt, in_quotes = [], False
     for form in forms:
         in_quotes ^= form == '"'
@@ -43,7 +47,7 @@ def respell(forms: Iterable[str], known: Container[str]) -> list[str]:
     return respelt
 
 
-MAX_CHARS = 20  # a longer word is spelt by its two ends
+MAX_CHARS = 20  # a longer word is represented by its first and last characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +56,8 @@ class Example:
     ids: np.ndarray  # [words + 1, 4]: word, tag, lemma, vector
     size: int  # what batch budgets count: subwords if there is a transformer, or else words
     first_pass: np.ndarray | None = None  # [edges, 2]
-    # In training:
-    targets: Mapping[str, np.ndarray] = field(default_factory=dict)  # by head
+    # These two are filled only for training.
+    targets: Mapping[str, np.ndarray] = field(default_factory=dict)  # by the head's name
     n_edges: int = 0
 
     def __len__(self) -> int:
@@ -86,7 +90,7 @@ class Featurizer:
 
     def batch(self, examples: Sequence[Example]) -> Batch:
         ids = pad([example.ids for example in examples], PAD_ID)
-        rows = {"": 0}  # the root and padding are spelt as the empty word
+        rows = {"": 0}  # the root and padding get the spelling of the empty string
         spelling_rows = [
             integers([0] + [rows.setdefault(form, len(rows)) for form in example.forms])
             for example in examples
@@ -107,7 +111,10 @@ class Featurizer:
         )
 
     def _spelling(self, form: str) -> np.ndarray:
-        """The characters between two boundary marks; at least three ids, then padding."""
+        """The ids of the characters between two boundary marks, padded to a fixed length.
+
+        The empty string gets a third mark, so that every spelling has at least three ids.
+        """
         if len(form) > MAX_CHARS:
             form = form[: MAX_CHARS // 2] + form[-MAX_CHARS // 2 :]
         ids = [ROOT_ID, *(self.vocabularies.chars.encode(form) or [ROOT_ID]), ROOT_ID]
@@ -115,6 +122,7 @@ class Featurizer:
 
 
 def count(examples: Sequence[Example], *, per_word: bool) -> Counts:
+    """The divisors of the losses. With `per_word`, every loss is divided by the number of words."""
     words = sum(map(len, examples))
     if per_word:
         return Counts(words, words, words)

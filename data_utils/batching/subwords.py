@@ -31,7 +31,11 @@ class SubwordSplitter:
         return ids[:MAX_PER_WORD] or [self.tokenizer.unk_token_id or 0]
 
     def collate(self, sentences: Sequence[Sequence[str]], *, n_positions: int) -> Subwords:
-        """Each subword takes its state from the window in which it is most central."""
+        """Cut the sentences' subwords into windows, and map each subword back to its word.
+
+        A subword that is in several windows takes its state from the one in which it is most
+        central.
+        """
         windows: list[list[int]] = []
         rows: list[int] = []
         columns: list[int] = []
@@ -59,7 +63,10 @@ class SubwordSplitter:
 
 
 def overlapping_windows(length: int, span: int) -> list[tuple[int, range]]:
-    """Windows that overlap by half: each one's start, and the places most central in it."""
+    """Cover `length` subwords with windows of `span` subwords that overlap by half.
+
+    Returns each window's start, and the positions that are nearer its centre than any other's.
+    """
     starts = [*range(0, length - span, max(span // 2, 1)), max(length - span, 0)]
     borders = [(left + right + span) // 2 for left, right in pairwise(starts)]
     owned = [range(first, last) for first, last in pairwise([0, *borders, length])]

@@ -22,7 +22,8 @@ _COUNT = re.compile("[0-9]{1,15}")
 def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[str], np.ndarray]:
     """The first `limit` distinct words and their vectors, [words, width].
 
-    A zip archive of one file opens as that file, and `glove.zip/name.txt` names one of several.
+    `path` may be a zip archive that holds one file. If the archive holds several, name one of them
+    as in `glove.zip/name.txt`.
     """
     path, file = Path(path), vectors_file(path)
     if not file.exists() or file.is_dir():
@@ -41,7 +42,7 @@ def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[st
 
 
 def vectors_file(path: str | Path) -> Path:
-    """The file on disk that holds the vectors: the path itself, or the archive in it."""
+    """The file on disk that holds the vectors: `glove.zip` for `glove.zip/name.txt`."""
     return next((parent for parent in Path(path).parents if parent.is_file()), Path(path))
 
 
@@ -89,7 +90,8 @@ def _read(
 def _vector(cells: list[str], width: int) -> np.ndarray | None:
     if not 0 < width < len(cells):
         return None
-    # GloVe has words with spaces, but a number after a space is one number too many.
+    # Some of GloVe's words contain spaces. If a later part of the word is a number, though, the
+    # line is more likely to have too many numbers.
     if any(_numbers([cell]) is not None for cell in cells[1:-width]):
         return None
     return _numbers(cells[-width:])

@@ -9,7 +9,7 @@ from sdp_gnn.data_utils.sentence import ROOT, Sentence
 PAD_ID, UNKNOWN_ID, ROOT_ID = range(3)
 N_RESERVED = 3
 NO_VALUE = ""
-LABEL_JOINER = "\t"  # no label holds a tab
+LABEL_JOINER = "\t"  # joins the labels of parallel edges; no label contains a tab
 
 
 class Vocabulary:
@@ -29,7 +29,7 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Vocabularies:
-    """What the encoder reads. Each head keeps the classes that it predicts."""
+    """The vocabularies of the encoder's inputs. Output classes belong to the heads."""
 
     words: Vocabulary
     tags: Vocabulary
@@ -48,8 +48,11 @@ class Vocabularies:
         vector_words: Sequence[str] = (),
         start: "Vocabularies | None" = None,
     ) -> "Vocabularies":
-        """The strings of `start` keep their numbers. A model that reads no `words` still needs
-        those with punctuation, to spell quotes and dashes as its corpus does."""
+        """Collect the vocabularies of a corpus. The strings in `start` keep their numbers.
+
+        With `words=False`, only forms that contain punctuation are collected. A model without word
+        embeddings still needs those, to respell quotes and dashes as its corpus writes them.
+        """
         tokens = [token for sentence in sentences for token in sentence.tokens]
         forms = (token.form.lower() for token in tokens if words or not token.form.isalnum())
         found = {
@@ -71,7 +74,10 @@ class Vocabularies:
 
 
 def pair_labels(sentence: Sentence) -> dict[tuple[int, int], str]:
-    """One class per (head, dependent) that a parser can predict: parallel edges share one."""
+    """The label of each (head, dependent) pair that a parser can predict.
+
+    The labels of parallel edges are joined into one, and self-loops are left out.
+    """
     labels: dict[tuple[int, int], str] = {}
     for head, dependent, label, _ in sorted(sentence.edges, key=lambda edge: edge.label):
         if dependent not in (head, ROOT):

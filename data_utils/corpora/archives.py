@@ -20,7 +20,10 @@ _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAErro
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[dict[str, Callable[[], Any]]]:
-    """For the path of each file in it, a call that opens the file. Links are left out."""
+    """Yield a mapping from the path of each file in the archive to a function that opens it.
+
+    The links in a tar archive are left out.
+    """
     try:
         if tarfile.is_tarfile(path):
             with tarfile.open(path) as tar:
@@ -31,13 +34,14 @@ def open_archive(path: Path) -> Iterator[dict[str, Callable[[], Any]]]:
                 yield {
                     name: partial(zipped.open, own)
                     for name, own in names.items()
-                    if not name.endswith("/") and not name.startswith("__MACOSX/")  # Finder's notes
+                    if not name.endswith("/") and not name.startswith("__MACOSX/")  # macOS metadata
                 }
     except (*_DAMAGE, EOFError) as error:
         raise DamagedFileError(
             f"{path}: not a whole tar or zip archive. Get it again, or give what it holds."
         ) from error
-    except RuntimeError as error:  # zipfile's, for a password or a method such as deflate64
+    # Zipfile raises this for a password, or a method such as deflate64.
+    except RuntimeError as error:
         raise SdpError(
             f"{path}: Python cannot unpack this archive ({error}). Unpack it with another tool, "
             "and give what it holds."
@@ -45,10 +49,10 @@ def open_archive(path: Path) -> Iterator[dict[str, Callable[[], Any]]]:
 
 
 def find_files(source: Path, names: Collection[str], scratch: Path) -> dict[str, Path]:
-    """Those of `names` that `source` holds at any depth, gzipped or not.
+    """Find files by name, gzipped or not, at any depth of a folder or an archive.
 
-    Of namesakes, the one nearest the top wins. An archive's files are copied into `scratch` under
-    their bare names, so an archive cannot write anywhere else.
+    Of several files with one name, the one nearest the top is taken. Files in an archive are copied
+    into `scratch` without their folders, so that an archive cannot write anywhere else.
     """
     wanted = {spelling: name for name in names for spelling in (name, f"{name}.gz")}
     if not source.exists():

@@ -27,8 +27,8 @@ def cache_folder() -> Path:
 def downloaded(url: str, *, sha256: str | None = None) -> Iterator[Path]:
     """Yield the cached copy of `url`, fetching it if need be.
 
-    A copy that the block finds damaged leaves the cache, so that an error page sent as a success
-    is not kept for ever.
+    If the block raises DamagedFileError, the copy is removed from the cache. Otherwise an error
+    page that the server sent with status 200 would be kept for ever.
     """
     logger.info("Fetching %s", url)
     pooch.get_logger().setLevel(logging.WARNING)

@@ -67,7 +67,7 @@ def _find(source: Path, corpus: str, split: str) -> Path | None:
 
 
 def _sentences(ratings: Iterable[_Rating]) -> list[Sentence]:
-    """A word that is rated twice gets the mean."""
+    """Group the ratings into sentences. A word that is rated several times gets the mean."""
     scores: dict[tuple[str, str], dict[int, list[float]]] = {}
     for name, text, word, score in ratings:
         scores.setdefault((name, text), {}).setdefault(word, []).append(score)
@@ -98,7 +98,7 @@ def _ratings(path: Path) -> list[_Rating]:
 
 
 def _from_table(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
-    """A quotation mark is a word, unless the header shows that every cell is quoted."""
+    """Read a TSV file. Quotation marks are ordinary words, unless the header itself is quoted."""
     is_quoted = "".join(lines[:1]).startswith('"')
     reader = csv.reader(lines, "excel-tab", quoting=csv.QUOTE_ALL if is_quoted else csv.QUOTE_NONE)
     rows = (cells for cells in reader if any(map(str.strip, cells)))

@@ -1,4 +1,4 @@
-"""What all corpora share in taking files in and writing them out."""
+"""Helpers for reading and writing that all corpora share."""
 
 import re
 from collections.abc import Iterable
@@ -24,5 +24,5 @@ def refuse_to_overwrite(folder: Path, names: Iterable[str]) -> None:
 
 
 def bare_text(sentence: Sentence) -> str:
-    """What two copies of a sentence share, whatever their case, spacing and punctuation."""
+    """The text in lower case without spaces or punctuation, for finding duplicate sentences."""
     return re.sub(r"\W", "", "".join(sentence.forms).lower())

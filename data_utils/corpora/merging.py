@@ -1,4 +1,4 @@
-"""One training corpus from several, without the sentences that any of them holds out."""
+"""Merging corpora, without the training sentences that occur in any dev or test split."""
 
 import logging
 import re
@@ -22,7 +22,7 @@ _N_SAMPLED = 200
 
 
 def merge_corpora(corpora: Sequence[Path], folder: Path, *, force: bool = False) -> Written:
-    """Write the train and dev splits joined in order, and the terms of every corpus."""
+    """Write the concatenated train and dev splits, and the licence terms of every corpus."""
     _check_folders(corpora, folder)
     train, dev, test = (
         [path for corpus in corpora for path in _files(corpus, kind)]
@@ -54,7 +54,7 @@ def merge_corpora(corpora: Sequence[Path], folder: Path, *, force: bool = False)
 
 
 def _files(corpus: Path, kind: str) -> list[Path]:
-    """The files of one kind of split. A gzipped one counts only if it is not there unpacked too."""
+    """The corpus's train, dev or test files. A gzipped file is ignored if it is also unpacked."""
     splits: dict[str, Path] = {}
     for path in sorted(corpus.iterdir()):
         if (name := _SPLIT_FILE.fullmatch(path.name)) and name["kind"].lower() == kind:

@@ -1,7 +1,8 @@
 """PropBank's roles on the English Web Treebank, joined to the words and trees of UD English EWT.
 
-PropBank's release has skeletons: spans and tags, but no words. A sentence is found by its document
-and number. Where the two corpora cut it into different words, their tags are aligned.
+PropBank's release has only skeletons: files with spans and tags, but no words. A sentence's
+skeleton is found by its document and its number there. Where the two corpora tokenise a sentence
+differently, the words are aligned by their tags.
 """
 
 import logging
@@ -54,7 +55,11 @@ def build_propbank(
     url: str | None = None,
     force: bool = False,
 ) -> Written:
-    """Each of the three sources is downloaded, unless it is given as a folder or an archive."""
+    """Write the three splits and the lexicon of rolesets.
+
+    `release`, `frames` and `treebank` are local folders or archives. Each one that is not given is
+    downloaded.
+    """
     paths = {split: folder / f"{split}.jsonl" for split in SPLITS}
     if not force:
         refuse_to_overwrite(
@@ -80,7 +85,7 @@ def build_propbank(
 
 
 def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, bytes]:
-    """The content of each file whose path ends as the pattern does."""
+    """The contents of the files that match `pattern`, from the local `copy` or else from `url`."""
     if copy and not copy.exists():
         raise SdpError(f"{copy}: no such file or folder.")
     with nullcontext(copy) if copy else downloaded(url) as source:
@@ -109,7 +114,7 @@ def _treebank(copy: Path | None) -> Iterator[tuple[str, list[Sentence]]]:
 
 
 def _skeletons(files: dict[PurePosixPath, bytes]) -> dict[str, Table]:
-    """By the sentence's id in UD."""
+    """The rows of each sentence's skeleton, keyed by the id that the sentence has in UD."""
     tables: dict[str, Table] = {}
     for path, content in files.items():
         document = f"{path.parts[-3]}-{path.name.partition('.xml')[0]}"
@@ -125,7 +130,11 @@ def _skeletons(files: dict[PurePosixPath, bytes]) -> dict[str, Table]:
 
 
 def _joined(sentence: Sentence, skeleton: Table) -> Sentence | None:
-    """None if the skeleton is faulty or another sentence's, or a span's end has no word in UD."""
+    """The UD sentence with the skeleton's roles.
+
+    Returns None if the skeleton is faulty, belongs to another sentence, or has a predicate or a
+    span boundary that matches no UD word.
+    """
     words = _aligned([row[_TAG] for row in skeleton], [token.xpos for token in sentence.tokens])
     rolesets = {n: row[_ROLESET] for n, row in enumerate(skeleton, 1) if row[_ROLESET] != NONE}
     if not words or {len(row) for row in skeleton} != {_ARGUMENTS + len(rolesets)}:
@@ -152,7 +161,11 @@ def _joined(sentence: Sentence, skeleton: Table) -> Sentence | None:
 
 
 def _aligned(tags: list[str], ud_tags: list[str | None]) -> dict[int, tuple[int, int]]:
-    """The first and last UD word of each word that has any. Empty if the sentences differ."""
+    """Map each word of a skeleton to the first and last UD word that it corresponds to.
+
+    Words with no counterpart are left out. The result is empty if the two sequences of tags are too
+    different to be the same sentence.
+    """
     words: dict[int, tuple[int, int]] = {}
     is_as_long = len(tags) == len(ud_tags)
     steps = SequenceMatcher(None, tags, ud_tags, autojunk=False).get_opcodes()

@@ -139,7 +139,7 @@ def wrapped_text(sentences: Iterable[Sentence]) -> str:
 
 
 def _has_space_after(sentence: Sentence) -> bool:
-    """The last token says so, in its word's MISC or in the row of a multiword token."""
+    """Whether a space follows the sentence, according to the MISC of its last word or token."""
     rows = [
         row for _, row in sentence.extras.extra_rows if re.match(rf"\d+-{len(sentence)}\t", row)
     ]

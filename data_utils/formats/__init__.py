@@ -1,4 +1,4 @@
-"""Reading and writing SDP, CoNLL-U, SemEval-2016 CoNLL, MRP, JSON Lines and text."""
+"""Reading and writing SDP, CoNLL-U, SemEval-2016 CoNLL, MRP, PropBank, JSON Lines and text."""
 
 from sdp_gnn.data_utils.formats.codecs.text import sentences_from_text
 from sdp_gnn.data_utils.formats.detection import output_format

@@ -1,4 +1,4 @@
-"""Which format a file has, by its extension, header or first row, and which an output gets."""
+"""Detecting an input's format from its name and first lines, and choosing an output's format."""
 
 import re
 from contextlib import suppress
@@ -45,21 +45,26 @@ _NO_TEXT = (
 )
 NO_TEXT = frozenset(_NO_TEXT.split())
 
-_FIRST_LINES = 2000  # among which the first row, and the first sentence, must stand
+_FIRST_LINES = 2000  # detection looks no further into a file than this
 _TITLE_LINES = 10
 _WORD_ID = re.compile(r"\d+([-.]\d+)?")
 _JSON_START = re.compile(r"""\[?\s*\{\s*(["']|$)|\[$""")
 _HTML_START = re.compile(r"<(!doctype html|html)\b", re.IGNORECASE)
-# Short names with one delimiter between them, and no space after it, as prose would have.
+# A table's header: short names with a delimiter between them. Prose would have a space after each
+# delimiter.
 _COLUMN_NAMES = re.compile(r"""(?:"?[^\W\d][\w -]{0,30}"?)?(?:[,;\t|]"?[^\W\d][\w -]{0,30}"?)+""")
 _TABLE_ROW = re.compile(r"""(?i)(^|[,;|\t])"?text"?[,;|\t]\S|[,;|\t]"?text"?$|\S\t\S[^\t]*\t\S""")
 _DETACHED_STOP = re.compile(r"\S [.。]( [)\]”’\"']+)*$")
-# An inner sentence's end, or a mark that a tokeniser would have cut from its word.
+# Signs of untokenised text: a sentence that ends inside the line, or punctuation or a clitic that
+# is still attached to its word.
 _PROSE = re.compile(r"""(\s|[a-z]{4})[.?!]\s+[\w.]|\w[,;:?!)”"](\s|$)|\wn['’]t\b|\w['’]s\b""")
 
 
 def detect(file: TextFile, *, by_line: bool = False) -> str:
-    """Annotation is known by its content, whatever the file is called. Nothing is used up."""
+    """The file's format. It only looks ahead, so the file can still be read from its start.
+
+    Annotated formats are recognised by their content, even if the extension suggests another.
+    """
     if (end := extension(file.name)) in NO_TEXT:
         raise SdpError(
             f"{file.name}: a {end} file cannot be read. Save its content as text or CSV, as "
@@ -80,7 +85,8 @@ def detect(file: TextFile, *, by_line: bool = False) -> str:
     if _JSON_START.match(row) or (row and named in ("mrp", "jsonl", JSON)):
         return _json_format(file, named)
     family = _family(row, named) or named
-    if not family and not by_line:  # under a title or a damaged line, annotation is still no prose
+    # The first row may be a title or a damaged line, so look for annotated rows below it.
+    if not family and not by_line:
         below = (x for x in islice(file.ahead().pieces(), _TITLE_LINES) if "\t" in x)
         family = next(filter(None, (_family(x.strip(), "text") for x in below)), None)
     if conllu.named_comments(comments).get("sent_id"):
@@ -93,7 +99,7 @@ def detect(file: TextFile, *, by_line: bool = False) -> str:
 
 
 def output_format(path: str | Path, read_format: str | None) -> str:
-    """The format that the extension names or else the one read, with CoNLL-U for text."""
+    """The format that the extension names, or else the input's. Plain text becomes CoNLL-U."""
     end = extension(path)
     if end in _ONLY_READ or end in NO_TEXT:
         raise SdpError(
@@ -122,7 +128,11 @@ def _start(file: TextFile) -> tuple[list[str], str]:
 
 
 def _family(row: str, named: str | None) -> str | None:
-    """A word's row is known even where its tabs are lost, so that the damage gets reported."""
+    """Whether the row looks like "sdp" or "conllu", or None if it looks like neither.
+
+    A row is recognised even if it has lost its tabs, so that the reader reports the damage instead
+    of parsing the row as text.
+    """
     has_tabs = "\t" in row
     cells = [cell.strip(' "') for cell in re.split("\t" if has_tabs else r"[\s,;|]+", row)]
     if not has_tabs and not _WORD_ID.fullmatch(cells[0]):
@@ -140,7 +150,10 @@ def _family(row: str, named: str | None) -> str | None:
 
 
 def _version(family: str, file: TextFile) -> str:
-    """By the first sentence. With no header, SDP has six fixed columns in 2014 and seven later."""
+    """Tell SDP 2014 from 2015, or CoNLL-U from SemEval-2016 CoNLL, by the first sentence.
+
+    SDP 2014 has six fixed columns, and SDP 2015 has seven.
+    """
     blocks = read_blocks(islice(file.ahead().pieces(), _FIRST_LINES), "")
     table = next(([row.split("\t") for row in block.rows] for block in blocks), [])
     if family == "sdp":
@@ -154,7 +167,7 @@ def _version(family: str, file: TextFile) -> str:
 
 
 def _json_format(file: TextFile, named: str | None) -> str:
-    """By the keys of the first object that can be read."""
+    """Tell the JSON formats apart by the keys of the first object that can be read."""
     for line in islice(record_lines(file.ahead()), 20):
         with suppress(InvalidError):
             record = load_object(line.strip("\ufeff"))
@@ -176,4 +189,5 @@ def _text_format(row: str, by_line: bool) -> str:
     if _COLUMN_NAMES.fullmatch(row) or _TABLE_ROW.search(row):
         return TABLE
     is_tokenised = _DETACHED_STOP.search(row) and not _PROSE.search(row)
-    return "tokens" if is_tokenised and not by_line else "text"  # one typed line is no sample
+    # A single line typed at a terminal is too little evidence that the input is tokenised.
+    return "tokens" if is_tokenised and not by_line else "text"

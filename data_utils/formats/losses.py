@@ -1,4 +1,4 @@
-"""What a format has no place for."""
+"""Finding what is lost when a sentence is written in a format that cannot hold all of it."""
 
 from collections.abc import Callable
 from typing import NamedTuple

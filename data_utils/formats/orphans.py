@@ -19,7 +19,7 @@ def has_converter_orphans(sentence: Sentence) -> bool:
 
 
 def without_orphans(sentence: Sentence) -> Sentence:
-    """The graph with no `orphan` edges and no root edges, which are invented too. UD is kept."""
+    """Remove the `orphan` edges and the invented root edges. A UD graph is left unchanged."""
     if _is_ud(sentence):
         return sentence
     edges = (edge for edge in sentence.edges if edge.head != ROOT and edge.label != ORPHAN_LABEL)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 INPUT_FORMATS = (*PARSERS, *TEXT_FORMATS)
-Content = Iterator[Document | Parsed]  # a file holds texts to split, or sentences
+Content = Iterator[Document | Parsed]  # a file's texts to be split, or its ready sentences
 _MAX_WARNINGS = 5
 _JSON_FORMATS = ("mrp", "jsonl", "propbank", JSON)
 _READ_AS_TOKENS = (
@@ -46,9 +46,9 @@ def read(
 ) -> "Reader":
     """Stream the sentences of a file, or of standard input for "-".
 
-    An invalid sentence raises SdpError, unless `skip_invalid` is set. It is then counted and left
-    out or, with `salvage`, reduced to its legible words, so that output stays aligned with input.
-    Plain text is split by `segmenter`, or by the bundled English one.
+    An invalid sentence raises SdpError. With `skip_invalid`, it is counted and left out instead.
+    With `salvage` as well, its legible words are kept without their graph, so that the output stays
+    aligned with the input. Plain text is split by `segmenter`, or by the bundled English one.
     """
     return Reader([str(path)], format, segmenter, skip_invalid, salvage)
 
@@ -64,11 +64,14 @@ def read_all(
     salvage: bool = False,
     segmenter: "Segmenter | None" = None,
 ) -> "Reader":
-    """As `read`, for files and folders in turn. `skip_invalid` also passes over a damaged file.
+    """Like `read`, for several files and folders. `skip_invalid` also skips a damaged file.
 
-    With `field`, they are JSON Lines or tables, and `format` says how to read that field's text.
-    The other fields become each sentence's `record`: all of them or, if `keep` is given, the short
-    ones and those that it names. `by_line` reads as from a terminal, with no look at the next line.
+    With `field`, the inputs are JSON Lines or tables, and `format` says how to read the text in
+    that field. The other fields become each sentence's `record`. If `keep` is given, long fields
+    are left out of the record unless `keep` names them.
+
+    With `by_line`, each line's sentences are yielded before the next line is read, as a terminal
+    needs.
     """
     if field is not None and format not in (None, *TEXT_FORMATS):
         raise SdpError(f"A field holds text. Give --format one of: {', '.join(TEXT_FORMATS)}.")
@@ -78,7 +81,11 @@ def read_all(
 
 @dataclass(repr=False, eq=False)
 class Reader:
-    """An iterator over sentences, with the first file's `format` and the `n_skipped` so far."""
+    """An iterator over the sentences of some files.
+
+    `format` is the first file's format, and `n_skipped` counts the invalid sentences so far.
+    Iterate over `with_faults` instead to get every sentence, valid or not, with its faults.
+    """
 
     paths: list[str]
     given_format: str | None
@@ -88,7 +95,7 @@ class Reader:
     field: str | None = None
     keep: Collection[str] | None = None
     by_line: bool = False  # whether each sentence should be answered before the next is read
-    skips_files: bool = False  # whether a damaged file costs that file alone
+    skips_files: bool = False  # whether reading goes on with the next file after a damaged one
 
     def __post_init__(self) -> None:
         if self.given_format not in (None, *INPUT_FORMATS):
@@ -112,7 +119,7 @@ class Reader:
         return next(self._sentences)
 
     def report(self, more: str = "") -> None:
-        """Say what became of the records and files, at the end of a job."""
+        """Log what was read, skipped and left out. `more` is appended to the counts of records."""
         if self._short_fields:
             self._short_fields.report()
         if self._failures:
@@ -132,7 +139,7 @@ class Reader:
         if not self.skips_files:
             raise error
         self._failures.append(error)
-        if len(self.paths) > 1 or self._has_words:  # or else the error is about to be raised
+        if len(self.paths) > 1 or self._has_words:  # otherwise this error is raised shortly
             logger.warning("%s The rest of this file is skipped.", error)
 
     def _open(self, file: TextFile) -> tuple[str, Content]:
@@ -145,7 +152,7 @@ class Reader:
         remedy = "If it is running text, give --format text, which takes lines of any length."
         if format in _JSON_FORMATS:
             remedy = "Put each sentence on a line, as `jq -c '.[]'` does."
-        next(file.ahead().pieces(), None)  # a file that cannot be opened says so now
+        next(file.ahead().pieces(), None)  # raises now if the file cannot be opened
         if format in PARSERS:
             return format, PARSERS[format](file.lines(remedy), file.name)
         if format == "tokens" and not self.given_format:
@@ -213,7 +220,11 @@ class Reader:
 def _with_unique_ids(
     parsed: Iterator[Parsed], name: str, format: str, seen: set[str]
 ) -> Iterator[Parsed]:
-    """An id that we number, or that has occurred before, starts with its file's name."""
+    """Make ids unique across files.
+
+    An id gets its file's name as a prefix if it has occurred before, or if the input had no ids and
+    the sentences were merely numbered.
+    """
     for number, (sentence, faults) in enumerate(parsed, start=1):
         own, new = sentence.id, f"{name}-{sentence.id or number}"
         if format not in TEXT_FORMATS or new in seen:

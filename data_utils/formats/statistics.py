@@ -63,7 +63,7 @@ class Statistics:
         )
 
     def summary(self) -> dict[str, int]:
-        """A corpus of PropBank's is described by its spans, and not by the edges to their ends."""
+        """The figures by name. For a PropBank corpus, spans are counted instead of edges."""
         main = {name: self.counts[name] for name in ("sentences", "words")}
         if self.n_spans and self.n_spans == self.labels.total():
             main |= {

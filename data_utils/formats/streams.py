@@ -1,4 +1,4 @@
-"""Names of files and standard streams, undecoded bytes, and writing text."""
+"""Standard streams, encoding faults, and checking and writing output files."""
 
 import errno
 import gzip
@@ -53,7 +53,8 @@ def write_chunks(chunks: Iterable[str], path: str | Path, *, overwrite: bool = T
     with atomic_path(path, overwrite=overwrite) as scratch, ExitStack() as stack:
         file: Any = stack.enter_context(scratch.open("wb"))
         is_pipe = not file.seekable()
-        if str(path).lower().endswith(".gz"):  # no name and no time: equal text, equal bytes
+        # The gzip header gets no name and no time, so that equal text gives equal bytes.
+        if str(path).lower().endswith(".gz"):
             file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
         for chunk in chunks:
             file.write(chunk.encode())
@@ -66,7 +67,7 @@ def _print_chunks(chunks: Iterable[str]) -> None:
     try:
         for chunk in chunks:
             sys.stdout.write(chunk)
-            sys.stdout.flush()  # whoever feeds us may be waiting for this answer
+            sys.stdout.flush()  # the program that writes our input may be waiting for this output
     except OSError as error:
         if error.errno != errno.ENOSPC:
             raise
@@ -74,8 +75,11 @@ def _print_chunks(chunks: Iterable[str]) -> None:
 
 
 def check_output(output: str | Path, *inputs: str | Path, force: bool = False) -> None:
-    """Refuse an output that is an input or lies in an input folder, or that exists unless `force`
-    is set. Paths count as where they lead, through links and `..`."""
+    """Raise SdpError if writing to `output` could destroy something.
+
+    The output must not be an input or lie in an input folder, and may exist only with `force`.
+    Links and `..` are resolved before paths are compared.
+    """
     if str(output) == STANDARD_STREAM:
         for source in inputs:
             inside = Path(source).rglob("*") if os.path.isdir(source) else ()  # noqa: PTH112

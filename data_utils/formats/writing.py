@@ -30,10 +30,11 @@ def write(
     probabilities: bool = False,
     overwrite: bool = True,
 ) -> None:
-    """Write to a file, atomically, or to standard output for "-". Warns of what is left out.
+    """Write to a file, atomically, or to standard output for "-".
 
-    The format is `format`, or else the extension's, or else the one that the sentences came in.
-    A sentence that is unchanged since it was read in that format is written as it was read.
+    The format is `format` if given, or else the one that the extension names, or else the one that
+    the sentences were read in. A warning lists whatever that format cannot hold. A sentence that
+    was read in the same format and has not changed is written exactly as it was read.
     """
     if format is not None and format not in OUTPUT_FORMATS:
         raise unknown_name("output format", format, OUTPUT_FORMATS)

@@ -12,11 +12,12 @@ import torch
 
 @cache
 def load_dgl() -> ModuleType | str:
-    """DGL, or why it cannot be had."""
+    """The `dgl` module or, if it cannot be imported, a message that says why."""
     os.environ["DGLBACKEND"] = "pytorch"
     with contextlib.suppress(importlib.metadata.PackageNotFoundError):
         if importlib.metadata.version("dgl").startswith("2."):
-            # GraphBolt, which we do not use, loads only beside the torch that it was built for.
+            # DGL 2 imports GraphBolt, which loads only with the torch version that it was built
+            # for. We do not use it, so an empty module takes its place.
             sys.modules.setdefault("dgl.graphbolt", ModuleType("dgl.graphbolt"))
     try:
         import dgl
@@ -27,7 +28,7 @@ def load_dgl() -> ModuleType | str:
 
 @cache
 def why_not_dgl(device: torch.device) -> str | None:
-    """None if the installed DGL can hold graphs on this device."""
+    """Why DGL cannot hold graphs on this device, or None if it can."""
     dgl = load_dgl()
     if isinstance(dgl, str):
         return dgl

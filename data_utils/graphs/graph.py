@@ -41,10 +41,10 @@ def endpoints(pairs: Tensor, n_positions: int) -> tuple[Tensor, Tensor]:
 def word_graph(
     pairs: Tensor, *, n_sentences: int, n_positions: int, relations: Sequence[str] = WORD_RELATIONS
 ) -> Graph:
-    """A node for each word, joined by the edges of a first-pass parse. Under `heads` a word hears
-    from its heads, and under `dependents` from its dependents.
+    """A graph with a node for each position, joined by the edges of a first-pass parse.
 
-    pairs: [edges, 3] of sentence, head and dependent.
+    In the relation `heads` a word receives messages from its heads, and in `dependents` from its
+    dependents. `pairs` is [edges, 3]: sentence, head and dependent.
     """
     heads, dependents = endpoints(pairs, n_positions)
     both = {"heads": Relation(heads, dependents), "dependents": Relation(dependents, heads)}

@@ -19,7 +19,7 @@ MAX_COMPLETE_WORDS = 200  # a complete edge graph has 4 n³ links
 
 @runtime_checkable
 class Encoded(Protocol):
-    """The `Words` that a parser is given."""
+    """The encoder's output, `Words`, as a protocol, because this package cannot import `models`."""
 
     @property
     def states(self) -> Tensor: ...
@@ -31,11 +31,12 @@ Source = Sentence | Iterable[Sentence] | Encoded
 
 
 def word_graph(source: Source, pairs: Tensor | None = None) -> Any:
-    """HOSDP's graph: a `word` node for each position, the root too, and the relations `heads` and
-    `dependents`, by whom a word hears from.
+    """HOSDP's graph, with a `word` node for each position, including the root.
 
-    `pairs`, [edges, 3] of sentence, head and dependent, are by default the sentences' own edges.
-    A parser's `Words` get nodes for padding too, to match `states.flatten(0, 1)`.
+    In the relation `heads` a word receives messages from its heads, and in `dependents` from its
+    dependents. `pairs` is [edges, 3]: sentence, head and dependent. By default it holds the
+    sentences' own edges. If `source` is a parser's `Words`, padding gets nodes too, so that the
+    nodes match the rows of `states.flatten(0, 1)`.
     """
     source = _held(source)
     sizes = _lengths(source, pairs)
@@ -62,9 +63,12 @@ def edge_graph(
     complete: bool = True,
     relations: Sequence[str] = edges.EDGE_RELATIONS,
 ) -> Any:
-    """E-GNN's graph: a `pair` node for each row of `pairs`, and these built-in or registered
-    relations. By default the nodes are all pairs of positions or, unless `complete`, the
-    sentences' own edges."""
+    """E-GNN's graph, with a `pair` node for each row of `pairs`.
+
+    `pairs` is [nodes, 3]: sentence, head and dependent. By default it holds all pairs of positions
+    or, with `complete=False`, the sentences' own edges. `relations` names the built-in or
+    registered relations that join the nodes.
+    """
     source = _held(source)
     lengths = _lengths(source, pairs)
     n_positions = int(lengths.max())
@@ -94,7 +98,7 @@ def _held(source: Source) -> list[Sentence] | Encoded:
 
 
 def _lengths(source: list[Sentence] | Encoded, pairs: Tensor | None) -> Tensor:
-    """With the root. The pairs must lie within them."""
+    """Each sentence's length with the root. For sentences, it also checks that the pairs fit."""
     if isinstance(source, Encoded):
         return source.lengths
     device = None if pairs is None else pairs.device
@@ -116,7 +120,8 @@ def _own_pairs(source: list[Sentence] | Encoded) -> Tensor:
 
 
 def _batched(graph: Graph, n_sentences: int, **columns: Tensor) -> Any:
-    """With the columns as node data, and the sizes that `dgl.unbatch` and DGL's readouts need."""
+    """The DGL graph, with `columns` as its node data and each sentence's numbers of nodes and
+    edges, which `dgl.unbatch` and DGL's readouts need."""
     sentence = columns["sentence"]
     if obstacle := why_not_dgl(sentence.device):
         raise SdpError(f"This graph needs DGL, but {obstacle}. `sdp doctor` says more.")

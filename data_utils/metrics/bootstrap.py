@@ -17,7 +17,7 @@ _DRAWS_AT_ONCE = 2**21  # samples × sentences
 
 @dataclass(frozen=True)
 class Comparison:
-    """LF with tops of two systems, and how sure their difference is. All are fractions."""
+    """Two systems' LF with tops, as fractions, and the uncertainty of their difference."""
 
     baseline: float
     system: float
@@ -62,7 +62,7 @@ def bootstrap_counts(
     n_samples: int = 10_000,
     seed: int = 0,
 ) -> Comparison:
-    """`paired_bootstrap` from each run's `sentence_counts`, which may have been through JSON."""
+    """Like `paired_bootstrap`, from each run's `sentence_counts` as tuples or lists."""
     if not baseline_runs or not system_runs:
         raise SdpError("A comparison needs an output on each side.")
     n_sentences = len(baseline_runs[0])
@@ -76,14 +76,16 @@ def bootstrap_counts(
 def bootstrap_groups(
     baseline: "ArrayLike", system: "ArrayLike", *, n_samples: int = 10_000, seed: int = 0
 ) -> list[Comparison]:
-    """A test for each group of edges, all on the same draws.
+    """Test each group of edges separately, using the same random samples for all of them.
 
-    Each side is [group, run, sentence, gold or system or correct].
+    `baseline` and `system` are [groups, runs, sentences, 3]. The last axis has the numbers of gold,
+    predicted and correct edges.
     """
     import numpy as np
 
     check_samples(n_samples)
-    # F1 = 2 correct / (gold + system). A side becomes [numerator or denominator, group, run, ...].
+    # F1 = 2 correct / (gold + system). Each side becomes [2, groups, runs, sentences], where the
+    # first axis has that numerator and denominator.
     terms = np.array([[0.0, 0, 2], [1, 1, 0]])
     sides = [np.tensordot(terms, np.asarray(side), (1, 3)) for side in (baseline, system)]
     _, n_groups, _, n_sentences = sides[0].shape

@@ -13,8 +13,8 @@ from sdp_gnn.data_utils.sentence import ROOT, Sentence
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Group = tuple[int, str]  # its rank, such as where a range of lengths starts, and its name
-Tally = dict[Group, "NDArray"]  # [sentence, gold or system or correct]
+Group = tuple[int, str]  # a sort key, such as the start of a range of lengths, and the group's name
+Tally = dict[Group, "NDArray"]  # for each group, [sentences, 3]: gold, system and correct counts
 
 BREAKDOWNS = ("label", "edge-length", "sentence-length", "construction")
 SENTENCE_LENGTH_LIMITS = (10, 20, 30, 40, 50, 60)
@@ -77,7 +77,10 @@ def tallies(matching: Matching, by: Sequence[str]) -> dict[str, Tally]:
 
 
 def grouped(matching: Matching, number: int, pair: ItemPair, by: str) -> dict[Group, set[Item]]:
-    """The gold and system items of one sentence. An item may be in several constructions."""
+    """Sort one sentence's gold and system items into the groups of the breakdown `by`.
+
+    An item can be in several groups when they are constructions.
+    """
     gold, items = pair[0], pair[0] | pair[1]
     if by == "sentence-length":
         length = len(matching.pairs[number][0])
@@ -102,7 +105,7 @@ def in_order(n_gold: Mapping[Group, int], by: str) -> list[Group]:
 
 
 def n_confusions(asked: int | None, by: Sequence[str]) -> int:
-    """How many to list. A breakdown by label brings some unasked."""
+    """How many confusions to list. By default, only a breakdown by label lists any."""
     return _N_CONFUSIONS * ("label" in by) if asked is None else asked
 
 

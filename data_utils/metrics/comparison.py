@@ -20,7 +20,8 @@ from sdp_gnn.data_utils.sentence import ROOT, Sentence
 
 SIDES = ("baseline", "system")
 
-# From a matching, a sentence's number and its items, to some of its mistakes, each in words.
+# A function that finds one kind of mistake in a sentence. It takes the matching, the sentence's
+# index and its items, and yields each wrong item with a description of the mistake.
 Finder = Callable[[Matching, int, ItemPair], Iterable[tuple[Item, str]]]
 
 
@@ -76,7 +77,7 @@ def compare_groups(
     counts = {group: own for tally in (*system, *baseline) for group, own in tally.items()}
     groups = breakdowns.in_order({group: own[:, 0].sum() for group, own in counts.items()}, by)
     rows = []
-    for start in range(0, len(groups), 64):  # UD has hundreds of labels
+    for start in range(0, len(groups), 64):  # limits memory, since UD has hundreds of labels
         some, empty = groups[start : start + 64], np.zeros_like(counts[groups[0]])
         sides = [
             np.array([[x.get(g, empty) for x in side] for g in some]) for side in (baseline, system)
@@ -128,7 +129,7 @@ def _errors(
 
 
 def _listed(sides: Sequence[Sequence[Matching]], find: Finder) -> Iterator[dict[str, Any]]:
-    """In the gold's order, each with how many runs of each side make it."""
+    """The mistakes in the gold's order, each with the number of runs on each side that make it."""
     counts = defaultdict[tuple[int, Item, str], Counter[str]](Counter)
     words: dict[tuple[int, Item, str], Sentence] = {}
     for name, side in zip(SIDES, sides, strict=True):

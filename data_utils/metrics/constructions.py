@@ -1,6 +1,7 @@
-"""The constructions that an edge takes part in, read off its sentence's gold graph.
+"""The constructions that an edge takes part in, according to its sentence's gold graph.
 
-A system's wrong edge is placed by the gold graph around its words too, so each has a precision.
+A spurious edge is also classified by the gold graph around its words, so that each construction has
+a precision as well as a recall.
 """
 
 import re
@@ -21,15 +22,14 @@ Target = int | Pieces
 
 
 class Constructions:
-    """Of one sentence. Tops take part in none."""
+    """Finds the constructions of the edges of one sentence. A top is in none."""
 
     def __init__(self, gold: Iterable[Item]) -> None:
-        self._targets = defaultdict[int, set[Target]](set)  # by source
+        self._targets = defaultdict[int, set[Target]](set)
         self._sources = defaultdict[Target, set[int]](set)
-        self._parents = defaultdict[int, set[int]](
-            set
-        )  # by the word that a target starts or ends on
-        self._governors = defaultdict[int, set[int]](set)  # by each word of a complement
+        self._parents = defaultdict[int, set[int]](set)
+        # For each word inside a complement, the words that take that complement.
+        self._governors = defaultdict[int, set[int]](set)
         self._conjuncts = defaultdict[Target, set[Target]](set)
         joined = defaultdict[int, set[Target]](set)
         for source, target, label in (item for item in gold if item.source != ROOT):
@@ -63,7 +63,7 @@ class Constructions:
 
 
 def _ends(target: Target) -> tuple[int, ...]:
-    """The words that the graph's edges lead to."""
+    """The target word or, for a PropBank argument, the first and last word of each piece."""
     return (target,) if isinstance(target, int) else sum(target, ())
 
 

@@ -20,7 +20,7 @@ class Item(NamedTuple):
 
     @property
     def length(self) -> int:
-        """The distance from the source to the nearest word of the target."""
+        """The distance from the source to the target word, or to an argument's nearest end."""
         words = [self.target] if isinstance(self.target, int) else sum(self.target, ())
         return min(abs(self.source - word) for word in words)
 
@@ -79,7 +79,11 @@ def scored_items(sentence: Sentence, *, spans: bool) -> set[Item]:
 
 
 def labelled_edges(sentence: Sentence) -> set[Item]:
-    """The edges and tops. Formats spell a top differently, so all but paths get one label."""
+    """The edges and tops as items.
+
+    Formats label tops differently, so all tops get the same label. The exception is a path through
+    a collapsed empty node, such as `root>nsubj`.
+    """
     return {
         Item(source, dependent, TOP_LABEL if source == ROOT and ">" not in label else label)
         for source, dependent, label, _ in sentence.edges
@@ -87,7 +91,11 @@ def labelled_edges(sentence: Sentence) -> set[Item]:
 
 
 def _arguments(sentence: Sentence) -> set[Item]:
-    """As srl-eval has them: C-X joins the last X before it, or else is an X, and V is no role."""
+    """The sentence's arguments as srl-eval counts them.
+
+    A span labelled C-X continues the last X before it, or counts as an X if there is none. The
+    predicate's own span, V, is not an argument.
+    """
     arguments: list[tuple[int, list[tuple[int, int]], str]] = []
     latest: dict[tuple[int, str], list[tuple[int, int]]] = {}
     for predicate, start, end, label, _ in find_spans(sentence.edges):

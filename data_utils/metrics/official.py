@@ -103,11 +103,12 @@ def score(
 def read_for_scoring(
     paths: Sequence[Path], *, without_orphans: bool, skip_invalid: bool
 ) -> list[list[Sentence]]:
-    """The sentences of each file, the gold first.
+    """The sentences of each file, in the order of `paths`.
 
-    `skip_invalid` keeps a faulty sentence without its edges: dropping it would raise the score.
-    If any file has a converter's edges, `without_orphans` applies to all, so that the tops of
-    one file do not count against another that has lost its own.
+    With `skip_invalid`, a faulty sentence is kept without its edges, because dropping it would
+    raise the score. `without_orphans` removes the `orphan` edges that a converter invented, and the
+    tops. If any file has such edges, it applies to all the files, so that none keeps tops that
+    another has lost.
     """
     if list(map(str, paths)).count("-") > 1:
         raise SdpError("Only one of the files can be standard input.")

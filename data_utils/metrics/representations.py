@@ -1,4 +1,4 @@
-"""Telling DM, PAS, PSD, enhanced UD and PropBank apart by their labels, and the core labels."""
+"""Telling DM, PAS, PSD, enhanced UD and PropBank apart, and which labels are core arguments."""
 
 import re
 from collections import Counter
@@ -45,12 +45,16 @@ _TYPICAL_LABELS = {
     "ud": re.compile(rf"({_UD_RELATIONS})([:>].*)?"),
     "propbank": SPAN_LABEL,
 }
-# Any labels in capitals are scored as PSD's, but only its commonest functors show that they are.
+# Any set of upper-case labels is scored by PSD's rules, but a corpus is called PSD only if most of
+# its edges have these common functors.
 _PSD_FUNCTORS = r"(ACT|PAT|ADDR|EFF|ORIG|RSTR|APP|LOC|TWHEN|EXT|MANN|RHEM|CONJ|APPS|DISJ)\b.*"
 
 
 def infer_representation(sentences: Iterable[Sentence]) -> str:
-    """Whose rules score these graphs. An unknown kind gets DM's, which treat every label alike."""
+    """The representation whose scoring rules suit these graphs.
+
+    Unknown labels get DM's rules, which treat every label alike.
+    """
     return _majority(sentences, _TYPICAL_LABELS) or "dm"
 
 

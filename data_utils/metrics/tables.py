@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 Table = list[list[str]]
 
-# A row's title, its half of the figures, and how its keys begin.
+# Each row's title, the section of the scores that holds its figures, and the prefix of their keys.
 _ROWS_2015 = (
     ("labelled, with tops (LF)", "with_tops", "L"),
     ("labelled, without tops", "without_tops", "L"),
@@ -75,9 +75,9 @@ class _Figures(dict[str, Any]):
 class Scores(_Figures):
     """One system's figures."""
 
-    rules = "dm"  # the representation whose rules gave them
+    rules = "dm"  # the representation whose scoring rules were used
     labels: str | None = None  # the representation that the gold really has, if a known one
-    has_frames = False  # whether the gold has
+    has_frames = False  # whether the gold has frames
 
     def _tables(self) -> Iterator[Table]:
         if "Words" in self:
@@ -152,7 +152,7 @@ def _listing(header: list[str], rows: Sequence[dict[str, Any]]) -> Table:
 
 
 def _cell(value: float | int | str) -> str:
-    """Control characters are spelt out, since a terminal would obey them."""
+    """A fraction in percent, or text with its control characters escaped for a terminal."""
     if isinstance(value, float):
         return f"{100 * value:.2f}"
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
@@ -181,7 +181,7 @@ def _text(table: Table) -> str:
 
 
 def _html(table: Table) -> str:
-    """The classes keep MathJax from reading a label's $ as mathematics."""
+    """The table as HTML. Its classes keep MathJax from reading a label's $ as mathematics."""
     rows = (
         "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
         for tag, row in zip(["th"] + ["td"] * (len(table) - 1), table, strict=True)

@@ -1,10 +1,11 @@
 """Edges as arcs over their words. Lengths are in points.
 
-Labels cannot collide, by construction. An arc has its level to itself over all the gaps between
-words that it spans, and the words are spread until its label fits between the legs of higher arcs.
+An arc has a horizontal part at some level, and a vertical leg down to each of its words. Labels
+cannot collide: no two arcs share a level over the same gap between words, and the words are spread
+until each label fits between the legs of higher arcs.
 
-A line of n words has n + 2 columns: 0 and n + 1 are the margins, where an edge to a word on another
-line ends. Gap g lies between columns g and g + 1.
+A line of n words has n + 2 columns. Columns 0 and n + 1 are the margins, where an edge to a word on
+another line ends. Gap g lies between columns g and g + 1.
 """
 
 from collections import Counter
@@ -27,7 +28,7 @@ LABEL_SPACING = 10
 
 @dataclass
 class Arc:
-    """An edge's part on one line. A top has no head column."""
+    """The part of an edge that is on one line. Its ends are columns, and a top's head is None."""
 
     head: int | None
     dependent: int
@@ -136,7 +137,7 @@ def _stack(arcs: list[Arc], n_gaps: int) -> None:
     for arc in arcs:
         if arc.head is None:
             arc.level = 1 + max(1, *heights)
-            arc.text_level = arc.level + n_tops[arc.dependent]  # one word's labels pile up
+            arc.text_level = arc.level + n_tops[arc.dependent]  # stack a word's several tops
             n_tops[arc.dependent] += 1
 
 
@@ -210,7 +211,7 @@ def _place_legs(arcs: list[Arc], columns: list[list[Leg]], xs: list[float]) -> N
 
 
 def _label_x(arc: Arc, columns: list[list[Leg]], xs: list[float], leg_widths: list[float]) -> float:
-    """As near the arc's middle as the legs of higher arcs allow."""
+    """The x of the label: as near the arc's middle as the legs of higher arcs allow."""
     if arc.head is None:
         return arc.dependent_x
     if arc.head == arc.dependent:

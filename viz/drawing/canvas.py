@@ -23,7 +23,7 @@ Point = tuple[float, float]
 
 
 class Pen(NamedTuple):
-    """How a line is drawn. Pens of one picture differ in more than colour, for greyscale."""
+    """How a line is drawn. Pens also differ in width or dashes, so that greyscale prints work."""
 
     colour: str = BLACK
     width: float = 0.9
@@ -93,7 +93,7 @@ class Canvas:
         self.right = max(self.right, *(x for x, _ in corners))
 
     def box(self, left: float, right: float, y: float, height: float, pen: Pen, fill: str) -> None:
-        """Centred on y."""
+        """Draw a rounded box that is vertically centred on y."""
         shape = (left, y - height / 2), right - left, height, "round,pad=0,rounding_size=3"
         self.axes.add_artist(
             FancyBboxPatch(*shape, fc=fill, ec=pen.colour, lw=pen.width, linestyle=pen.dashes)
@@ -101,7 +101,7 @@ class Canvas:
         self.right = max(self.right, right)
 
     def legend(self, y: float, pens: Mapping[str, Pen]) -> float:
-        """In rows no wider than what is drawn so far. Returns its lower edge."""
+        """Draw a legend, wrapped to the width of the picture so far. Returns its lowest y."""
         x = 0.0
         for name, pen in pens.items():
             room = 25 + fonts.width(name, LABEL_SIZE)

@@ -15,15 +15,15 @@ from sdp_gnn.viz.panels import Panel
 from sdp_gnn.viz.text import visible
 
 TITLE_SIZE = 10
-SLACK = 1.1  # a line may be this much too long, rather than be broken
+SLACK = 1.1  # a line is broken only if it is longer than this multiple of the width
 
 
 class Highlights(NamedTuple):
-    """What is drawn otherwise than by its verdict."""
+    """Styles that replace the usual ones for some edges and words."""
 
     pens: Mapping[tuple[int, int], Pen] = {}  # by head and dependent
-    looks: Mapping[int, dict[str, Any]] = {}  # by word, for `Canvas.text`
-    notes: Mapping[int, str] = {}  # in place of a word's number
+    looks: Mapping[int, dict[str, Any]] = {}  # by word: keyword arguments of `Canvas.text`
+    notes: Mapping[int, str] = {}  # by word: the text to show in place of its number
 
 
 PLAIN = Highlights()
@@ -36,7 +36,7 @@ def diagram(
     legend: Mapping[str, Pen] | None = None,
     highlights: Highlights = PLAIN,
 ) -> Figure:
-    """Stack the panels, line by line of about `width` inches."""
+    """Draw the panels one above another, in lines that are about `width` inches wide."""
     lines = [line_of(panels, panels[0].words, highlights)]
     if len(parts := _breaks(lines[0], width * POINTS_PER_INCH)) > 1:
         lines = [line_of(panels, words, highlights) for words in parts]
@@ -59,15 +59,18 @@ def diagram(
 def line_of(
     panels: Sequence[Panel], words: range, highlights: Highlights = PLAIN
 ) -> ArcLine | SpanLine:
-    """A line of n words has n + 2 `xs`, the first and last for its margins. Its `cuts` have the
-    gap after the line's g-th word once for each edge or span that a break there would cut."""
+    """Lay out one line of words, with arcs or with spans.
+
+    For n words the result has n + 2 `xs`, of which the first and last are the margins. Its `cuts`
+    list the number g once for each edge or span that a line break after the g-th word would cut.
+    """
     if panels[0].is_spans:
         return SpanLine(panels, words)
     return ArcLine(panels, words, pens=highlights.pens, notes=highlights.notes)
 
 
 def _breaks(whole: ArcLine | SpanLine, width: float) -> list[range]:
-    """Lines of similar length, each ending where it cuts few edges."""
+    """Divide the words into lines of similar length, breaking where few edges are cut."""
     xs, words, cuts = whole.xs, whole.words, Counter(whole.cuts)
     forms = whole.panels[0].sentence.forms[words.start - 1 : words.stop - 1]
     is_word = [any(map(str.isalnum, form)) for form in forms]
@@ -81,7 +84,8 @@ def _breaks(whole: ArcLine | SpanLine, width: float) -> list[range]:
         for end in (end for end in possible if end > start):
             length = xs[end] - xs[start]
             uneven = abs(length / even - 1)
-            # A tenth away from an even length is as bad as one cut edge, and a third is too far.
+            # A line that is 10% off the even length costs as much as one cut edge. Before that cost
+            # counts, a line should fit the width and be within a third of the even length.
             cost = cuts[end] / len(whole.panels) + 10 * uneven + 2 * (not is_word[end])
             costs[end] = (max(length, width), max(uneven, 1 / 3), cost)
         if not costs:

@@ -26,7 +26,7 @@ def undrawable(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def width(text: str, size: float) -> float:
-    """In points."""
+    """The width of the text in points."""
     properties = FontProperties(family=families(text), size=size)
     with quiet_about_glyphs():
         return text_to_path.get_text_width_height_descent(text, properties, ismath=False)[0]
@@ -34,7 +34,7 @@ def width(text: str, size: float) -> float:
 
 @contextmanager
 def quiet_about_glyphs() -> Iterator[None]:
-    """matplotlib warns for each missing character; saving a picture gives one note instead."""
+    """Silence matplotlib's warning for each missing character. `write_picture` gives just one."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from")
         warnings.filterwarnings("ignore", "Matplotlib currently does not support")
@@ -64,7 +64,8 @@ def _code_points(family: str) -> frozenset[int]:
 @cache
 def _installed() -> list[str]:
     """Families with an upright, regular face, sans-serif ones first."""
-    # matplotlib lists fonts once and for all, so it misses one installed on our advice.
+    # matplotlib caches its list of fonts on disk, so it would miss a font that the user installs
+    # after our warning.
     known = {Path(font.fname).resolve() for font in fontManager.ttflist}
     for path in findSystemFonts():
         if Path(path).resolve() not in known:
@@ -75,6 +76,6 @@ def _installed() -> list[str]:
         for font in fontManager.ttflist
         if font.style == "normal"
         and font.weight in (400, "normal", "regular")
-        and not font.name.replace(" ", "").lstrip(".").startswith("LastResort")  # only boxes
+        and not font.name.replace(" ", "").lstrip(".").startswith("LastResort")  # draws boxes
     }
     return sorted(names, key=lambda name: ("Sans" not in name, name))

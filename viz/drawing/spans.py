@@ -14,7 +14,7 @@ BOX_HEIGHT = 12.5
 INSET = 2  # from a column's side to a box's
 WORD_SPACING = 8
 LABEL_SPACING = 10
-MARGIN = 8  # room for the dots of a cropped sentence
+MARGIN = 8  # room for the ellipsis of a cropped sentence
 
 
 class SpanLine:

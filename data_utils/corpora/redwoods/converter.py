@@ -96,7 +96,8 @@ class _Converter:
         role = TRANSPARENT.get(self.eps[node].predicate)
         if relation and role not in self.arguments[node]:
             role = relation[0]
-        if not role and self.eps[node].predicate.startswith("_"):  # it was on a dash
+        # A word with no token, such as a dash.
+        if not role and self.eps[node].predicate.startswith("_"):
             role = "ARG1"
         if role:
             return self.resolve(self.arguments[node].get(role), (*seen, node))
@@ -107,7 +108,8 @@ class _Converter:
         return None
 
     def candidate_edges(self) -> Iterator[tuple[int | None, int | None, str]]:
-        """Yield edges, the preferred one first where two join the same tokens."""
+        """Yield (head, dependent, label). Of two edges between the same tokens, the first is
+        kept."""
         for node, token in self.token_of.items():
             predicate = self.eps[node].predicate
             for role, target in self.arguments[node].items():
@@ -130,7 +132,7 @@ class _Converter:
                     yield word.tokens[-1], token, "mwe"
 
     def annotate_tokens(self) -> None:
-        """Fill in lemmas and frames; in a hyphenated token the last word decides."""
+        """Fill in lemmas and frames. A hyphenated token takes those of its last word."""
         possessives = {w.end for w in self.words if w.entry.startswith("apostrophe")}
         for token in self.tokens:
             if token.end in possessives and token.form.lower() in ("’", "’s"):
@@ -165,7 +167,7 @@ class _Converter:
         )
 
     def top_token(self) -> int | None:
-        """The top; a sentence-initial conjunction outranks its clause."""
+        """The token that is the top. A conjunction that opens the sentence replaces its clause."""
         top = self.resolve(self.top)
         for node, token in self.token_of.items():
             clause = self.resolve(self.arguments[node].get("ARG2"))

@@ -1,5 +1,8 @@
-"""The grammar's predicates: their classes, after its etc/dm.cfg, and DM's frames for them, from
-their signatures in the semantic interface (SEM-I)."""
+"""How each predicate of the English Resource Grammar is converted, and its DM frame.
+
+The classes of predicates follow the grammar's etc/dm.cfg. Frames are derived from the predicates'
+signatures in the grammar's semantic interface (SEM-I).
+"""
 
 import re
 from collections import defaultdict

@@ -29,9 +29,10 @@ _REDWOODS_LICENCE = (
 
 @dataclass(frozen=True)
 class Corpus:
-    # In order of precedence: a text that one split has is left out of the later ones.
+    # The profiles of each split. A sentence that occurs in one split is left out of the later ones.
     splits: Mapping[str, Sequence[str]]
-    # Where the numbering starts, above the Wall Street Journal's. None keeps the treebank's ids.
+    # The first sentence's new id, which is above all ids of the Wall Street Journal. None keeps the
+    # treebank's own ids.
     first_id: int | None
     licence: str
 
@@ -62,7 +63,7 @@ CORPORA = {
         29_000_001,
         _REDWOODS_LICENCE,
     ),
-    # SemEval 2015's sections but 00, from which the public samples of real DM come.
+    # SemEval 2015's splits, without section 00, because the public samples of real DM come from it.
     "deepbank": Corpus(
         {
             "train": [f"wsj{section:02}" for section in range(1, 20)],

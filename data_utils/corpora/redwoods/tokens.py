@@ -30,13 +30,13 @@ TAG_OF_FORM = {
     for form in forms.split()
 }
 TAG_REPAIRS = {"JJSS": "JJS", "PRP$R": "PRP$"}
-# Never graph nodes. The colon is absent: as in DM, it may carry a predicate.
+# These tokens are never graph nodes. The colon is not listed, because in DM it may be a predicate.
 PUNCTUATION = re.compile(r"[-–—.,;!?¿…()\[\]{}“”‘’\"']+")
 
 
 @dataclass
 class Piece:
-    """A token in the making, with its character span in the text."""
+    """A token while it is being built, with its character span in the text."""
 
     form: str
     start: int

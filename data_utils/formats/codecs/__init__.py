@@ -1,1 +1,2 @@
-"""One module per format, each with `parse` (lines to sentences) and `render` (one to text)."""
+"""The formats. An annotated one has a module with `parse` (lines to sentences) and `render` (a
+sentence to text), and an entry in `registry`."""

@@ -28,7 +28,7 @@ class Fault(NamedTuple):
 
 
 class Parsed(NamedTuple):
-    """A sentence or, if there are faults, whichever of its words could be made out."""
+    """A sentence and its faults. If it has any, the sentence holds only what could be read."""
 
     sentence: Sentence
     faults: list[Fault]
@@ -72,7 +72,7 @@ class Block:
         return with_source(sentence, "\n".join([*self.comments, *self.rows, "\n"]), self.faults)
 
     def salvage(self, tag_columns: tuple[int, ...], **fields: Any) -> Parsed:
-        """The words of a damaged block, as far as they can be told."""
+        """A sentence with whatever words can be read from this damaged block, and no graph."""
         tokens, previous = [], None
         for row in self.rows:
             cells = row.split("\t") if "\t" in row else row.split()
@@ -88,7 +88,7 @@ class Block:
 
 
 def read_blocks(lines: Iterable[str], path: str) -> Iterator[Block]:
-    """Sentences end at a blank line, or at the next comment. SDP headers are passed over."""
+    """Cut lines into sentences, which end at a blank line or a comment. SDP headers are skipped."""
     block = Block(path)
     for number, line in enumerate(lines, start=1):
         line = line.strip(" \t\n\ufeff\x1a")
@@ -124,6 +124,7 @@ def is_header(line: str) -> bool:
 
 
 def with_source(sentence: Sentence, source: str, faults: list[Fault]) -> Parsed:
+    """Attach the sentence's text in its file. It is set in place, since a copy would drop it."""
     object.__setattr__(sentence, "extras", replace(sentence.extras, source=source))
     return Parsed(sentence, faults)
 
@@ -158,7 +159,10 @@ def check_labels(sentence: Sentence, *unwritable: str) -> None:
 
 
 def join_rows(sentence: Sentence, comments: list[str], rows: list[str], width: int) -> str:
-    """A block's text. Refuses what could not be read back, since these formats have no escapes."""
+    """Join comments and rows into a sentence's text.
+
+    These formats have no escapes, so an empty cell, or a tab or line break in one, raises SdpError.
+    """
     text = "\n".join(rows)
     is_sound = text.count("\t") == len(rows) * (width - 1) and "\t\t" not in text
     text = "\n".join([*comments, text, "\n"])

@@ -1,7 +1,9 @@
-"""PropBank in CoNLL 2005's and 2012's columns: each predicate has one, with brackets round spans.
+"""PropBank in the formats of CoNLL 2005 and 2012, where each predicate has a column in which
+brackets mark its arguments.
 
-`props` has the predicates' lemmas and those columns alone. `conll2005` has the words first, and any
-other columns between. `conll2012` is OntoNotes' layout, or that of PropBank's own release.
+`props` has only a column of the predicates' lemmas before those columns. `conll2005` starts with
+the words, and may have other columns before the lemmas. `conll2012` is the layout of OntoNotes, or
+that of PropBank's own release.
 """
 
 import re
@@ -45,7 +47,7 @@ Table = list[list[str]]
 
 
 class _Layout(NamedTuple):
-    """Which column has what. The arguments are in `arguments`, a column for each predicate."""
+    """The indices of the columns. `arguments` covers one column for each predicate."""
 
     arguments: slice
     lemma: int
@@ -55,7 +57,7 @@ class _Layout(NamedTuple):
 
 
 class BracketError(Exception):
-    """The row of a fault, counted from 0, and its message."""
+    """A fault in the brackets. Its arguments are the row, counted from 0, and the message."""
 
 
 def detect(row: str) -> str | None:
@@ -68,7 +70,8 @@ def detect(row: str) -> str | None:
         return None
     fixed = cells[: _layout([cells], "conll2005").lemma + 1]
     has_bracket = any(re.match(r"\([A-Z][^*]*\*", cell) for cell in cells[1:])
-    # Without one, the word is no predicate. SDP's first row, which begins with 1, may end so too.
+    # A row with no bracket must be that of a word that is not a predicate, with - as its lemma.
+    # SDP's first row may end in - too, but it begins with 1.
     is_plain = fixed[-1] == NONE and (fixed != cells or (cells[-2] == NONE and cells[0] != "1"))
     if not has_bracket and not is_plain:
         return None
@@ -76,7 +79,9 @@ def detect(row: str) -> str | None:
 
 
 def parse(lines: Iterable[str], path: str, *, format: str) -> Iterator[Parsed]:
-    is_short = format != "conll2012"  # a sentence with no roles spells them as the last one did
+    # Whether roles are abbreviated (A0 for ARG0). A sentence with no roles follows the previous
+    # one.
+    is_short = format != "conll2012"
     for block in _blocks(lines, path, has_comments=format == "conll2012"):
         if roles := re.findall(r"\((?:[RC]-)*A(RG)?[\dM]", "".join(block.rows)):
             is_short = not any(roles)
@@ -84,7 +89,11 @@ def parse(lines: Iterable[str], path: str, *, format: str) -> Iterator[Parsed]:
 
 
 def _blocks(lines: Iterable[str], path: str, *, has_comments: bool) -> Iterator[Block]:
-    """In CoNLL 2005 a row may begin with the word #. In 2012, `#end` follows its sentence."""
+    """Cut lines into sentences.
+
+    CoNLL 2005 has no comments, and a row may begin with the word #. In CoNLL 2012, the comment
+    `#end document` belongs to the sentence before it.
+    """
     block, has_ended = Block(path), False
     for number, line in enumerate(lines, start=1):
         line = line.rstrip("\n").lstrip("\ufeff")
@@ -149,7 +158,7 @@ def _parse_block(block: Block, format: str, is_short: bool) -> Parsed:
 
 
 def _token(cells: list[str], layout: _Layout) -> Token:
-    """No lemma, since only predicates have one, and so it would give them away."""
+    """The row's word. It gets no lemma, which would tell a model which words are predicates."""
     tag = None if layout.tag is None or cells[layout.tag] == NONE else cells[layout.tag]
     return Token(EMPTY if layout.form is None else cells[layout.form], tag=tag)
 
@@ -239,14 +248,17 @@ def render(sentence: Sentence, number: int, probabilities: bool, *, format: str)
 
 
 def _fixed_columns(sentence: Sentence, number: int, format: str) -> tuple[Table, Sequence[str]]:
-    """The sentence's own if it was read in this layout, or else empty ones; and its comments."""
+    """The columns other than the arguments, and the comments.
+
+    They are the original ones if the sentence was read in this format, and otherwise placeholders.
+    """
     if not sentence.tokens:
         raise SdpError(f"{sentence.place}: a sentence with no words can be written only as .jsonl.")
     rows = [list(cells) for cells in sentence.extras.bracket_rows]
     if len(rows) == len(sentence) and sentence.format in FORMATS:
         if sentence.format == format:
             return rows, sentence.extras.comments
-        if format == "props":  # srl-eval wants the gold's lemma on each predicate
+        if format == "props":  # srl-eval needs the same lemma on each predicate as in the gold file
             lemma = _layout(rows, sentence.format).lemma
             return [[cells[lemma]] for cells in rows], ()
     if format != "conll2012":

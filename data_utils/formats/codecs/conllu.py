@@ -41,7 +41,7 @@ _OUR_MISC = re.compile(r"(?:^|\|)(?:Frame=|Pred=Yes|EdgeProb=|[^=|]*:)")
 
 @dataclass(slots=True)
 class _Graph:
-    """What a block's rows add up to."""
+    """The graph that is collected while a block's rows are read."""
 
     positions: dict[str, int]
     empty_nodes: set[str]
@@ -94,7 +94,7 @@ def parse_block(block: Block) -> Parsed:
     }
     comments = tuple(line for line in block.comments if not EMPTY_LAYERS.fullmatch(line))
     extras = Extras(comments, tuple(extra_rows))
-    if block.faults:  # in the graph alone, so the other columns stay
+    if block.faults:  # only the annotation is faulty, so the words keep all their columns
         fields |= {"path": block.path, "line": block.line}
         return Parsed(Sentence(tuple(tokens), **fields, extras=extras), block.faults)
     sources = {edge.head for edge in graph.edges}
@@ -189,7 +189,8 @@ def _unescape(text: str) -> str:
 
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
     check_labels(sentence, "")
-    # For each word: (head, the head's number as an empty node, label, probability).
+    # The edges into each word: (head, minor, label, probability). The empty node 8.1 is head 8 with
+    # minor 1, and a word has minor 0.
     incoming: dict[int, list[tuple[int, int, str, float | None]]] = {}
     for head, dependent, label, chance in sentence.edges:
         incoming.setdefault(dependent, []).append((head, 0, label, chance))
@@ -241,7 +242,7 @@ def _comments(sentence: Sentence) -> list[str]:
 
 
 def _field_comment(name: str, value: Any) -> str:
-    """A string stands as it is if a line can hold it, and anything else as JSON."""
+    """A record's field as a comment. Anything but a plain one-line string is written as JSON."""
     if not isinstance(value, str) or value.strip().splitlines() != [value] or "\0" in value:
         value = json.dumps(value, ensure_ascii=False, default=str)
     name = re.sub(r"[\s=\0]+", "_", str(name))
@@ -249,7 +250,7 @@ def _field_comment(name: str, value: Any) -> str:
 
 
 def _escape(text: str) -> str:
-    """Hide the separator |, and any % that would be taken for an escape."""
+    """Percent-encode the separator |, and any % that would be read as such an escape."""
     if "|" not in text and "%" not in text:
         return text
     return re.sub(r"\||%(?=7C|25)", lambda found: f"%{ord(found[0]):X}", text)

@@ -15,7 +15,8 @@ from sdp_gnn.data_utils.formats.codecs.blocks import EMPTY, Block, probability
 from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Edge, Layer, Sentence, is_graph
 
 ITEM = re.compile(r"\s*(label|number|graph|graphprob)\s*:\s*([^=|]+?)\s*=([^|]*)", re.IGNORECASE)
-# A layer with nothing in it differs from none: a sentence may be known to have no predicates.
+# This comment lists the empty layers. An empty layer is not the same as a missing one: it can say,
+# for example, that a sentence is known to have no predicates.
 EMPTY_LAYERS = re.compile(r"#\s*empty_layers\s*=(.*)")
 
 

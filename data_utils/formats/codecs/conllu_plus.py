@@ -52,7 +52,10 @@ def _parse_block(block: Block, columns: tuple[str, ...]) -> Parsed:
 
 
 def render_all(sentences: Iterable[Sentence], probabilities: bool) -> Iterator[str]:
-    """The first sentence settles the columns: its own, and those that a parse has given it."""
+    """Yield the text of a file, whose columns are decided by the first sentence.
+
+    They are the columns that it was read with, plus any standard ones that it now needs.
+    """
     columns: Sequence[str] = ()
     for number, sentence in enumerate(sentences, start=1):
         text = sentence.extras.source if sentence.format == "conllu" else None

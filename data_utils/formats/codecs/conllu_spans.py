@@ -1,4 +1,4 @@
-"""CoNLL-U against characters: multiword tokens, `TokenRange=` and `SpaceAfter=No`."""
+"""Character spans in CoNLL-U: multiword tokens, `TokenRange=` and `SpaceAfter=No`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,10 @@ _MAX_GAP = 1000
 
 
 def check_ranges(block: Block, table: list[list[str]], n_words: int) -> None:
-    """A multiword token's row stands just before its first word, and no two share a word."""
+    """Report faulty ids of multiword tokens and empty nodes.
+
+    A multiword token's row must stand just before its first word, and no two may share a word.
+    """
     n_before = covered = 0
     for row, cells in enumerate(table):
         if cells[0].isdecimal():
@@ -44,7 +47,10 @@ def read_span(misc: str) -> tuple[int, int] | None:
 
 
 def place_text(text: str | None, tokens: Sequence[Token]) -> tuple[str | None, int]:
-    """The text and its offset. `# text` has single spaces, so they are widened to fit the spans."""
+    """The sentence's text and its offset in the document.
+
+    `# text` has single spaces, so they are widened until the words lie at their spans.
+    """
     spans = [token.span for token in tokens if token.span]
     if text is None or not spans or len(spans) < len(tokens):
         return text, 0
@@ -58,7 +64,10 @@ def place_text(text: str | None, tokens: Sequence[Token]) -> tuple[str | None, i
 
 
 def with_spans(sentence: Sentence) -> Iterator[str | None]:
-    """Each word's MISC, with what its span implies. A multiword token's row has its spacing."""
+    """Each word's MISC, with `TokenRange` and `SpaceAfter=No` added according to its span.
+
+    A word inside a multiword token gets no `SpaceAfter`, which belongs in the token's own row.
+    """
     tokens = sentence.tokens
     inside = {word for _, first, last in _ranges(sentence) for word in range(first, last + 1)}
     for word, token in enumerate(tokens, start=1):
@@ -75,7 +84,7 @@ def with_spans(sentence: Sentence) -> Iterator[str | None]:
 
 
 def joined_to_next(sentence: Sentence) -> Sentence:
-    """Note that the next sentence follows with no space, which this one's spans cannot show."""
+    """A copy whose last token has `SpaceAfter=No`, because the next sentence follows directly."""
     for index, _, last in _ranges(sentence):
         if last == len(sentence):
             rows = list(sentence.extras.extra_rows)

@@ -1,4 +1,4 @@
-"""Files with a JSON object on each line, and our own, whose objects are `Sentence.to_dict`."""
+"""Helpers for JSON Lines, and our own format, which has a `Sentence.to_dict` on each line."""
 
 import json
 import math
@@ -20,7 +20,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def parse(lines: Iterable[str], path: str) -> Iterator[Parsed]:
-    """A sentence keeps the place and the format that it first came from, if it has them."""
+    """Yield the sentences. One that has a stored `path` keeps its original line and format too."""
     for number, line in numbered_lines(lines):
         values: Record = {}
         try:
@@ -49,7 +49,7 @@ class InvalidError(Exception):
 
 
 def _finite(text: str) -> float | None:
-    """Python and pandas write NaN for a missing value, which is not JSON."""
+    """Read NaN and infinities as None. Python and pandas write NaN for a missing value."""
     return number if math.isfinite(number := float(text)) else None
 
 
@@ -57,7 +57,7 @@ _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 
 def numbered_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Those that are not blank."""
+    """The lines that are not blank, stripped, each with its number counted from 1."""
     stripped = (line.strip(" \t\n\ufeff") for line in lines)
     return ((number, line) for number, line in enumerate(stripped, start=1) if line)
 

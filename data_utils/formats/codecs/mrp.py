@@ -30,9 +30,10 @@ from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Extras, Sentence,
 
 _GRAPH_KEYS = {"id", "input", "offset", "tops", "top_probabilities", "nodes", "edges", "tokens"}
 _TOKEN_KEYS = ("form", "lemma", "pos", "frame")
-_OTHER_PROPERTIES = "node_properties"  # in `metadata`: word -> its node's further properties
+# The key in `metadata` that maps a word's position to its node's other properties.
+_OTHER_PROPERTIES = "node_properties"
 
-NO_TIME = "1970-01-01"  # not today, so that equal graphs give equal bytes
+NO_TIME = "1970-01-01"  # a fixed date, so that equal graphs give equal bytes
 _TIME = re.compile(r"\d{4}-\d\d-\d\d( \(\d\d:\d\d\))?")
 _MAX_HELD = 50
 # Labels that only one framework has.
@@ -217,8 +218,9 @@ def _rounded(edge: Edge) -> float | None:
 def with_headers(sentences: Iterable[Sentence], *, may_wait: bool) -> Iterator[Sentence]:
     """Add `framework`, `flavor` and `time`, without which mtool drops a graph.
 
-    A graph's labels name its framework. Where they do not tell, the last graph's do or, at the
-    start and if we `may_wait`, the next ones'. MRP that is as it was read is left alone.
+    The framework is inferred from a graph's labels. A graph whose labels do not show it takes the
+    previous graph's. At the start there is none, so with `may_wait` the first graphs are held back
+    until one shows it. A sentence that was read from MRP and has not changed is left alone.
     """
     rest = iter(sentences)
     held, framework = [], None

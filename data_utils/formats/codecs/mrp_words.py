@@ -1,4 +1,4 @@
-"""Words against characters. MRP anchors only the graph's words, and leaves the rest as text."""
+"""Finding the words in an MRP text, where only the words in the graph have character spans."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,10 @@ from sdp_gnn.data_utils.sentence import Sentence
 
 
 def all_spans(text: str, anchors: Sequence[tuple[int, Span]]) -> list[Span]:
-    """Every word's span, given the (id, span) of the anchored words in their order.
+    """Every word's span, given the (id, span) of the graph's nodes from left to right.
 
-    DM's and PSD's ids are positions among all the words, so they say how many a gap holds.
+    In DM and PSD a node's id is its position among all the words, so the ids tell how many words
+    lie between two nodes. That decides whether such a gap is tokenised or only split at spaces.
     """
     guessed = word_spans(text)
     spans: list[Span] = []
@@ -39,7 +40,9 @@ def anchored_text(sentence: Sentence) -> tuple[str, list[Span]]:
             return text, spans
         if spans := _find(sentence.forms, text):
             return text, spans
-        spans = word_spans(text)  # words that we cut and respelt are cut the same way again
+        # Our tokeniser respells quotes and dashes, so its words may not be found in the text.
+        # Tokenising the text again gives their spans.
+        spans = word_spans(text)
         if len(spans) == len(sentence):
             return text, spans
     text = " ".join(sentence.forms)
@@ -51,7 +54,10 @@ def anchored_text(sentence: Sentence) -> tuple[str, list[Span]]:
 
 
 def _are_anchors(spans: list[Span], text: str) -> bool:
-    """The words of a multiword token may share a span, but two nodes cannot."""
+    """Whether the spans are non-empty, in order and disjoint, as MRP's anchors must be.
+
+    This fails for the words of a multiword token, which may share one span.
+    """
     bounds = [0, *chain.from_iterable(spans), len(text)]
     return bounds == sorted(bounds) and all(start < end for start, end in spans)
 

@@ -20,7 +20,8 @@ FIXED_WIDTH = {"sdp": 7, "sdp2014": 6}
 UNANNOTATED_WIDTH = 4  # the shared task's test input stops after POS
 FLAGS = ("+", "-")
 _TAG, _TOP, _PRED, _FRAME = 3, 4, 5, 6
-# Other readers allow one comment and no further column, which leaves the end of the id's line.
+# Probabilities go at the end of the id's line, because other programs that read SDP accept neither
+# a second comment nor another column.
 _PROBABILITIES = "\tprobabilities="
 
 
@@ -56,7 +57,10 @@ def _parse_block(block: Block, format: str) -> Parsed:
 
 
 def _split_comments(comments: list[str]) -> tuple[str | None, tuple[str, ...], str]:
-    """The id is the last comment with no space after its #, or else the last comment."""
+    """The sentence's id, its other comments, and the text of its probabilities.
+
+    The id is the last comment with no space after its #, or else the last comment.
+    """
     if not comments:
         return None, (), ""
     index = max(range(len(comments)), key=lambda i: (comments[i][1:2] != " ", i))
@@ -91,7 +95,7 @@ def _check_columns(block: Block, table: list[list[str]], n_fixed: int) -> None:
     ]
     if usual == width or usual < n_fixed:
         block.check_width(table, width, reason)
-    else:  # the rows agree with each other, so one fault says more than one for each row
+    else:  # most rows have the same wrong width, so report that once and not for each row
         block.check_width(table, usual, f"the sentence's other rows have {usual}")
         if not unflagged and not block.faults:
             block.fault(

@@ -1,4 +1,4 @@
-"""Text with no annotation, which readers hand on whole, and its way to the segmenter."""
+"""Plain text as the readers yield it, and splitting it into sentences with a segmenter."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,16 +11,16 @@ if TYPE_CHECKING:
 
 
 class Document(NamedTuple):
-    """The text of a file or of one record, in which spans count their characters."""
+    """The text of a file or of one record. Tokens' spans count characters from its start."""
 
     pieces: Iterable[str]  # whole lines, except that running text may be cut anywhere
-    format: str = "text"  # or lines, or tokens
+    format: str = "text"  # "text", "lines" or "tokens", or a markup format that is not yet stripped
     path: str | None = None
-    file_line: Callable[[int], int] = int  # from a line of this text to the line of its file
+    file_line: Callable[[int], int] = int  # maps a line number in this text to one in its file
     record: dict[str, Any] | None = None
     id_prefix: str = ""
     by_line: bool = False  # whether each line of running text is a paragraph
-    is_paged: bool = True  # whether a page's number may stand inside a sentence
+    is_paged: bool = True  # whether a page number may interrupt a sentence, as in text from a PDF
 
 
 def split(document: Document, segmenter: "Segmenter | None" = None) -> Iterator[Parsed]:

@@ -1,4 +1,4 @@
-"""Penn-style words, as the DM corpora have them. syntok proposes cuts, and patterns amend them."""
+"""Penn-style tokenisation, as in the DM corpora: syntok's cuts, corrected by patterns."""
 
 import re
 import unicodedata
@@ -46,7 +46,8 @@ _CURLY = str.maketrans(dict.fromkeys(APOSTROPHES, "’"))
 
 
 def word_spans(text: str, cuts: Iterable[int] | None = None) -> list[Span]:
-    """The words of one sentence. `cuts` are syntok's, if it has already seen the text."""
+    """The spans of one sentence's words. Pass syntok's token offsets as `cuts` if they are
+    known."""
     text = text.translate(_LOOK_ALIKES)
     if cuts is None:
         from syntok.tokenizer import Tokenizer
@@ -79,7 +80,10 @@ def _is_one_glyph(text: str, cut: int) -> bool:
 
 
 def _is_abbreviation_stop(text: str, start: int, end: int) -> bool:
-    """A full stop stays on its word inside a sentence, but not at the end of one or of a quote."""
+    """Whether `text[start:end]` is an abbreviation with its full stop, and so one word.
+
+    A full stop at the end of a sentence or a quotation is a word of its own.
+    """
     if text[end - 1] != "." or not text[end - 2].isalnum():
         return False
     is_dotted = "." in text[start : end - 1] and text[end - 2].isalpha()

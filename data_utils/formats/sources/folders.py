@@ -1,4 +1,4 @@
-"""Which files a command's inputs stand for."""
+"""Expanding a command's inputs, which may be folders, into a list of files."""
 
 import logging
 import os
@@ -24,7 +24,7 @@ _N_NAMED = _N_COMPARED = 10
 
 
 def list_files(paths: Paths) -> list[str]:
-    """A file that is named is always read. A folder stands for its data, in the order of paths."""
+    """The files to read. A named file is always read, and a folder gives its data files, sorted."""
     files: list[str] = []
     for path in map(str, [paths] if isinstance(paths, str | Path) else paths):
         if path != STANDARD_STREAM and not os.path.exists(path):  # noqa: PTH110
@@ -49,7 +49,10 @@ def _data_in(folder: Path) -> list[str]:
 
 
 def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """Links are followed, to each folder once. An empty file may be this command's output."""
+    """The files at any depth. Links are followed, but no folder is visited twice.
+
+    Empty files are left out, since one may be the output that the shell created for this command.
+    """
     if (real := folder.resolve()) in seen:
         return
     seen.add(real)
@@ -65,18 +68,22 @@ def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
 def _format(path: Path) -> str:
     try:
         return detect(TextFile(path))
-    except SdpError:  # it is reported when the file is read
+    except SdpError:  # the error is reported when the file is read
         return ""
 
 
 def _is_parse_of(path: Path, format: str, texts: list[Path]) -> bool:
-    """Whether its first sentences stand in the text of its name, or one of the folder's first."""
+    """Whether the annotated file `path` seems to be a parse of one of the `texts`.
+
+    It does if the first words of its first sentences occur in a text with the same stem, or in one
+    of the first few texts.
+    """
     sources = [x for x in texts if x.stem == path.stem] + texts[:_N_COMPARED]
     with suppress(SdpError):
         starts = "".join("".join(islice(TextFile(x).pieces(), 2000)) for x in sources)
         parsed = islice(PARSERS[format](TextFile(path).pieces(), str(path)), 3 * bool(sources))
         words = [re.findall(r"\b[A-Za-z]{3,}\b", " ".join(x.forms))[:6] for x, _ in parsed]
-        # Markup, escapes and short words may come between them.
+        # In the text, markup, escapes and short words may come between these words.
         patterns = [x[0] + "".join(f"(?>.{{0,200}}?{y})" for y in x[1:]) for x in words if x]
         return bool(patterns) and all(re.search(x, starts, re.DOTALL) for x in patterns)
     return False

@@ -11,7 +11,8 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats.codecs.text import Document
 from sdp_gnn.data_utils.formats.streams import encoding_fault
 
-# Not <head>: with no <body> tag, libxml2 takes <main> or <article> to be part of it.
+# Elements whose content is left out. <head> is not listed, because in a page with no <body> tag
+# libxml2 puts <main> and <article> inside it.
 _NO_PROSE = (
     "title script style noscript template pre textarea select svg math del s strike "
     "iframe audio video canvas rt rp"
@@ -23,7 +24,7 @@ _BLOCKS = (
 )
 _LEFT_OUT, _ENDS_SENTENCE = set(_NO_PROSE.split()), set(_BLOCKS.split())
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_PAGE_END = re.compile(r"</(body|html) *>", re.IGNORECASE)  # a browser reads on after these
+_PAGE_END = re.compile(r"</(body|html) *>", re.IGNORECASE)  # browsers ignore these tags
 _FRONT_MATTER = re.compile(r"(?ms)\A(---|\+\+\+) *\n(?=[#\[]|[^\n]+[:=]).*?^(\1|\.\.\.) *$")
 # GitHub's footnote marks, task boxes and alerts, which CommonMark leaves in the text.
 _GITHUB_MARKS = re.compile(r"^\[(?:\^[\w-]+\]:|[ xX]\]|![A-Z]+\])|\[\^[\w-]+\]")
@@ -96,7 +97,10 @@ def _blocks(root: Any, is_markdown: bool) -> Iterator[tuple[int, str]]:
 
 
 def _is_block(element: Any) -> bool:
-    """So is a link of a menu, which only a style sheet parts from the next."""
+    """Whether the element starts a new block of text.
+
+    The links of a menu count as blocks, because often only a style sheet separates them.
+    """
     if element.tag != "a":
         return element.tag in _ENDS_SENTENCE
     following, place = element.getnext(), element.getparent().tag
@@ -105,7 +109,7 @@ def _is_block(element: Any) -> bool:
 
 
 def _is_left_out(element: Any) -> bool:
-    if element.tag in ("html", "body"):  # a page that is hidden until its script has run
+    if element.tag in ("html", "body"):  # some pages are hidden until their script has run
         return False
     is_hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
     is_footnote_mark = element.tag == "sup" and element.find(".//a") is not None

@@ -29,7 +29,10 @@ def record_lines(file: TextFile) -> Iterator[str]:
 def read_records(
     file: TextFile, field: str, format: str, *, is_json: bool
 ) -> Iterator[Document | Parsed]:
-    """Each record's text. A bad record has a fault, no words and no format."""
+    """Yield each record's text as a Document.
+
+    A damaged record is yielded as a Parsed with a fault, whose sentence has no words and no format.
+    """
     lines, path = record_lines(file), file.name
     records = _json_records(lines) if is_json else tables.table_records(lines, path, field)
     has_field, names, first_fault = not is_json, dict[str, None](), None
@@ -51,7 +54,10 @@ def read_records(
 
 
 class ShortFields:
-    """Narrows each record to its short fields and those named, which every row can afford."""
+    """Drops a record's long fields, except those in `names`.
+
+    The record is repeated with every sentence or row of the output, where long fields add up.
+    """
 
     def __init__(self, names: Collection[str]) -> None:
         self.names = [name.strip() for several in names for name in several.split(",")]

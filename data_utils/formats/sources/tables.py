@@ -13,10 +13,10 @@ from sdp_gnn.data_utils.formats.streams import encoding_fault
 MAX_RECORD_CHARACTERS = 20_000_000
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # in a table of one column, a comma is text
-_HEADER_LINES = 30  # among which the header stands, perhaps under a title
+_HEADER_LINES = 30  # the header is looked for in this many lines, since a title may precede it
 _QUOTING = 'Put a cell that holds " in quotes, and double each " in it.'
 
-# A record's first line, and the record or what is wrong with it.
+# Each record's first line number, and the record or a message that says what is wrong with it.
 Records = Iterator[tuple[int, Record | str]]
 _Row = tuple[int, str, list[str]]  # its last line, its delimiter and its cells
 
@@ -26,10 +26,11 @@ def table_records(lines: Iterator[str], path: str, field: str) -> Records:
     lines, ahead = tee(lines)
     if not any(map(str.strip, top := list(islice(ahead, _HEADER_LINES)))):
         return
-    del ahead  # or it would hold every line
+    del ahead  # otherwise `tee` would keep every line in memory
     n_above, delimiter, header = _find_header(top, path, field)
     names = _distinct(header)
-    # In `id, text, by`, the spaces belong to no cell. The text keeps them, since spans index it.
+    # With a header such as `id, text, by`, the spaces after the commas are stripped from the cells.
+    # The text field keeps its own, because character spans count from the start of its cell.
     pads = [" " * (title[:1] == " " and _fold(title) != _fold(field)) for title in header]
     quotes_all = re.search(r'(^|\t)"\w+"', top[n_above - 1]) is not None
     rows = _Rows(islice(lines, n_above, None), delimiter, len(header), quotes_all)
@@ -57,7 +58,10 @@ def no_such_field(path: str, field: str, names: Iterable[str]) -> SdpError:
 
 
 class _Rows:
-    """Scripts write TSV with no quoting, and then a quotation mark is text like any other."""
+    """Splits lines into cells, deciding for each row whether its quotation marks are CSV quoting.
+
+    Scripts often write TSV without quoting, and a quotation mark is then ordinary text.
+    """
 
     def __init__(self, lines: Iterator[str], delimiter: str, width: int, quotes_all: bool) -> None:
         self.lines, self.delimiter, self.width = lines, delimiter, width
@@ -65,7 +69,10 @@ class _Rows:
         self.has_been_unquoted = False
 
     def numbered(self, number: int) -> Iterator[tuple[int, list[str] | str]]:
-        """A row with a stray quote costs its first line alone."""
+        """Yield each row's line number, with its cells or an error message.
+
+        After a stray quotation mark only that line is lost, and reading goes on with the next.
+        """
         while line := next(self.lines, ""):
             cells, n_lines = self._quoted(line) if '"' in line else (self._plain(line), 1)
             yield number, cells
@@ -94,14 +101,18 @@ class _Rows:
         return cells, len(own)
 
     def _by_the_rules(self, line: str, *, skips_spaces: bool) -> tuple[list[str], list[str]]:
-        """The row's cells, and the lines that it takes up, which stay unread."""
+        """Read one row as strict CSV. Returns its cells and its lines, without consuming them."""
         self.lines, ahead, again = tee(self.lines, 3)
         lines, delimiter = chain([line], ahead), self.delimiter
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=skips_spaces, strict=True)
         return next(reader), [line, *islice(again, reader.line_num - 1)]
 
     def _are_whole_rows(self, lines: list[str]) -> bool:
-        """Prose holds commas but hardly a tab, so CSV must also number these lines in turn."""
+        """Whether the lines of what seems one multi-line row are really separate rows.
+
+        Text seldom contains tabs, so in TSV the number of cells decides. It often contains commas,
+        so in CSV the first two lines must also start with consecutive numbers.
+        """
         rows = [self._plain(line) for line in lines if line.strip()]
         if self.width == 1 or len(rows[0]) != self.width:
             return False
@@ -120,7 +131,10 @@ class _Rows:
 
 
 def _find_header(top: list[str], path: str, field: str) -> _Row:
-    """A title is narrower than the header, whatever it says."""
+    """Find the header and its delimiter: the widest row that has `field` as a cell.
+
+    A title above the header may contain that name too, but it has fewer columns.
+    """
     rows = []
     for delimiter in _DELIMITERS:
         reader = csv.reader((line.lstrip("\ufeff") for line in top), delimiter=delimiter)
@@ -141,7 +155,10 @@ def _find_header(top: list[str], path: str, field: str) -> _Row:
 
 
 def _is_data(row: _Row, rows: list[_Row]) -> bool:
-    """Whether it stands under a header as broad as itself, as a message of the type `text` does."""
+    """Whether the row is data, because a likely header of the same width stands above it.
+
+    A data row can contain the field's name, as when a column `type` has the value `text`.
+    """
     number, delimiter, cells = row
     above = [own for n, used, own in reversed(rows) if n < number and used == delimiter]
     return len(cells) > 1 and any(

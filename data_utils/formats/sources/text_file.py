@@ -22,9 +22,11 @@ MAX_LINE_CHARACTERS = 1_000_000
 
 
 class TextFile:
-    """A file, standard input for "-", or the binary `content` of what `path` names, read once.
+    """A text that is read once: a file, standard input for "-", or the binary stream `content`.
 
-    It is UTF-8 unless a byte-order mark says UTF-16. Other bytes are left for `encoding_fault`.
+    With `content`, `path` serves only as the name in messages. The text is UTF-8 unless a
+    byte-order mark says UTF-16, and may be gzipped. Bytes that do not decode are kept as
+    surrogates, which `encoding_fault` reports.
     """
 
     def __init__(self, path: str | Path, *, content: Any = None) -> None:
@@ -32,17 +34,21 @@ class TextFile:
         self._pieces = self._read(path, content)
 
     def ahead(self) -> Self:
-        """A twin to look ahead with. What it reads stays unread here."""
+        """A copy for looking ahead: what is read from the copy can still be read from this file."""
         twin = copy(self)
         self._pieces, twin._pieces = tee(self._pieces)
         return twin
 
     def pieces(self) -> Iterator[str]:
-        """Lines that end in one newline; a line past `PIECE_CHARACTERS` comes in several pieces."""
+        """The lines, with newlines normalised. A very long line comes in several pieces."""
         return self._pieces
 
     def lines(self, remedy: str, limit: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
-        """Whole lines. One past the limit is refused, with the remedy, before its end is read."""
+        """Yield whole lines.
+
+        A line longer than `limit` raises an error that ends with `remedy`, without being read in
+        full.
+        """
         number, line = 1, ""
         for piece in self._pieces:
             line += piece
@@ -84,7 +90,7 @@ class TextFile:
 
 
 def _in_pieces(blocks: Iterator[str]) -> Iterator[str]:
-    """The same pieces, wherever a pipe happened to cut the blocks."""
+    """Regroup decoded blocks into pieces that do not depend on where a pipe cut the blocks."""
     newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
     for block in blocks:
         *ended, rest = _split(rest + newlines.decode(block)) or [""]

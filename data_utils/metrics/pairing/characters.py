@@ -86,7 +86,8 @@ def aligned_words(gold: Sequence[Word], system: Sequence[Word]) -> Iterator[tupl
 def _multiword_region(
     gold: Sequence[Word], system: Sequence[Word], g: int, s: int
 ) -> tuple[slice, slice]:
-    """The fewest words from `g` and `s` on, out of which no multiword token sticks."""
+    """The shortest stretches of gold and system words, from `g` and `s` on, that cut through no
+    multiword token on either side."""
     opening = gold[g] if gold[g].is_part else system[s]
     end = opening.end
     # A plain word that began before the multiword token lies outside the region.
@@ -113,7 +114,10 @@ def _multiword_region(
 def _common_subsequence(
     gold: Sequence[Word], system: Sequence[Word]
 ) -> Iterator[tuple[Word, Word]]:
-    """The longest one, ignoring case. In a tie the gold's word is the one passed over."""
+    """Pair the words of the longest common subsequence of forms, ignoring case.
+
+    Where there are several, gold words are skipped before system words.
+    """
     same = [[a.form.lower() == b.form.lower() for b in system] for a in gold]
     longest = [[0] * (len(system) + 1) for _ in range(len(gold) + 1)]  # in gold[g:], system[s:]
     for g in reversed(range(len(gold))):
@@ -133,7 +137,7 @@ def _common_subsequence(
 
 
 def _tokens(sentence: Sentence) -> Iterator[tuple[str, range, bool]]:
-    """Each token's form, the positions of its words, and whether it has a row of its own."""
+    """Each token's form, the positions of its words, and whether it is a multiword token."""
     multiwords = {}
     for n_words_before, row in sentence.extras.extra_rows:
         identifier, form, *_ = row.split("\t")
@@ -154,6 +158,7 @@ def _without_spaces(form: str) -> str:
 
 
 def check_same_text(gold: Layout, system: Layout) -> None:
+    """Raise an error that names the first word at which the two texts differ, if they do."""
     if gold.text == system.text:
         return
     index = next(i for i, (a, b) in enumerate(zip_longest(gold.text, system.text)) if a != b)

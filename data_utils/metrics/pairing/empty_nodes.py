@@ -6,7 +6,7 @@ from dataclasses import replace
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Edge, Sentence
 
-MAX_PATHS = 100_000  # in one sentence: they multiply where empty nodes head one another
+MAX_PATHS = 100_000  # per sentence; paths multiply where empty nodes depend on one another
 _DEPS = 8
 
 

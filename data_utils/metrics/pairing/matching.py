@@ -26,7 +26,7 @@ class Matching:
     """Gold and system graphs whose positions mean the same words."""
 
     pairs: list[Pair]
-    notes: list[str]  # how they were made comparable, for whoever reads the figures
+    notes: list[str]  # how the two sides were made comparable; printed under the scores
     is_2016: bool = False  # whether SemEval 2016's way of counting applies
     spans: bool = False  # whether PropBank's arguments are counted, and not their edges
     # These two are empty unless the words were aligned by span.
@@ -92,7 +92,11 @@ def match(
 
 
 def _same_words(gold: Sequence[Sentence], system: Sequence[Sentence]) -> bool:
-    """A file that has no words cannot be aligned, so its sentences must be as long."""
+    """Whether both sides have the same words in the same sentences.
+
+    A file with no word forms, such as a props file, cannot be aligned by characters. It counts as
+    having the other side's words, and sentences of different lengths raise SdpError.
+    """
     if not any(side and all({*s.forms} <= _NO_WORDS for s in side) for side in (gold, system)):
         return [sentence.forms for sentence in gold] == [sentence.forms for sentence in system]
     remedy = "A file without words must have a row for each word of the other."

@@ -11,7 +11,8 @@ from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence, Token
 from sdp_gnn.data_utils.spans import SENSES
 
 Address = tuple[int, int]  # sentence, position
-Lengths = dict[Item, int]  # the items in the gold's positions, with their lengths in the system's
+# The system's items, renumbered to the gold's positions, each with its length before renumbering.
+Lengths = dict[Item, int]
 
 
 @dataclass
@@ -25,7 +26,11 @@ class _Projection:
     bare_predicates: list[int] = field(default_factory=list)
 
     def position(self, system: Layout, number: int, word: int) -> int:
-        """A word that this sentence lacks goes after its end, where no gold edge can match."""
+        """The position in this gold sentence of a word of the system's sentence `number`.
+
+        A word that is not aligned with one here is appended, so that no gold edge can match its
+        edges.
+        """
         if word != ROOT and (number, word) not in self.positions:
             self.tokens.append(system.corpus[number].tokens[word - 1])
             self.positions[number, word] = len(self.tokens)

@@ -24,7 +24,7 @@ def propbank_scores(pairs: Sequence[Pair], items: Sequence[ItemPair]) -> dict[st
 
 
 def _senses(sentence: Sentence) -> dict[int, str | None]:
-    """By predicate."""
+    """Map each predicate's position to its sense, or to None if it has none."""
     senses = sentence.layer(SENSES) or [None] * len(sentence)
     return {word: senses[word - 1] for word in {*sentence.tops, *sentence.predicate_positions}}
 
@@ -37,7 +37,7 @@ def _by_predicate(items: set[Item]) -> defaultdict[int, set[Item]]:
 
 
 def _sense_accuracy(predicates: Sequence[tuple[dict, dict]]) -> dict[str, float]:
-    """Over the gold predicates that were found, if both files have senses."""
+    """The accuracy of senses on the gold predicates that were found. Empty if a file has none."""
     if not all(any(any(pair[side].values()) for pair in predicates) for side in (0, 1)):
         return {}
     are_right = [

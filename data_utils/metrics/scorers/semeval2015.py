@@ -15,7 +15,7 @@ def semeval_scores(pairs: Sequence[Pair], representation: str) -> dict[str, dict
     frames = [(_frames(gold, is_core), _frames(system, is_core)) for gold, system in pairs]
     predications = _project(frames, lambda items: {item[:2] for item in items})
     predicate_figures = total(predications).figures("P")
-    if representation != "pas":  # which has no frames
+    if representation != "pas":  # PAS has no frames
         predicate_figures |= total(frames).figures("F")
 
     with_tops = [(labelled_edges(gold), labelled_edges(system)) for gold, system in pairs]
@@ -27,7 +27,7 @@ def semeval_scores(pairs: Sequence[Pair], representation: str) -> dict[str, dict
 
 
 def _frames(sentence: Sentence, is_core: Callable[[str], bool]) -> set[tuple]:
-    """(position, all its core arguments, frame) for each verbal predicate, even a bare one."""
+    """(position, core arguments, frame) for each verbal predicate, even one with no arguments."""
     arguments = defaultdict(set)
     for edge in sentence.edges:
         if is_core(edge.label):

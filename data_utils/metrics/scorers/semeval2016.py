@@ -9,7 +9,8 @@ from sdp_gnn.data_utils.metrics.counts import Counts, Pair, ratio
 from sdp_gnn.data_utils.sentence import Edge, Sentence
 
 NO_HEAD = "_"
-_SYMBOLS = "§¶⌈⌉⌊⌋"  # punctuation only in versions of Unicode later than the script's
+# Unicode now classes these as punctuation, but the version that the official script used did not.
+_SYMBOLS = "§¶⌈⌉⌊⌋"
 
 
 class _Word(NamedTuple):
@@ -39,6 +40,7 @@ def labelled_counts(gold: Sentence, system: Sentence) -> Counts:
 
 
 def counted(pair: Pair) -> Pair:
+    """Both sentences with exactly the edges that the official script counts."""
     gold, system = (
         replace(sentence, edges=tuple(edge for edges in _incoming(sentence) for edge in edges))
         for sentence in pair
@@ -48,7 +50,8 @@ def counted(pair: Pair) -> Pair:
 
 def _words(gold: Sentence, system: Sentence) -> Iterator[_Word]:
     for expected, found in zip(_incoming(gold), _incoming(system), strict=True):
-        labels = {_head(edge): edge.label for edge in reversed(found)}  # a head's first row counts
+        # The first of parallel edges.
+        labels = {_head(edge): edge.label for edge in reversed(found)}
         n_labelled = sum(labels.get(_head(edge)) == edge.label for edge in expected)
         n_unlabelled = sum(_head(edge) in labels for edge in expected)
         yield _Word(*(Counts(len(expected), len(found), n) for n in (n_labelled, n_unlabelled)))
@@ -59,7 +62,10 @@ def _head(edge: Edge) -> int | None:
 
 
 def _incoming(sentence: Sentence) -> list[list[Edge]]:
-    """The edges into each word but punctuation. The script counts rows, so no head is one edge."""
+    """The edges into each word that is not punctuation.
+
+    The official script counts rows, so a word without a head counts as one edge, labelled NO_HEAD.
+    """
     incoming: dict[int, list[Edge]] = {
         word: [] for word, form in enumerate(sentence.forms, 1) if not _is_punctuation(form)
     }

@@ -17,7 +17,7 @@ def universal_scores(pairs: Sequence[Pair]) -> dict[str, Any]:
 
 
 def _without_subtypes(label: str) -> str:
-    """A path through a collapsed empty node is cut step by step: conj:and>obj is conj>obj."""
+    """Drop the subtypes, at every step of a path through empty nodes: conj:and>obj is conj>obj."""
     return ">".join(step.partition(":")[0] for step in label.split(">"))
 
 
@@ -26,6 +26,7 @@ def _counts(gold: Sentence, system: Sentence, view: Callable[[str], str]) -> Cou
         Counter((edge.head, edge.dependent, view(edge.label)) for edge in sentence.edges)
         for sentence in (gold, system)
     )
-    # eval.py counts every matching pair, so parallel edges that `view` makes equal multiply.
+    # eval.py counts every matching pair of a gold and a system edge. If `view` makes two parallel
+    # edges equal on both sides, that gives four correct edges.
     correct = sum(count * found[edge] for edge, count in expected.items())
     return Counts(expected.total(), found.total(), correct)
