@@ -16,10 +16,10 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.runner import migrations
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
 from sdp_gnn.experiments.runner.plan import other_runs, plan_runs, with_defaults
-from sdp_gnn.experiments.runner.record import RUNS, Record, damaged, read_fields
+from sdp_gnn.experiments.runner.record import MAKE_AGAIN, RUNS, Record
 from sdp_gnn.experiments.runner.run import PLAN, PREDICTIONS, Choices, Run, without_paths
 from sdp_gnn.experiments.runner.study import Study
-from sdp_gnn.experiments.training.run_folder import RUN
+from sdp_gnn.experiments.training.run_folder import RUN, damaged, read_json
 from sdp_gnn.models.storage.files import FORMAT
 
 _NAME = "*-" + "[0-9a-f]" * 12
@@ -132,7 +132,7 @@ class Archive:
                 if each := _read_begun(name, path):
                     begun[each.settings["parser"], each.settings["train.seed"]].append(each)
             except (KeyError, TypeError, AttributeError) as error:
-                raise damaged(path, error) from error
+                raise damaged(path, error, MAKE_AGAIN) from error
         return begun
 
     def _stored_name(self, run: Run) -> str | None:
@@ -150,7 +150,7 @@ class Archive:
 
 
 def _read_begun(name: str, path: Path) -> _Begun | None:
-    stored = read_fields(path)
+    stored = read_json(path, MAKE_AGAIN)
     if old := migrations.old_settings(path, stored):
         return _Begun(name, old, None, migrations.OLD_FORMATS)
     if stored["format"] > FORMAT:

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.experiments.runner.record import Record, mistakes, read_fields
+from sdp_gnn.experiments.runner.record import MAKE_AGAIN, Record, mistakes
 from sdp_gnn.experiments.runner.run import PREDICTIONS, Run
 from sdp_gnn.experiments.runner.study import Settings
 from sdp_gnn.experiments.training.config import RunConfig
 from sdp_gnn.experiments.training.migrations import migrate_config
-from sdp_gnn.experiments.training.run_folder import FREE, RUN
+from sdp_gnn.experiments.training.run_folder import FREE, RUN, read_json
 from sdp_gnn.models.parsers import parser_class
 from sdp_gnn.models.settings import flatten
 
@@ -118,7 +118,7 @@ def old_records(run: Run, records: Sequence[Record]) -> Iterator[Record]:
     the old ones among `records`, which hold only counts.
     """
     if (path := run.folder / "record.json").exists():
-        record = _migrate(Record(read_fields(path), {}), run)
+        record = _migrate(Record(read_json(path, MAKE_AGAIN), {}), run)
         for split in run.corpus.scored:
             own = record.fields["splits"].pop(split.key, None)
             if own and (parses := run.folder / PREDICTIONS / own["parses"]).is_file():

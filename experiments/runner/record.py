@@ -17,7 +17,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdp_gnn.data_utils.atomic import atomic_path, write_text
-from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.metrics import sentence_counts
 from sdp_gnn.data_utils.metrics.breakdowns import (
     SENTENCE_LENGTH_LIMITS,
@@ -30,8 +29,10 @@ from sdp_gnn.data_utils.metrics.counts import labelled_edges
 from sdp_gnn.data_utils.metrics.pairing.matching import match
 from sdp_gnn.data_utils.sentence import Edge, Sentence
 from sdp_gnn.experiments.runner.corpora import SplitFile
+from sdp_gnn.experiments.training.run_folder import damaged, read_json
 
 RUNS = "runs"
+MAKE_AGAIN = "Restore it, or delete it to have it made again."  # the remedy for a damaged file
 # Ranges of edge length. E-GNN's paper finds it level with LBP in the first, and ahead in the last.
 EDGE_RANGES = SHORT, LONG, VERY_LONG = (1, "1-5"), (6, "6-10"), (11, "11+")
 ALL: Group = (0, "all")
@@ -54,9 +55,9 @@ class Record:
     def read(cls, path: Path) -> "Record":
         try:
             with (packed := path.with_suffix(".npz")).open("rb") as file:
-                return cls(read_fields(path), dict(np.load(file)))
+                return cls(read_json(path, MAKE_AGAIN), dict(np.load(file)))
         except (OSError, ValueError, EOFError, BadZipFile, ZlibError) as error:
-            raise damaged(packed, error) from error
+            raise damaged(packed, error, MAKE_AGAIN) from error
 
     def write(self, path: Path) -> None:
         # Remove the old figures first, so that a crash never leaves them beside the new mistakes.
@@ -145,14 +146,3 @@ def _edges(sentence: Sentence) -> list[Edge]:
 def _narrow(array: NDArray) -> NDArray:
     """The array in the smallest signed integer type that holds its values."""
     return array.astype(np.min_scalar_type(-1 - int(np.abs(array).max(initial=0))))
-
-
-def read_fields(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise damaged(path, error) from error
-
-
-def damaged(path: Path, error: Exception) -> SdpError:
-    return SdpError(f"{path}: damaged ({error!r}). Restore it, or delete it to have it made again.")

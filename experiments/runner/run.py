@@ -18,7 +18,7 @@ from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.metrics import headline, score
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
-from sdp_gnn.experiments.runner.record import RUNS, Record, mistakes
+from sdp_gnn.experiments.runner.record import MAKE_AGAIN, RUNS, Record, mistakes
 from sdp_gnn.experiments.runner.study import Settings
 from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, read_metrics
 from sdp_gnn.experiments.training.run import train
@@ -113,7 +113,7 @@ class Run:
         """Train, parse and write the record. If another process has this run, wait for it first."""
         code = code_digests(self.decisive, self.corpus)
         if code != {key: value for key, value in self.data.items() if key.endswith("code")}:
-            raise SdpError("A plug-in's source has changed meanwhile. Start the study again.")
+            raise SdpError("A plug-in's source has changed since the study began. Start it again.")
         with self._locked():
             record = self._begin_record(self._train())
             model = load(self.folder, device=self.choices.device, backend=self.choices.backend)
@@ -130,7 +130,7 @@ class Run:
     def _train(self) -> dict[str, Any]:
         write_json(self.folder / PLAN, self.plan)
         if self.state() == "to parse":
-            return read_json(self.folder / RESULT)
+            return read_json(self.folder / RESULT, MAKE_AGAIN)
         vanilla = self.vanilla
         if vanilla and vanilla.state() != "to parse" and self.state() == "to train":
             logger.info("First training its vanilla parser, in %s", vanilla.name)

@@ -51,8 +51,8 @@ def read_checkpoint(folder: Path, updater: Updater) -> Progress:
             progress = Progress(**checkpoint_progress(file.metadata()))
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
         raise SdpError(
-            f"{folder}: the checkpoint is damaged ({error}). Delete that file, and --resume will "
-            "train this stage again from its start."
+            f"{folder / CHECKPOINT}: the checkpoint is damaged ({error}). Delete it, and resuming "
+            "will train this stage again from its start."
         ) from error
     for full_name, array in tensors.items():
         key, name = full_name.split("/", 1)

@@ -31,6 +31,7 @@ REPLACEMENT = "replacement"  # the subfolder where --force trains, until the new
 OWN = (RESULT, *storage.PARTS, CHECKPOINT, STAGES, METRICS, RUN)
 # Settings that leave the weights as they are, and so may change on resuming.
 FREE = ("wandb.", "train.checkpoint_seconds")
+_START_AGAIN = "Restore it, or start again with --force."
 
 
 class Begun(NamedTuple):
@@ -85,7 +86,7 @@ def find_begun(folder: Path) -> Begun | None:
     try:
         settings = flatten(migrate_config(stored["config"], format))
     except (KeyError, TypeError) as error:
-        raise _damaged(place / RUN, error) from error
+        raise damaged(place / RUN, error, _START_AGAIN) from error
     recorded, data = flatten(stored["config"]), stored.get("data", {})
     return Begun(place, settings, recorded, stored.get("preset"), data, format == FORMAT)
 
@@ -188,15 +189,16 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=1) + "\n")
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path, remedy: str = _START_AGAIN) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise _damaged(path, error) from error
+        raise damaged(path, error, remedy) from error
 
 
-def _damaged(path: Path, error: Exception) -> SdpError:
-    return SdpError(f"{path}: damaged ({error}). Restore it, or start again with --force.")
+def damaged(path: Path, error: Exception, remedy: str) -> SdpError:
+    reason = f"it lacks the key {error}" if isinstance(error, KeyError) else error
+    return SdpError(f"{path}: damaged ({reason}). {remedy}")
 
 
 def _own_paths(folder: Path) -> list[Path]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from sdp_gnn.experiments.runner.output.exhibits import Picture, Table
+from sdp_gnn.experiments.runner.record import MAKE_AGAIN
 from sdp_gnn.experiments.runner.results import Results
 from sdp_gnn.experiments.tracking.mirror import is_mirrored, mirror_run
 from sdp_gnn.experiments.tracking.session import is_disabled, open_session
@@ -29,7 +30,7 @@ def mirror_study(results: Results, exhibits: Exhibits, page: Callable[[Exhibits]
                 if not is_mirrored(run.folder, group):
                     parses = results.predictions(variant, corpus, dev)[seed]
                     with mirror_run(run.folder, fill(RunConfig, run.settings)) as mirror:
-                        result = read_json(run.folder / RESULT)
+                        result = read_json(run.folder / RESULT, MAKE_AGAIN)
                         mirror.conclude(result, Split(dev.sentences), parses)
 
     summary = replace(config, group=group, name="summary")

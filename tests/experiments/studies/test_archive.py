@@ -140,6 +140,13 @@ def test_a_damaged_file_is_named(sdp, root, suffix, n_bytes):
     assert (result.status, f"{path}: damaged" in result.err) == (2, True)
 
 
+def test_a_record_that_is_not_text_is_not_quoted(sdp, root):
+    path = root / "out/runs" / (records(root)[0]["run"] + ".json")
+    path.write_bytes(path.read_bytes() + b"\xff")
+    error = sdp(*arguments("main", root, *FINISHED)).err
+    assert f"{path}: damaged" in error and "dev_curve" not in error
+
+
 def test_a_wait_for_a_lock_is_announced(sdp, root):
     folder = root / "store" / records(root)[0]["run"]
     shutil.rmtree(folder / "predictions")
