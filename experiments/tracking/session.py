@@ -90,9 +90,9 @@ def open_session(folder: Path, config: "WandbConfig", /, **arguments: Any) -> It
 
 
 def _start(folder: Path, config: "WandbConfig", mode: Any, arguments: dict[str, Any]) -> Any:
-    offline = mode == "offline"
     import wandb
 
+    offline = mode == "offline"
     # Without an id of our own, W&B would take WANDB_RUN_ID, which names the caller's run.
     arguments.setdefault("id", secrets.token_hex(6))
     folder.mkdir(parents=True, exist_ok=True)

@@ -46,7 +46,10 @@ def by_task(train: Sources, dev: Sources) -> tuple[Mapping[str, Source], Mapping
     named: Mapping[str, Source] = train if isinstance(train, Mapping) else {DEFAULT_TASK: train}
     for name in named:
         if not isinstance(name, str) or not TASK_NAME.fullmatch(name):
-            raise SdpError(f"{name!r} cannot name a head. Give a letter, then letters, digits, -.")
+            raise SdpError(
+                f"{name!r} cannot name a head. Start with a letter, and use only letters, digits, "
+                "hyphens and underscores."
+            )
     if not isinstance(dev, Mapping) and len(named) == 1:
         return named, dict.fromkeys(named, dev)
     if not named or not isinstance(dev, Mapping) or set(dev) != set(named):
@@ -66,8 +69,7 @@ def read_split(
                 found.append(item)
                 continue
             # A faulty dev sentence is kept without its edges, so that it is still scored.
-            own = list(read(item, skip_invalid=skip_invalid, salvage=role != "training"))
-            found += own
+            found += read(item, skip_invalid=skip_invalid, salvage=role != "training")
         return found
 
     if not any(gold := sentences(source)):
@@ -88,10 +90,9 @@ def check_corpus(task: str, train: Split, dev: Split) -> None:
     for role, split in (("training", train), ("dev", dev)):
         for sentence in split.sentences:
             files.setdefault((role, sentence.path or f"the {role} data"), []).append(sentence)
-    if task != DEFAULT_TASK or any(sentence.layers for sentence in train.sentences):
-        needs_edges = any(map(pair_labels, train.sentences))
-    else:  # whoever wants only a tagger names the corpus
-        needs_edges = True
+    # A corpus with no name and no other layers must have graphs. To train a tagger, one names it.
+    is_plain = task == DEFAULT_TASK and not any(sentence.layers for sentence in train.sentences)
+    needs_edges = is_plain or any(map(pair_labels, train.sentences))
     ((_, first_name), first), *_ = files.items()
     for (role, name), own in files.items() if needs_edges else ():
         if not any(map(pair_labels, own)):
@@ -100,7 +101,7 @@ def check_corpus(task: str, train: Split, dev: Split) -> None:
                 "Give a file with graphs; in CoNLL-U they stand in the DEPS column. To learn only "
                 "its words' labels, give it a name of its own, as in --train words=FILE."
             )
-        if not _is_one_formalism(first, own):
+        if own is not first and not _is_one_formalism(first, own):
             remedy = "Name each, as in --train dm=FILE --train pas=FILE, for a head of its own."
             remedy = remedy if role == "training" else "Give dev data of the same kind."
             raise SdpError(

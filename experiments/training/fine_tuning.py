@@ -96,7 +96,7 @@ class Start:
             if f"{task}/{GRAPH}" in self.heads:
                 action = f"and its graph head '{old}', extended by whatever is new"
             elif not has_graph:
-                action = "under heads for this corpus's words"
+                action = "with heads that label this corpus's words"
             elif reshaped:
                 action = f"with a fresh graph head, as {reshaped[0]} differs"
             else:

@@ -174,8 +174,8 @@ class Loop:
         *_, before, last = [0, 0, *(record.get("dev/candidate_recall", 0) for record in own)]
         if min(recalls, default=1) < MIN_CANDIDATE_RECALL and last - before < CLIMBING:
             logger.warning(
-                "%s: the candidates lose %.1f%% of dev's gold edges, which the parser then cannot "
-                "find. Raise egnn.candidates_per_word from %g.",
+                "%s: pruning drops %.1f%% of dev's gold edges, which the parser then cannot find. "
+                "Raise egnn.candidates_per_word from %g.",
                 *(self.stage, 100 * (1 - min(recalls)), self.model.config.egnn.candidates_per_word),
             )
 

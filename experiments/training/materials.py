@@ -74,8 +74,9 @@ class Materials:
         )
         heads: dict[str, Head] = {}
         tasks: dict[str, list[str]] = {task: [] for task in corpora}
+        classes = head_classes()
         for task, sentences in corpora.items():
-            for kind, head in head_classes().items():
+            for kind, head in classes.items():
                 name = f"{task}/{kind}"
                 old = start.heads.get(name) if start else None
                 if head.is_wanted(config, sentences):
@@ -95,7 +96,7 @@ class Materials:
                 layers = ", ".join(union(*(sentence.layers for sentence in sentences))) or "none"
                 raise SdpError(
                     f"{sentences[0].place}: no head can learn from this corpus. Its layers are: "
-                    f"{layers}. Give a file with labels, or --code FILE.py with such a head."
+                    f"{layers}. Give a file with labels, or --code FILE.py with a head for a layer."
                 )
         licences = start.description.licences if start else {}
         self.description = Description(

@@ -126,7 +126,10 @@ def train(
     )
     config = configure(no_tags, asked, representation="ud" if is_ud else kinds[0])
     if (inputs or preset == "paper") and config.inputs.words and not config.inputs.vectors:
-        logger.warning("HOSDP's settings include GloVe. To match them, add inputs.vectors=FILE.")
+        logger.warning(
+            "HOSDP's paper adds GloVe vectors to these inputs, and this run has none. To match "
+            "the paper, download them and add inputs.vectors=FILE."
+        )
     paths = excluded if config.train.exclude_gold else ()
     held_out = {bare_text(sentence) for path in paths for sentence in read(path)}
     gold = {name: corpus.select_training(split, config, held_out) for name, split in gold.items()}
@@ -204,7 +207,7 @@ def _origin(config: RunConfig, gold: Splits, **models: str | Path | None) -> dic
     return {
         "data": {
             task: {
-                "files": list({Path(s.path).name: 0 for s in split.sentences if s.path}),
+                "files": list(dict.fromkeys(Path(s.path).name for s in split.sentences if s.path)),
                 "sentences": len(split.sentences),
             }
             for task, split in gold.items()
@@ -259,8 +262,8 @@ def _check(config: RunConfig, *, n_corpora: int, first_pass: bool, teacher: bool
         raise SdpError(f"{config.parser} reads no first-pass graphs. Leave out --first-pass.")
     if first_pass and (config.train.augment or repeats or teacher or n_corpora > 1):
         raise SdpError(
-            "--first-pass takes one corpus as it is. Drop other heads, --teacher, train.repeats "
-            "and train.augment."
+            "--first-pass takes one corpus, whose sentences must stay as they are. Leave out any "
+            "other corpus, --teacher, train.repeats and train.augment."
         )
     if reads and config.hosdp.first_pass == "file" and not first_pass:
         raise SdpError("hosdp.first_pass=file needs the graphs. Give --first-pass TRAIN DEV.")
