@@ -128,7 +128,7 @@ class Results:
             epochs = _range([record["dev_epochs"][-1] for record in records])
             lines.append(f"The parsers have {sizes} parameters, and trained for {epochs} epoch(s).")
         if any(run.reads_gold for run in self.runs):
-            lines.append("An upper bound reads the gold graphs, at test time too: it is no parser.")
+            lines.append("An upper bound is not a real parser: it reads gold graphs at test time.")
         if short := [v for v in self.variants if any(self.is_climbing(v, c) for c in self.corpora)]:
             lines.append(f"Too short to conclude from, as dev still climbs: {', '.join(short)}.")
         if self.missing:

@@ -36,7 +36,9 @@ class Study:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.name):
-            raise SdpError(f"'{self.name}' cannot name a study's folder. Use letters, digits, -.")
+            raise SdpError(
+                f"'{self.name}' cannot name a study's folder. Use letters, digits and hyphens."
+            )
 
     def main(self) -> None:
         """Run the calling script as `sdp experiment` would."""

@@ -56,8 +56,8 @@ CLAIMS = (
     ),
 )
 NOTE = (
-    "Claimed gains are from the papers' Tables 1, for this representation and test; those of "
-    "E-GNN's relations and layers are from its Table 2, on PAS in domain."
+    "The claimed gains are from Table 1 of each paper, for this representation and test set. Those "
+    "for E-GNN's relations and layers are from its Table 2, which has only PAS in domain."
 )
 
 VARIANTS = {

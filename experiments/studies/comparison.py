@@ -87,8 +87,9 @@ def orphans(results: Results) -> Iterator[Table]:
             rows.append([*row, over_seeds(changes, n_seeds)])
     header = ["variant", "data", "invented", "LF", "without tops", "with orphans", "change"]
     note = (
-        "The converter drops the tops and hangs each headless word on the first one. Invented is "
-        "those edges' share of the converted gold. No parser was trained on them."
+        "The converter semstr drops the tops, makes the first word without a head the root, and "
+        "attaches every other such word to it by an orphan edge. The third column is the share of "
+        "these invented edges in the converted gold. No parser was trained on them."
     )
     title = "The same parses with and without orphan edges"
     yield Table("orphans", title, header, rows, note, highest=header[3:6], within="data")

@@ -67,8 +67,9 @@ def from_text(results: Results) -> Iterator[Table]:
             )
             rows.append([named(results, variant), f"{corpus.name} {split.name}", *cells])
     note = (
-        "F1, aligned by span, with the gold's empty nodes collapsed. The model's own segmenter "
-        "splits the text. The other tables give it the gold sentences and words."
+        "Each figure is an F1, with words aligned by their characters and the gold's empty nodes "
+        "collapsed. Here the model splits the raw text itself. In the other tables it is given "
+        "the gold sentences and words."
     )
     header = ["variant", "data", *MEASURES]
     yield Table("from-text", "From raw text", header, rows, note, highest=MEASURES, within="data")

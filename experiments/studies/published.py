@@ -62,8 +62,10 @@ def sizes(results: Results) -> Iterator[Table]:
             keys = (name if name in summary else _OF_SPANS.get(name, "") for name in SIZES)
             cells = (count(summary[key]) if key in summary else Cell("", None) for key in keys)
             rows.append([corpus.name, split.name, *cells])
-    note = "Labels and frames are counts of distinct ones. Tops count as neither edges nor labels."
-    note += " PropBank's edges, labels and frames are its spans, roles and senses."
+    note = (
+        "Each distinct label and frame is counted once. Tops count as neither edges nor labels. "
+        "For PropBank, the edges, labels and frames are its spans, roles and senses."
+    )
     yield Table("statistics", "The corpora", ["corpus", "split", *SIZES], rows, note)
 
 

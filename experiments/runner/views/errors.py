@@ -27,8 +27,8 @@ N_LABELS = 20  # so that a table fits a page
 OTHER_LABELS: Group = (1, "all others")
 OWN_EDGES = {"sib": SIBLING, "cop": CO_PARENT, "grdp": GRANDPARENT, "grds": GRANDPARENT}
 _METHOD = (
-    "Figures are means over seeds. The interval is by the paired bootstrap over sentences and "
-    "seeds, and is uncorrected for the number of rows."
+    "Figures are means over seeds. The 95% intervals come from a paired bootstrap over sentences "
+    "and seeds, and are not corrected for the number of rows."
 )
 
 
@@ -47,7 +47,7 @@ def breakdowns(results: Results) -> Iterator[Table]:
         results.notes.append(
             f"The records of {names} are from an earlier release, and hold only counts. So their "
             "errors are not broken down by label or construction, and edge lengths come in three "
-            "ranges. --retrain gives the rest."
+            "ranges. For the full tables, train them again with --retrain."
         )
 
 
@@ -109,9 +109,9 @@ def relations(results: Results) -> Iterator[Table]:
         header = ["relation", "variant", "against", "data", "own edges", "gain on them"]
         header += ["its interval", "gain on the rest", "that interval", "on its own edges"]
         note = (
-            "A relation's own edges have a sibling (sib), a co-parent (cop), or a grandparent or "
-            "grandchild (grdp, grds) in the gold graph. Against a variant without any messages, "
-            f"the gain is that of all relations together. {_METHOD}"
+            "A relation's own edges are those that have a sibling (sib), a co-parent (cop), or a "
+            "grandparent or grandchild (grdp, grds) in the gold graph. Where the other variant "
+            f"passes no messages at all, the gain is that of all relations together. {_METHOD}"
         )
         yield Table("relations", "Whether each relation helps on its own edges", header, rows, note)
 

@@ -93,8 +93,11 @@ def scores(results: Results) -> Iterator[Table]:
         [named(results, variant), *(cell(variant, *column) for column in columns.values())]
         for variant in results.variants
     ]
-    note = "Mean ± sample standard deviation over seeds, and mean precision and recall. "
-    note += "Dev chose the epoch." + " The average weights corpora equally." * (len(corpora) > 1)
+    note = (
+        "Each cell has the mean and sample standard deviation over seeds, then the mean precision "
+        "and recall. Each run is scored at its best epoch on dev."
+    )
+    note += " The average weights the corpora equally." * (len(corpora) > 1)
     header = ["variant", *columns]
     spans = [corpus.name for corpus in corpora if corpus.representation == "propbank"]
     if spans:
@@ -149,9 +152,11 @@ def significance(
         header = ["variant", "against"] if rivals else ["variant"]
         header += ["data", "seeds", "in P", "in R", "difference", "95% interval", "p", "verdict"]
         note = (
-            f"Paired bootstrap over sentences and seeds, {results.n_samples:,} samples, two-sided, "
-            f"at p < {LEVEL} and uncorrected for the number of rows. Seeds are the variant's and "
-            "the baseline's. Few seeds understate luck in training, and one does not count it."
+            "The test is a two-sided paired bootstrap over sentences and seeds, with "
+            f"{results.n_samples:,} samples. A verdict needs p < {LEVEL}, which is not corrected "
+            "for the number of rows. The seeds are counted for each side, and the next two columns "
+            "are the differences in precision (P) and recall (R). With few seeds the test "
+            "understates the luck in training, and with one seed it ignores it."
         )
         yield Table(name, f"{part.title} against {against or results.baseline}", header, rows, note)
 

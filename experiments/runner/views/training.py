@@ -39,9 +39,9 @@ def costs(results: Results) -> Iterator[Table]:
                 ]
             )
     note = (
-        "Wall-clock times, which other work on the machine lengthens. Minutes and parsing include "
-        "HOSDP's first-pass parsers, shared or not; parameters and training tokens/s are of the "
-        "last stage. Parsing is timed on dev."
+        "Times are by the wall clock, so other work on the machine lengthens them. Parsing is "
+        "timed on dev. If HOSDP has a separately trained first-pass parser, that is included in "
+        "the minutes and the parsing speed, but not in the parameters or the training speed."
     )
     yield Table("costs", "Size and speed", header, rows, note, header[4:6], header[3:4], "corpus")
 
@@ -60,8 +60,9 @@ def convergence(results: Results) -> Iterator[Table]:
     if rows:
         header = ["variant", "corpus", "epochs", "best epoch", "last gain", "verdict"]
         note = (
-            "The gain is how far the last epoch raised the best dev LF. Where its mean is over "
-            f"{CLIMBING}, a lead may only mean faster learning: raise train.epochs."
+            "The last gain is how many points the last epoch added to the best dev LF. If its "
+            f"mean is over {CLIMBING}, the runs were too short, and a variant that leads may only "
+            "learn faster. In that case, raise train.epochs."
         )
         yield Table("convergence", "Whether dev has flattened", header, rows, note)
 

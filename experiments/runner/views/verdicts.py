@@ -12,11 +12,13 @@ from sdp_gnn.experiments.runner.views.scores import WHOLE, Part
 MARGIN = 0.3  # points of LF within which two parsers are level
 MIN_SEEDS = 3
 RULE = (
-    "Ours is the gain in LF with its 95% interval, by the paired bootstrap over sentences and "
-    "seeds, uncorrected for the number of rows. A gain holds if the interval is above 0. Otherwise "
-    "it does not hold if the interval is below the claimed gain, or below 0 where none is given. "
-    f"Being level holds if the interval is inside ±{MARGIN}, and does not if it is outside. We "
-    f"cannot tell in all other cases, with under {MIN_SEEDS} seeds, or while dev still climbs."
+    "Ours is the gain in LF that we measured. Its 95% interval comes from a paired bootstrap "
+    "over sentences and seeds, and is not corrected for the number of rows. A claim of a gain "
+    "holds if the whole interval is above 0. Failing that, it does not hold if the whole interval "
+    "is below the claimed gain, or below 0 where no figure is claimed. A claim that two parsers "
+    f"are level holds if the whole interval is within ±{MARGIN}, and does not hold if all of it is "
+    "outside that range. In all other cases we cannot tell. Nor can we with fewer than "
+    f"{MIN_SEEDS} seeds, or if dev LF was still rising when training ended."
 )
 
 
