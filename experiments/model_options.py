@@ -28,21 +28,26 @@ Models = Annotated[
     Option(
         "--model",
         metavar="MODEL",
-        help="A run folder, hf://OWNER/NAME or `english`, the default. Several are an ensemble.",
+        help="A model's folder, hf://OWNER/NAME, or `english` (the default). Repeat it for an "
+        "ensemble.",
     ),
 ]
 HeadName = Annotated[
-    str | None, Option(metavar="NAME", help="Which of the model's graphs; by default its first.")
+    str | None,
+    Option(metavar="NAME", help="Which of the model's graphs to predict; by default its first."),
 ]
 Threshold = Annotated[
     float | None,
     Option(metavar="P", help="Keep edges above this probability; by default the model's own."),
 ]
-Precision = Annotated[str, Option(help="fp32, bf16, or auto for bf16 where fast.")]
-Jobs = Annotated[int, Option(min=1, max=MAX_JOBS, help="Processes to parse in. The order is kept.")]
+Precision = Annotated[str, Option(help="fp32, bf16, or auto for bf16 where the hardware has it.")]
+Jobs = Annotated[
+    int,
+    Option(min=1, max=MAX_JOBS, help="Parse in this many processes. The output keeps its order."),
+]
 Sources = Annotated[
     list[str],
-    Argument(metavar="INPUT...", help="Text or any format, or a folder; - is standard input."),
+    Argument(metavar="INPUT...", help="Text files, corpora or folders; - is standard input."),
 ]
 SkipInvalid = Annotated[
     bool, Option("--skip-invalid", help="Carry on past faulty and over-long sentences.")

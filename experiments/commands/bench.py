@@ -13,7 +13,8 @@ from sdp_gnn.data_utils.errors import SdpError, unknown_name
 logger = logging.getLogger(__name__)
 
 PART_HELP = (
-    "lengths, peer, pruning, scaling, limit (all five by default), spacy, race or race-supar."
+    "What to measure. The default is lengths, peer, pruning, scaling and limit, and with --spacy "
+    "also spacy. The other parts are race and race-supar."
 )
 LENGTHS = [10, 25, 50, 100, 300, 1000]
 
@@ -30,31 +31,34 @@ def bench_command(
         list[Path] | None, Option(help="Graphs to score SuPar on in the race; repeatable.")
     ] = None,
     text: Annotated[Path | None, Option(help="Raw text, for `spacy`. Default: dev's.")] = None,
-    model: Annotated[Path | None, Option(help="A trained model, to parse as our default.")] = None,
+    model: Annotated[Path | None, Option(help="A trained model to measure parsing with.")] = None,
     supar: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has SuPar.")] = None,
     spacy: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has spaCy.")] = None,
-    threads: Annotated[int, Option(min=1, help="For every measurement, on both sides.")] = 2,
-    results: Annotated[Path, Option(help="Measurements kept here are reused.")] = Path(
+    threads: Annotated[int, Option(min=1, help="The threads that each parser may use.")] = 2,
+    results: Annotated[Path, Option(help="Keep measurements here, and reuse them.")] = Path(
         "runs/bench.json"
     ),
     redo: Annotated[
-        list[str] | None, Option(help="Measure again what starts so, as in race/ours.")
+        list[str] | None,
+        Option(help="Repeat the measurements whose names start with this, as in race/ours."),
     ] = None,
-    preset: Annotated[str, Option(help="What counts as our default: tiny, cpu or paper.")] = "cpu",
+    preset: Annotated[str, Option(help="Our parser's preset: tiny, cpu or paper.")] = "cpu",
     setting: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="A change to that preset.")
     ] = None,
     supar_setting: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="A change to SuPar in the race.")
     ] = None,
-    minutes: Annotated[float, Option(min=0.001, help="SuPar's time in the race.")] = 30,
+    minutes: Annotated[float, Option(min=0.001, help="How long SuPar trains in the race.")] = 30,
     length: Annotated[
         list[int] | None, Option(min=2, max=1024, help="Words in a sentence, for `lengths`.")
     ] = None,
     megabytes: Annotated[
-        float, Option(min=0, help="`lengths` leaves out what is predicted to need more.")
+        float, Option(min=0, help="In `lengths`, skip what would need more memory than this.")
     ] = 2000,
-    scale: Annotated[float, Option(min=0.001, help="Multiplies the tokens measured on.")] = 1,
+    scale: Annotated[
+        float, Option(min=0.001, help="Multiply the amount of text that is measured on by this.")
+    ] = 1,
 ) -> None:
     """Measure speed and memory on the CPU, beside SuPar and spaCy, and print Markdown tables."""
     from sdp_gnn.experiments.bench.bench import Bench

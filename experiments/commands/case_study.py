@@ -28,10 +28,10 @@ def register(app: typer.Typer) -> None:
 
 def case_study(
     gold: Annotated[
-        str, typer.Argument(help=f"Gold graphs, or `{EXAMPLES}` for that paper's two sentences.")
+        str, typer.Argument(help=f"Gold graphs, or `{EXAMPLES}` for the two in HOSDP's paper.")
     ],
-    first: Annotated[Path, typer.Argument(help="The vanilla parser's output, or its model.")],
-    second: Annotated[Path, typer.Argument(help="The higher-order parser's output, or its model.")],
+    first: Annotated[Path, typer.Argument(help="One parser's output, or its model.")],
+    second: Annotated[Path, typer.Argument(help="The other parser's output, or its model.")],
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="PICTURE", help=".png, .svg, .pdf or .tex."),
@@ -55,7 +55,8 @@ def case_study(
         typer.Option(
             min=3,
             metavar="INCHES",
-            help="Choose a sentence that fits this (default: 8), and wrap a longer one (12).",
+            help="Prefer sentences that fit this width, and wrap wider ones. By default, those "
+            "that fit 8 inches are preferred, and wrapping begins at 12.",
         ),
     ] = None,
     force: Force = False,

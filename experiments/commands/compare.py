@@ -17,12 +17,13 @@ def register(app: typer.Typer) -> None:
 
 
 def compare(
-    gold: Annotated[Path, typer.Argument(help="The right graphs, in any format.")],
+    gold: Annotated[Path, typer.Argument(help="The gold graphs, in any format.")],
     outputs: Annotated[
         list[str],
         typer.Argument(
             metavar="BASELINE... [vs] SYSTEM...",
-            help="Two systems' outputs. With one for each seed, put the word vs between the sides.",
+            help="The outputs of two systems. If each has a file for each seed, put the word vs "
+            "between the two systems' files.",
         ),
     ],
     by: Breakdowns = None,
@@ -33,13 +34,15 @@ def compare(
     ] = None,
     errors: Annotated[
         str | None,
-        typer.Option(metavar="BY=GROUP", help="List the errors of a row, such as label=ARG2."),
+        typer.Option(
+            metavar="BY=GROUP", help="List the errors in a row of --by, as in label=ARG2."
+        ),
     ] = None,
     collapse: Collapse = None,
     samples: Annotated[
         int, typer.Option(min=1, help="Bootstrap samples, up to a million.")
     ] = 10_000,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds the draws.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The bootstrap's random seed.")] = 0,
     without_orphans: WithoutOrphans = False,
     skip_invalid: ScoreInvalid = False,
     as_json: AsJson = False,

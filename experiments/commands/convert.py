@@ -22,7 +22,8 @@ def convert(
         str,
         typer.Argument(
             metavar="OUTPUT",
-            help="Ends in .sdp, .conllu, .mrp, .props or .jsonl, then perhaps .gz; or is -.",
+            help="A .sdp, .conllu, .mrp, .props or .jsonl file, perhaps with .gz added; - is "
+            "standard output.",
         ),
     ],
     format: InputFormat = None,

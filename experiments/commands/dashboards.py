@@ -18,7 +18,7 @@ def dashboards(
     studies: Annotated[
         list[str] | None, Argument(help="Names or Python files; by default all bundled studies.")
     ] = None,
-    project: Annotated[str, Option(help="As in wandb.project.")] = "sdp-gnn",
+    project: Annotated[str, Option(help="The W&B project that the runs are in.")] = "sdp-gnn",
     dry_run: Annotated[bool, Option("--dry-run", help="Build them, and send nothing.")] = False,
 ) -> None:
     """Publish a W&B dashboard for each study, and print its address."""

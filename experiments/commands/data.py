@@ -90,12 +90,8 @@ def propbank(
     release: Annotated[
         Path | None, typer.Option(help="Your copy of propbank-release: a folder or an archive.")
     ] = None,
-    frames: Annotated[
-        Path | None, typer.Option(help="Your copy of propbank-frames 3.1, likewise.")
-    ] = None,
-    treebank: Annotated[
-        Path | None, typer.Option(help="Your copy of UD English EWT 2.16, likewise.")
-    ] = None,
+    frames: Annotated[Path | None, typer.Option(help="Your copy of propbank-frames 3.1.")] = None,
+    treebank: Annotated[Path | None, typer.Option(help="Your copy of UD English EWT 2.16.")] = None,
     url: Url = None,
     force: Force = False,
 ) -> None:

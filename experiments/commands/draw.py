@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.formats.streams import display_name
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.model_options import Code, HeadName, ModelChoice, Models, Threshold
-from sdp_gnn.experiments.options import Force, PictureWidth
+from sdp_gnn.experiments.options import Force
 from sdp_gnn.viz import panels, tikz
 from sdp_gnn.viz.selection import counterpart, with_id
 
@@ -56,7 +56,10 @@ def draw(
     word: Annotated[
         int | None, typer.Option(metavar="N", help="Show the word graph around word N.")
     ] = None,
-    hops: Annotated[int, typer.Option(min=1, metavar="K", help="How far --word looks.")] = 2,
+    hops: Annotated[
+        int,
+        typer.Option(min=1, metavar="K", help="With --word, show the words up to K edges away."),
+    ] = 2,
     edge: Annotated[
         tuple[int, int] | None,
         typer.Option(
@@ -65,7 +68,9 @@ def draw(
         ),
     ] = None,
     words: Words = None,
-    width: PictureWidth = 12,
+    width: Annotated[
+        float, typer.Option(min=3, metavar="INCHES", help="Wrap the sentence at this width.")
+    ] = 12,
     force: Force = False,
 ) -> None:
     """Draw a sentence's graph. Text is parsed first, and so is any file if a model is named."""

@@ -31,9 +31,7 @@ def register(app: Typer) -> None:
 
 
 def evaluate(
-    gold: Annotated[
-        list[str], Argument(metavar="GOLD...", help="The right graphs, in any format.")
-    ],
+    gold: Annotated[list[str], Argument(metavar="GOLD...", help="The gold graphs, in any format.")],
     model: Models = None,
     head: HeadName = None,
     threshold: Threshold = None,

@@ -8,14 +8,13 @@ from typer import Argument, Exit, Option, Typer
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.metrics.bootstrap import MAX_SAMPLES
-from sdp_gnn.experiments.model_options import Code
-from sdp_gnn.experiments.options import Backend, ConfigFile, Device, Inputs
+from sdp_gnn.experiments.model_options import MAX_JOBS, Code
+from sdp_gnn.experiments.options import Backend, ConfigFile, Device, Inputs, Overrides
 from sdp_gnn.experiments.runner.study import find_study, study_names
 
 logger = logging.getLogger(__name__)
 
 MAX_SEEDS = 1000
-MAX_JOBS = 256
 
 
 def register(app: Typer) -> None:
@@ -26,7 +25,7 @@ def experiment(
     name: Annotated[
         str | None, Argument(help="A study, or its Python file. Without one, all are listed.")
     ] = None,
-    settings: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...")] = None,
+    settings: Overrides = None,
     corpus: Annotated[
         list[Path] | None, Option(help="A folder with train, dev and test files; repeatable.")
     ] = None,
@@ -36,14 +35,15 @@ def experiment(
     inputs: Inputs = None,
     config: ConfigFile = None,
     seeds: Annotated[
-        int, Option(min=1, max=MAX_SEEDS, help="How many, counting up from train.seed.")
+        int, Option(min=1, max=MAX_SEEDS, help="How many seeds, counting up from train.seed.")
     ] = 3,
     only: Annotated[
         list[str] | None,
-        Option(metavar="A,B", help="Only these variants, or any parsers; repeatable."),
+        Option(metavar="A,B", help="Run only these variants or parsers; repeatable."),
     ] = None,
     jobs: Annotated[
-        int, Option(min=1, max=MAX_JOBS, help="Runs at a time, which share the threads.")
+        int,
+        Option(min=1, max=MAX_JOBS, help="How many runs to train at once. They share the threads."),
     ] = 1,
     dev_only: Annotated[bool, Option("--dev-only", help="Never open a test file.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and do nothing.")] = False,
@@ -51,14 +51,18 @@ def experiment(
         bool, Option("--report-only", help="Write up the finished runs, and train none.")
     ] = False,
     retrain: Annotated[
-        bool, Option("--retrain", help="Also train the finished runs that the store lacks.")
+        bool, Option("--retrain", help="Train a finished run again if it is no longer in --store.")
     ] = False,
-    store: Annotated[Path, Option(help="The runs of all studies.")] = Path("runs/store"),
+    store: Annotated[
+        Path, Option(help="The folder for the models, which all studies share.")
+    ] = Path("runs/store"),
     out: Annotated[
         Path | None,
-        Option(help="For the tables, figures and runs' results; by default results/NAME."),
+        Option(help="The folder for the tables, figures and records; by default results/NAME."),
     ] = None,
-    samples: Annotated[int, Option(min=1, max=MAX_SAMPLES, help="Of the paired bootstrap.")] = 2000,
+    samples: Annotated[
+        int, Option(min=1, max=MAX_SAMPLES, help="How many samples the paired bootstrap draws.")
+    ] = 2000,
     pdf: Annotated[bool, Option("--pdf", help="Write the figures as PDF too.")] = False,
     code: Code = None,
     device: Device = "auto",
@@ -130,7 +134,7 @@ def experiment(
     results = Results(study, corpora, choices, runs, archive, samples, notes)
     print(write_up(results, choices.out, pdf=pdf, to_wandb=not report_only), end="")
     logger.info(
-        "Wrote %s. It and the files beside it add the error analysis.", choices.out / REPORT
+        "Wrote %s, which also has the figures and the tables of errors.", choices.out / REPORT
     )
     if failures:
         raise SdpError(f"{len(failures)} run(s) failed and are missing. The first: {failures[0]}")

@@ -17,7 +17,8 @@ def explain(
         str | None,
         typer.Argument(
             metavar="[LABEL]",
-            help="Such as ARG1, ACT-arg, v:e-i-p or buy.01. For a list: dm, pas, psd or propbank.",
+            help="Such as ARG1, ACT-arg, v:e-i-p or buy.01. Give dm, pas, psd or propbank to list "
+            "the labels of that formalism.",
         ),
     ] = None,
 ) -> None:

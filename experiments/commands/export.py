@@ -17,14 +17,16 @@ def register(app: Typer) -> None:
 
 
 def export(
-    model: Annotated[str, Argument(help="A model's folder. With --out, also english or hf://...")],
+    model: Annotated[
+        str, Argument(help="A model's folder or, with --out, `english` or hf://OWNER/NAME.")
+    ],
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Leave MODEL alone, and write a copy with rounded weights."),
     ] = None,
     english_only: Annotated[
         bool,
-        Option("--english-only", help="Have it leave text in other languages unparsed."),
+        Option("--english-only", help="Make the model leave text that is not English unparsed."),
     ] = False,
     force: Force = False,
     code: Code = None,

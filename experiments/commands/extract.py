@@ -37,7 +37,7 @@ def extract(
     sources: Sources,
     model: Models = None,
     output: Annotated[
-        str, Option("--output", "-o", help="Ends in .csv, .jsonl, or .txt for the table.")
+        str, Option("--output", "-o", help="A .csv or .jsonl file, or .txt for a plain table.")
     ] = STANDARD_STREAM,
     format: InputFormat = None,
     field: Field = None,
@@ -45,7 +45,7 @@ def extract(
     to: Annotated[str | None, Option(help="table, csv or jsonl, whatever the extension.")] = None,
     status: Annotated[
         list[str] | None,
-        Option(help="Keep only this status, such as fact, or several with commas between them."),
+        Option(help="Keep only the rows with this status, such as fact. Join several by commas."),
     ] = None,
     all: Annotated[
         bool, Option("--all", help='Also list descriptions, such as "new" in "new staff".')

@@ -52,7 +52,7 @@ def parse(
     model: Models = None,
     output: Annotated[
         str,
-        Option("--output", "-o", help="Ends in .sdp, .conllu, .mrp or .jsonl, then perhaps .gz."),
+        Option("--output", "-o", help="A .sdp, .conllu, .mrp or .jsonl file; add .gz to pack it."),
     ] = STANDARD_STREAM,
     format: InputFormat = None,
     field: Field = None,

@@ -16,13 +16,14 @@ Breakdowns = Annotated[
 ]
 Confusions = Annotated[
     int | None,
-    typer.Option(min=0, metavar="N", help="List the commonest wrong labels; 10 with --by label."),
+    typer.Option(min=0, metavar="N", help="List the N commonest label errors; 10 with --by label."),
 ]
 Collapse = Annotated[
     bool | None,
     typer.Option(
         "--collapse/--no-collapse",
-        help="Count paths through empty nodes as IWPT did; by default, when aligning by span.",
+        help="Score each path through UD's empty nodes as one edge, as IWPT 2021 did. By default "
+        "this is done only when words are aligned by their characters.",
     ),
 ]
 
@@ -32,7 +33,7 @@ def register(app: typer.Typer) -> None:
 
 
 def score(
-    gold: Annotated[Path, typer.Argument(help="The right graphs, in any format.")],
+    gold: Annotated[Path, typer.Argument(help="The gold graphs, in any format.")],
     system: Annotated[Path, typer.Argument(help="The same text parsed; - is standard input.")],
     representation: Annotated[
         str | None,
@@ -45,7 +46,7 @@ def score(
     by_span: Annotated[
         bool,
         typer.Option(
-            "--by-span", help="Align words by their characters even if they are the same."
+            "--by-span", help="Align words by their characters even if both files have the same."
         ),
     ] = False,
     collapse: Collapse = None,

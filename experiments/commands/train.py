@@ -7,11 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Exit, Option, Typer
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.model_options import Code
-from sdp_gnn.experiments.options import Backend, ConfigFile, Device, Inputs, Preset
+from sdp_gnn.experiments.options import Backend, ConfigFile, Device, Inputs, Overrides
 
 logger = logging.getLogger(__name__)
 
@@ -30,32 +30,37 @@ def train_command(
     ],
     dev: Annotated[
         list[str],
-        Option(metavar="[NAME=]FILE", help="The graphs that choose the epoch and the threshold."),
+        Option(
+            metavar="[NAME=]FILE", help="Held-out data, for choosing the best epoch; repeatable."
+        ),
     ],
     out: Annotated[Path, Option(help="The run folder, which `--model` takes afterwards.")],
-    settings: Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...")] = None,
+    settings: Overrides = None,
     parser: Annotated[
         str | None,
         Option(help="biaffine, mfvi, lbp, hosdp-gcn, hosdp-gat, egnn or egnn-pruned (default)."),
     ] = None,
-    preset: Preset = "cpu",
+    preset: Annotated[
+        str, Option(help="The settings to start from: tiny, cpu, pretrained or paper.")
+    ] = "cpu",
     inputs: Inputs = None,
     config: ConfigFile = None,
     epochs: Annotated[int | None, Option(help="Short for train.epochs.")] = None,
     seed: Annotated[int | None, Option(help="Short for train.seed.")] = None,
     first_pass: Annotated[
         tuple[Path, Path] | None,
-        Option(metavar="TRAIN DEV", help="HOSDP's first-pass graphs for the two files."),
+        Option(metavar="TRAIN DEV", help="First-pass graphs of --train and --dev for HOSDP."),
     ] = None,
     init: Annotated[
         str | None,
         Option(metavar="MODEL", help="Fine-tune this model; `english` is the bundled one."),
     ] = None,
     teacher: Annotated[
-        str | None, Option(metavar="MODEL", help="Also learn from its parses of --unlabelled.")
+        str | None,
+        Option(metavar="MODEL", help="Also learn from this model's parses of --unlabelled."),
     ] = None,
     unlabelled: Annotated[
-        list[Path] | None, Option(metavar="TEXT", help="For the teacher to label; repeatable.")
+        list[Path] | None, Option(metavar="TEXT", help="Text for --teacher to parse; repeatable.")
     ] = None,
     exclude: Annotated[
         list[Path] | None,

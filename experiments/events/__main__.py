@@ -12,7 +12,7 @@ from sdp_gnn.experiments.events import implications, measures
 from sdp_gnn.models.loading import load
 
 app = Typer(add_completion=False)
-Model = Annotated[str | None, Option(help="Default: the bundled one.")]
+Model = Annotated[str | None, Option(help="The model to parse with; by default the bundled one.")]
 GraphAlone = Annotated[bool, Option("--graph-alone", help="Use no roles, senses or ratings.")]
 Measure = Callable[[Sequence[Sentence], Sequence[Sentence]], dict[str, float]]
 
