@@ -1,21 +1,20 @@
 """E-GNN's graph: a node for each word pair, joined to the pairs that share a word with it."""
 
 from collections.abc import Callable, Sequence
-from importlib.metadata import entry_points
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.graphs.graph import Graph, Relation, endpoints
+from sdp_gnn.data_utils.plugins import find_registered
 
 ENTRY_POINTS = "sdp_gnn.relations"
-MAX_COMPARISONS = 2**24  # of pairs with pairs, in one call of a user's relation
+MAX_COMPARISONS = 2**24  # the most comparisons of two pairs in one call of a user's relation
 
 HEAD, DEPENDENT = 0, 1
 
-# Which end of the pair (i, j) is which end of its neighbours.
+# Each relation's shared word: which end it is of the pair (i, j), and which of the neighbour.
 SHARED_ENDS = {
     "sib": (HEAD, HEAD),  # (i, k)
     "cop": (DEPENDENT, DEPENDENT),  # (k, j)
@@ -32,26 +31,20 @@ class Pairs(NamedTuple):
     dependent: Tensor
 
 
-# From pairs, [P, 1], and the sentence's other pairs, [1, Q], to which are neighbours, [P, Q].
+# A relation takes some pairs, [P, 1], and all the pairs of their sentence, [1, Q]. It returns a
+# mask, [P, Q], of which are neighbours.
 Neighbours = Callable[[Pairs, Pairs], Tensor]
 PLUGIN_RELATIONS: dict[str, Neighbours] = {}
 
 
 def find_relation(name: str) -> Neighbours:
-    """A relation of the user's own: a registered or an installed one."""
-    if name not in PLUGIN_RELATIONS:
-        installed = entry_points(group=ENTRY_POINTS)
-        for entry in installed.select(name=name):
-            entry.load()
-        if name not in PLUGIN_RELATIONS:
-            known = [*EDGE_RELATIONS, *sorted({*PLUGIN_RELATIONS, *installed.names})]
-            unknown = unknown_name("relation", name, known)
-            raise SdpError(f"{unknown} If it is a plug-in, install it or give --code FILE.py.")
-    return PLUGIN_RELATIONS[name]
+    return find_registered(
+        "relation", name, PLUGIN_RELATIONS, group=ENTRY_POINTS, built_in=EDGE_RELATIONS
+    )
 
 
 def neighbour_mask(relation: Neighbours, pairs: Tensor, others: Tensor) -> Tensor:
-    """[P, Q], from one sentence's [P, 2] and [Q, 2] of head and dependent."""
+    """Apply a relation to one sentence's [P, 2] and [Q, 2] of head and dependent, giving [P, Q]."""
     mask = relation(Pairs(*pairs.T[:, :, None]), Pairs(*others.T[:, None]))
     return mask.expand(len(pairs), len(others))
 
@@ -63,9 +56,9 @@ def edge_graph(
     relations: Sequence[str] = EDGE_RELATIONS,
     include_self: bool = False,
 ) -> Graph:
-    """`include_self` is the paper's footnote 2: a pair is its own neighbour in every relation.
+    """The graph with a node for each row of `pairs`, [nodes, 3] of sentence, head and dependent.
 
-    pairs: [nodes, 3] of sentence, head and dependent.
+    `include_self` is the paper's footnote 2: a pair is its own neighbour in every relation.
     """
     ends = endpoints(pairs, n_positions)
     graph = Graph("pair", len(pairs), {})
@@ -94,7 +87,7 @@ def _matches(own: Tensor, other: Tensor) -> Relation:
 
 
 def _asked(relation: Neighbours, pairs: Tensor, include_self: bool) -> Relation:
-    """Put every two pairs of a sentence to a user's relation."""
+    """Find the edges of a user's relation by calling it on every two pairs of each sentence."""
     links = [pairs.new_empty(2, 0)]
     for sentence in pairs[:, 0].unique():
         nodes = (pairs[:, 0] == sentence).nonzero().squeeze(1)

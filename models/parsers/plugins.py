@@ -1,4 +1,5 @@
-"""Parsers and relations from outside. A model records only their names: it never runs code."""
+"""Registering users' parsers and E-GNN relations. A saved model records only their names, so
+loading one never runs code that it names."""
 
 import hashlib
 import json
@@ -6,12 +7,11 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, fields
 from enum import Enum
-from importlib.metadata import entry_points
 from typing import Any, NamedTuple, TypeVar
 
 import torch
 
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.graphs.edge_graph import (
     EDGE_RELATIONS,
     PLUGIN_RELATIONS,
@@ -19,8 +19,9 @@ from sdp_gnn.data_utils.graphs.edge_graph import (
     find_relation,
     neighbour_mask,
 )
+from sdp_gnn.data_utils.plugins import find_registered
 from sdp_gnn.models.config import ModelConfig
-from sdp_gnn.models.parsers import PARSERS
+from sdp_gnn.models.parsers import PARSERS, parser_class
 from sdp_gnn.models.parsers.base import Parser
 from sdp_gnn.models.plugins import digest_of_caller
 from sdp_gnn.models.settings import fill
@@ -73,7 +74,7 @@ def register_relation(name: str) -> Callable[[Neighbours], Neighbours]:
     """Decorate a function of `pair` and `other`, which says whether `other` is a neighbour of
     `pair`. Their `head` and `dependent` are tensors that broadcast to [pairs, others]."""
     is_word = isinstance(name, str) and re.fullmatch(r"[A-Za-z][\w-]*", name)
-    # Each relation's weights are an attribute of a module, so torch's own names are taken.
+    # Each relation's weights become an attribute of a ModuleDict, so its own attributes are taken.
     if not is_word or name in EDGE_RELATIONS or hasattr(torch.nn.ModuleDict(), name):
         raise SdpError(
             f"{name!r} cannot name a relation. Give a name of letters, digits and - that neither "
@@ -99,18 +100,12 @@ def register_relation(name: str) -> Callable[[Neighbours], Neighbours]:
 
 
 def find_plugin(name: str) -> Plugin:
-    if name not in PLUGINS:
-        installed = entry_points(group=ENTRY_POINTS)
-        for entry in installed.select(name=name):
-            entry.load()
-        if name not in PLUGINS:
-            unknown = unknown_name("parser", name, [*PARSERS, *{*PLUGINS, *installed.names}])
-            raise SdpError(f"{unknown} If it is a plug-in, install it or give --code FILE.py.")
-    return PLUGINS[name]
+    return find_registered("parser", name, PLUGINS, group=ENTRY_POINTS, built_in=PARSERS)
 
 
 def source_digest(parser: str, relations: Iterable[str] = ()) -> str | None:
-    """Of the code that registers this parser and these relations. None if all are built in."""
+    """A digest of the code that registers this parser and these relations, or None if all are built
+    in."""
     digests = [] if parser in PARSERS else [find_plugin(parser).source_digest]
     for name in relations:
         if name not in EDGE_RELATIONS:
@@ -125,11 +120,12 @@ def check_code(config: ModelConfig) -> None:
 
 
 def plugin_settings(config: ModelConfig) -> dict[str, Any]:
-    """The config's `plugin` section, checked and with its defaults.
+    """The config's `plugin` section, checked and with its defaults filled in.
 
-    A study gives all its parsers the same settings, so those of other plug-ins are passed over.
+    A study gives all its parsers the same settings, so keys that belong to other plug-ins are
+    ignored.
     """
-    parser = PARSERS.get(config.parser) or find_plugin(config.parser).parser
+    parser = parser_class(config.parser)
     own = _field_names(parser)
     foreign = {name for plugin in PLUGINS.values() for name in _field_names(plugin.parser)} - own
     chosen = {k: value for k, value in config.plugin.items() if k.split(".")[0] not in foreign}
@@ -141,7 +137,7 @@ def plugin_settings(config: ModelConfig) -> dict[str, Any]:
 
 
 def _as_json(settings: Any) -> dict[str, Any]:
-    """As a run's folder will give them back."""
+    """The settings as they will be after a round trip through a run's JSON files."""
     text = json.dumps(asdict(settings), default=lambda x: x.name if isinstance(x, Enum) else str(x))
     return json.loads(text)
 

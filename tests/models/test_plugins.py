@@ -228,3 +228,9 @@ def test_faulty_code_is_explained_with_its_line(tmp_path, source, message):
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises(sdp_gnn.SdpError, match=message):
         load_code([tmp_path / "mine.py"])
+
+
+def test_an_unknown_parser_lists_the_plugins_in_a_fixed_order(monkeypatch):
+    monkeypatch.setattr(plugins, "PLUGINS", dict.fromkeys("edcba"))
+    with pytest.raises(sdp_gnn.SdpError, match=r"egnn-pruned, a, b, c, d, e\. If it is a plug-in"):
+        plugins.find_plugin("missing")
