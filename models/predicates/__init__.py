@@ -10,6 +10,6 @@ __all__ = ["Argument", "Predicate", "explain", "find_predicates"]
 def find_predicates(sentence: Sentence, *, all: bool = False) -> list[Predicate]:
     """The sentence's events and statements, in the order of their words. `all` adds the other
     predicates, such as "new" in "new staff"."""
-    from sdp_gnn.models.predicates.finding import Finder  # it reads the word lists
+    from sdp_gnn.models.predicates.finding import Finder  # slow: it loads the word lists
 
     return Finder(sentence).predicates(all=all)

@@ -1,4 +1,4 @@
-"""All that is known of each predicate: its phrases, its status and its sense."""
+"""Putting each predicate together from its phrases, its status and its sense."""
 
 import re
 from collections.abc import Set
@@ -71,20 +71,22 @@ class Finder:
         return self.found[word]
 
     def _cue(self, words: Set[int]) -> str | None:
-        """Such as "shall not", or "No … may"."""
+        """The words that decide a status, with "…" for a gap, as in "shall not" or "No … may"."""
         tokens = self.graph.sentence.tokens
         parts = ("… " * (one - 1 not in words) + tokens[one - 1].form for one in sorted(words))
         return " ".join(parts).removeprefix("… ") or None
 
     def _sense(self, word: int) -> str | None:
-        """A model makes up a sense such as flew.01 from a wrong lemma."""
+        """The predicate's PropBank sense. A wrong lemma makes a model invent a sense such as
+        flew.01, which is replaced by the commonest sense of the corrected lemma."""
         sense = self.propositions[word].sense if word in self.propositions else None
         if sense is None or sense in lexicon().meanings or not sense.endswith(".01"):
             return sense
         return lexicon().senses.get(lemma(self.graph, word).partition(" ")[0], [sense])[0]
 
     def _source(self, word: int) -> str | None:
-        """The doer of a verb or noun of saying, or what follows "according to"."""
+        """Who reports an event: the doer of a verb or noun of saying, or the phrase that follows
+        "according to"."""
         if self.graph.kinds[word] == "preposition":
             edge = self.graph.edge(word, "ARG2")
             return self.edges.argument(word, [edge]).text if edge else None

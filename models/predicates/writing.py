@@ -33,7 +33,8 @@ Found = tuple[Sentence, list[Predicate]]
 
 
 def predicates_format(path: str | Path, format: str | None = None) -> str:
-    """`format` if it is valid, else the extension's. Standard output gets the table."""
+    """The format to write: `format` if it is given, and otherwise the one that the path's extension
+    names. Standard output gets the table."""
     if format is not None and format not in _WRITERS:
         raise unknown_name("format for predicates", format, _WRITERS)
     extension = Path(str(path).lower().removesuffix(".gz")).suffix
@@ -44,7 +45,7 @@ def predicates_format(path: str | Path, format: str | None = None) -> str:
 
 
 def statuses(names: Iterable[str]) -> set[str]:
-    """The statuses in names such as "fact" or "Required, forbidden"."""
+    """Parse and check the statuses in option values such as "fact" or "Required, forbidden"."""
     found = {part.lower() for name in names for part in name.replace(",", " ").split() or [name]}
     for name in sorted(found.difference(STATUSES)):
         raise unknown_name("status", name, STATUSES)
@@ -60,10 +61,11 @@ def write_predicates(
     status: Collection[str] = (),
     overwrite: bool = True,
 ) -> int:
-    """Write one row a predicate, atomically, or to standard output for "-".
+    """Write one row for each predicate to a file, atomically, or to standard output for "-".
 
-    With `status`, only the predicates that have one of those are written, and their sentences.
-    Returns how many records had a predicate.
+    With `status`, only predicates that have one of those statuses are written, and sentences
+    without any are skipped. Returns the number of input records, such as the rows of a CSV file,
+    that had a predicate.
     """
     n_records, latest = 0, None
 
@@ -93,7 +95,7 @@ def _place(sentence: Sentence) -> dict[str, Any]:
 
 def _jsonl(found: Iterable[Found]) -> Iterator[str]:
     for sentence, predicates in found:
-        # Spans index the text as it came, so it is not mended here.
+        # Spans index the original text, so it is written without mending its typesetting.
         place = _place(sentence) | {
             "sentence": sentence.text or " ".join(sentence.forms),
             "offset": sentence.offset,
@@ -104,7 +106,8 @@ def _jsonl(found: Iterable[Found]) -> Iterator[str]:
 
 
 def _csv(found: Iterable[Found]) -> Iterator[str]:
-    """The rows wait on disk, since the last record may have a field that the header must name."""
+    """The rows wait in a temporary file, because the header must name every field of the input
+    records, and the last record may bring a new one."""
     columns, numbers = dict.fromkeys(_COLUMNS), count(1)
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         for sentence, predicates in found:
@@ -156,7 +159,7 @@ def _tables(found: Iterable[Found]) -> Iterator[str]:
 
 
 def _status(predicate: Predicate) -> str:
-    """Such as "reported, negated (denied)". A fact needs no reason."""
+    """The status and its cue, such as "reported, negated (denied)". A fact shows no cue."""
     is_hidden = predicate.negated and predicate.status not in ("untrue", "forbidden")
     cue = f" ({predicate.cue})" if predicate.cue and predicate.status != "fact" else ""
     return f"{predicate.status}{', negated' * is_hidden}{cue}"

@@ -14,7 +14,7 @@ RULES: Segmenter = RuleSegmenter()
 
 
 def load_segmenter(content: bytes) -> Segmenter:
-    """Raises ValueError if the content is no segmenter's, or of a later format."""
+    """Raises ValueError if the content is not a segmenter's file, or has a newer format."""
     header, arrays = unpack(content)
     try:
         if header["kind"] == "transformer":
@@ -28,7 +28,7 @@ def load_segmenter(content: bytes) -> Segmenter:
 
 @cache
 def english_segmenter() -> Segmenter:
-    """The packaged segmenter, whose words are those of the DM corpora."""
+    """The bundled segmenter, which cuts words as the DM corpora do."""
     path = files("sdp_gnn") / "models" / "english" / "segmenter.safetensors"
     try:
         return load_segmenter(path.read_bytes())

@@ -1,4 +1,5 @@
-"""Atoms: the pieces of text that rules are sure of. A model decides which of them make a word."""
+"""Cutting text into atoms: pieces that rules can find safely, such as a run of letters, a number or
+a URL. A network then decides which neighbouring atoms form one word."""
 
 import re
 import unicodedata
@@ -64,13 +65,15 @@ _OUTLINES = _Outlines()
 
 
 def outline(text: str) -> str:
-    """A text of the same length, in which one character stands for each kind beyond ASCII.
+    """A text of the same length, in which each class of non-ASCII character is replaced by one
+    stand-in, such as é for letters and 中 for scripts without spaces.
 
-    `re` has no classes for scripts or combining marks, and this gives it them.
+    `re` has no classes for scripts or combining marks, so patterns match the stand-ins instead.
     """
     return text.replace("\r\n", " \n").translate(_OUTLINES)
 
 
 def atom_spans(outlined: str) -> list[Span]:
-    """Addresses, numbers, runs of letters and single marks. Unspaced scripts go by character."""
+    """The spans of addresses, numbers, runs of letters and single marks. In a script without
+    spaces, each character is an atom."""
     return [found.span() for found in _ATOM.finditer(outlined)]

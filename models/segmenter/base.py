@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 
 from sdp_gnn.data_utils.formats.codecs.words import Span
 
-MAX_WORDS = 1024  # in a sentence that a parser takes
+MAX_WORDS = 1024  # the longest sentence that a parser takes
 VERSION = 2
 _HEADER = "segmenter"
 
@@ -36,7 +36,8 @@ class Segmenter(Protocol):
 
     @property
     def is_verbatim(self) -> bool:
-        """Whether its words spell the text, as a treebank's do, with nothing mended."""
+        """Whether its words reproduce the text exactly, as a treebank's do. Otherwise it undoes
+        typesetting and respells quotes and dashes."""
 
     def split(self, paragraph: str) -> list[Segment]:
         """The sentences of a text that has no blank line."""

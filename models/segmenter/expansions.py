@@ -12,7 +12,8 @@ _BETWEEN = "\t"
 
 
 class Expansion(NamedTuple):
-    """An edit of both ends of a token, in folded letters, which puts tabs between its words."""
+    """An edit that turns a token into its words, by replacing the token's start and end. The
+    strings are in lower case, as `fold` gives it, and tabs separate the words."""
 
     old_start: str
     new_start: str

@@ -48,9 +48,10 @@ def atom_features(atom: str) -> tuple[str, ...]:
 
 
 def line_ends(outlined: str) -> Iterator[tuple[int, tuple[str, str]]]:
-    """Where each line but the last ends, and the signs of whether it was only wrapped there.
+    """For each line but the last, yield where it ends and two features that suggest whether it was
+    only wrapped there.
 
-    A wrapped line is as long as the next word lets it be, and its neighbours start in lower case.
+    A wrapped line has no room for the next word, and the lines near it often start in lower case.
     """
     lines = list(re.finditer(r"(?m)^.*\S", outlined))
     words = [line[0].split(maxsplit=1) for line in lines]
@@ -72,7 +73,8 @@ def is_full_line(gap: tuple[str, str]) -> bool:
 
 
 def gap_features(outlined: str, ends: list[int]) -> list[tuple[str, str]]:
-    """For the atoms that end at these places, which must be all of the text's."""
+    """The features of the gap after each atom. `ends` must hold the end of every atom in the
+    text."""
     breaks = dict(line_ends(outlined)) if "\n" in outlined.strip() else {}
     gaps = [
         TOUCHING if outlined[end] not in " \n" else breaks.get(end, SPACED) for end in ends[:-1]

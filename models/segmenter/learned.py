@@ -1,4 +1,5 @@
-"""A segmenter that classifies the gap after each atom: none, a word's end or a sentence's."""
+"""A segmenter that classifies the gap after each atom as inside a word, the end of a word or the
+end of a sentence."""
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -24,14 +25,15 @@ from sdp_gnn.models.segmenter.mending import split_mended
 JOIN, WORD_END, SENTENCE_END = range(3)
 N_GAP_CLASSES = 3
 _CACHED_ATOMS, _LONGEST_CACHED = 1 << 15, 40
-_ADVICE_WEIGHT = 0.85  # the best on EWT's dev text
+_ADVICE_WEIGHT = 0.85  # the advice's share in the mixed log-odds, chosen on EWT's dev text
 
-# From atoms to the log-odds of a sentence's end after each but the last.
+# Advice is a transformer's opinion. Given the atoms, it returns the log-odds that a sentence ends
+# after each but the last.
 Advice = Callable[[list[str]], np.ndarray]
 
 
 class Network:
-    """In numpy: summed feature vectors, then dilated convolutions."""
+    """The trained network in numpy: summed feature vectors, then dilated convolutions."""
 
     def __init__(self, arrays: Arrays, dilations: list[int]) -> None:
         weights = {name: array.astype(np.float32) for name, array in arrays.items()}
@@ -80,10 +82,11 @@ class FeatureIndex:
 
 
 class LearnedSegmenter:
-    """The header lists `features` and `expansions`, and the network's `dilations`.
+    """Splits text with a trained network. The header of its file lists the `features`, the
+    `expansions` and the network's `dilations`.
 
-    A word may hold a space only between the pairs of shapes in `spaced`. With `respell`, quotes and
-    dashes get the spelling of the DM corpora.
+    Two atoms may join across a space only if the header's `spaced` lists their pair of shapes. With
+    `respell`, quotes and dashes get the spelling of the DM corpora.
     """
 
     def __init__(self, header: dict[str, Any], arrays: Arrays) -> None:
@@ -139,7 +142,8 @@ class LearnedSegmenter:
         return segments
 
     def _goes_on(self, outlined: str, tokens: list[Span], gap: tuple[str, str]) -> bool:
-        """Whether a rule overrides a sentence's end. In DM, a colon inside a line is none."""
+        """Whether a rule cancels a predicted sentence end. In the DM corpora, a colon inside a line
+        ends no sentence."""
         is_colon = not self.is_verbatim and gap is SPACED and outlined[slice(*tokens[-1])] == ":"
         return is_colon or _is_wrapped(outlined, tokens, gap)
 
@@ -147,7 +151,8 @@ class LearnedSegmenter:
         return (shape(text[slice(*left)]), shape(text[slice(*right)])) in self._spaced
 
     def _segment(self, text: str, tokens: list[Span], expanded: dict[int, np.ndarray]) -> Segment:
-        """A sentence from its tokens, and the expansions' scores at those that hold words."""
+        """Build a sentence from its tokens. `expanded` has the expansion scores of each token that
+        seems to hold several words."""
         words, spans, multiwords = [text[start:end] for start, end in tokens], list(tokens), []
         for index, scores in expanded.items():
             parts, places, is_multiword = self._expand(text, tokens[index], scores)
@@ -164,7 +169,7 @@ class LearnedSegmenter:
     def _expand(
         self, text: str, span: Span, scores: np.ndarray
     ) -> tuple[list[str], list[Span], bool]:
-        """By the best expansion that fits the token. Class 0 leaves it whole."""
+        """Split a token by the best-scoring expansion that fits it. Class 0 leaves it whole."""
         token = text[slice(*span)]
         for choice in np.argsort(-scores, kind="stable").tolist():
             if choice == 0:
@@ -176,7 +181,8 @@ class LearnedSegmenter:
 
 
 def _advised(scores: np.ndarray, odds: np.ndarray, gaps: list[tuple[str, str]]) -> list[int]:
-    """Advice has no say inside a word, or at a line that ends early, which it cannot see."""
+    """The class of each gap, after mixing in the advice. Advice is ignored inside a word, and at a
+    line that ends early, because the transformer does not see line ends."""
     own = scores[:, SENTENCE_END] - scores[:, WORD_END]
     ends = np.where(_ADVICE_WEIGHT * odds + (1 - _ADVICE_WEIGHT) * own > 0, SENTENCE_END, WORD_END)
     is_plain = np.array([gap in (TOUCHING, SPACED) or is_full_line(gap) for gap in gaps])
@@ -185,7 +191,8 @@ def _advised(scores: np.ndarray, odds: np.ndarray, gaps: list[tuple[str, str]]) 
 
 
 def _is_wrapped(outlined: str, tokens: list[Span], gap: tuple[str, str]) -> bool:
-    """Whether a sentence that began inside a line, as no heading does, only reached the margin."""
+    """Whether a predicted sentence end is only a full line that was wrapped after a lower-case
+    word. That is assumed if the sentence began inside a line, since it then cannot be a heading."""
     if not is_full_line(gap) or not outlined[slice(*tokens[-1])].islower():
         return False
     start = tokens[0][0]

@@ -1,4 +1,5 @@
-"""A list's items as whole sentences: without their numbers, and after their lead-in."""
+"""Turning a list's items into whole sentences. Each loses its number and gains the list's lead-in,
+such as "You shall not"."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,13 +11,13 @@ from typing import Any, NamedTuple, cast
 from sdp_gnn.data_utils.formats.codecs.words import Span
 from sdp_gnn.data_utils.sentence import Extras, Sentence, Token
 
-_REACH = 20_000  # characters from a lead-in to its last item
+_REACH = 20_000  # the most characters between a lead-in and an item of its list
 _ROMAN = [tens + x for tens in ("", "x") for x in re.split(" ", "i ii iii iv v vi vii viii ix x")]
 _SERIES = (ascii_lowercase, _ROMAN, [str(n) for n in range(1, 200)])
-# An item or two may have been struck out.
+# The pairs of numbers that may follow each other. Up to two items between may have been deleted.
 _NEXT = {(x, y) for series in _SERIES for n, x in enumerate(series) for y in series[n + 1 : n + 4]}
 _COUNTER = r"(?:[a-z]|[ivx]{2,5}|\d{1,3})"
-_BULLETS = "-*•◦▪‣●○■·➢\uf0a7\uf0b7"  # the last two are Word's
+_BULLETS = "-*•◦▪‣●○■·➢\uf0a7\uf0b7"  # the last two come from Microsoft Word
 _NUMBER = re.compile(
     rf"""(?<![^\s:;])(?:
         \(?(?i:{_COUNTER})\) | {_COUNTER}\. | [{_BULLETS}–] | \d{{1,3}}(?:\.\d{{1,3}}){{2,}}\.?
@@ -25,11 +26,11 @@ _NUMBER = re.compile(
     )(?!\S)""",
     re.VERBOSE | re.DOTALL,
 )
-_CAPITAL = re.compile(r"(?:[A-Z]|[IVX]{2,5})\.(?!\S)")  # a number, or a name's initial
+_CAPITAL = re.compile(r"(?:[A-Z]|[IVX]{2,5})\.(?!\S)")  # an item's number, or a name's initial
 _BEFORE_ITEM = re.compile(r"[:;—]\s*(?:and|or)?\s*$|(?:[.,]|\band|\bor)[ \t]*\n\s*$")
 _IN_SERIES = re.compile(r"\s+(?!and\b|or\b)\w[^()]*(?:[,;]|\band|\bor)\s+")
 
-# A lead-in is unfinished if it ends as these do. They match its words in lower case.
+# A lead-in that matches one of these patterns is unfinished. They are applied in lower case.
 _MODAL = "shall|must|may|will|should|can|cannot|could|might|would"
 _NEEDS_VERB = re.compile(
     rf"\b(?:not|n’t|never|to|(?:{_MODAL})(?: not| never| also)?"
@@ -51,22 +52,23 @@ class _Item(NamedTuple):
 
     number: str
     sentence: Sentence
-    source: Sentence  # of which it is a part
-    is_cut: bool = False  # by the next item's number
+    source: Sentence  # the sentence that it was cut from
+    is_cut: bool = False  # whether the next item's number ends it
 
 
 @dataclass
 class _LeadIn:
-    whole: Sentence  # after any lead-in of its own
+    whole: Sentence  # its words, after those of its own lead-in if the list is nested
     item: _Item
     last: str | None = None  # the number of its latest item
 
 
 def whole_items(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    """Reads `You shall not: (a) sing; (b) smoke` as two sentences that begin `You shall not`.
+    """Read `You shall not: (a) sing; (b) smoke` as two sentences that begin `You shall not`.
 
-    Spans still index the document. In an item's `text`, spaces stand for what it passes over.
-    A sentence that has a graph loses it only if it needs a lead-in, and must be parsed again.
+    Spans still index the document. In an item's `text`, spaces replace the characters between the
+    lead-in and the item. A parsed sentence keeps its graph unless it is joined to a lead-in, in
+    which case it must be parsed again.
     """
     for _, group in groupby(_with_lead_ins(_items(sentences)), lambda pair: id(pair[0].source)):
         items, wholes = zip(*group, strict=True)
@@ -93,7 +95,8 @@ def _with_lead_ins(items: Iterable[_Item]) -> Iterator[tuple[_Item, Sentence]]:
 
 
 def _items(sentences: Iterable[Sentence]) -> Iterator[_Item]:
-    """A number that the segmenter left with no words goes with the next sentence, if any."""
+    """Cut the sentences at their items' numbers. A number with no words after it in its sentence
+    goes with the next sentence."""
     carried, capital, text, unused = "", "", "", None
     for sentence in sentences:
         if not _is_text(sentence):
@@ -127,7 +130,7 @@ def _items(sentences: Iterable[Sentence]) -> Iterator[_Item]:
 
 
 def _bare(sentence: Sentence, tokens: Iterable[Token], **changes: Any) -> Sentence:
-    """With these words, as text that is yet to be parsed."""
+    """A copy of the sentence with these words and no annotation."""
     words = tuple(Token(token.form, span=token.span) for token in tokens)
     return replace(
         sentence, tokens=words, edges=(), layers={}, extras=Extras(), format="text", **changes
@@ -135,13 +138,14 @@ def _bare(sentence: Sentence, tokens: Iterable[Token], **changes: Any) -> Senten
 
 
 def _is_text(sentence: Sentence) -> bool:
-    """Or a parse of text: our JSON Lines keeps the format, and CoNLL-U the spans."""
+    """Whether the sentence came from running text. A saved parse of text counts too, since our JSON
+    Lines keeps its format and CoNLL-U keeps its spans."""
     is_placed = sentence.text and all(token.span for token in sentence.tokens)
     return sentence.format in ("text", "lines", "conllu") and bool(is_placed)
 
 
 def _numbers(text: str) -> Iterator[re.Match[str]]:
-    """Those that start an item, unlike the ones in "see clauses (a) and (b)"."""
+    """The numbers that start an item, as opposed to those in "see clauses (a) and (b)"."""
     candidates, last = list(_NUMBER.finditer(text)), None
     for found, following in pairwise([*candidates, None]):
         assert found
@@ -168,7 +172,8 @@ def _counter(number: str) -> str:
 
 
 def _is_next(number: str, following: str) -> bool:
-    """(h) before (i), 3.1 before 3.2, and a bullet before the same bullet."""
+    """Whether `following` can number the next item, as (i) can after (h), 3.2 after 3.1, and a
+    bullet after the same bullet."""
     if not _counter(number).isalnum():
         return number == following
     shapes = {re.sub(r"\w+", "", each) for each in (number, following)}
@@ -209,7 +214,8 @@ def _belongs(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
 
 
 def _is_aside(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
-    """Whether the list may go on after it: it is more of the latest item, or a list within it."""
+    """Whether the list may continue after this sentence, which then continues the latest item or
+    belongs to a nested list."""
     if not lead.last or not 0 <= _distance(lead.whole, item.sentence) <= _REACH:
         return False
     if item.number:
@@ -222,12 +228,13 @@ def _is_aside(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
 
 
 def _kind(number: str) -> str:
-    """(a) for any letter, (i) for any Roman numeral, and (1) for any digits."""
+    """The style of a number: (a) for any letter, (i) for any Roman numeral and (1) for digits."""
     return re.sub(r"\d+", "1", re.sub("[a-hj-z]", "a", re.sub("[ivx]+", "i", number)))
 
 
 def _stem(lead: Sentence) -> tuple[str, int]:
-    """The words that items go on from, and how many: no colon, and no "any of the following"."""
+    """The words of a lead-in that its items continue, and their count. A final colon and a
+    placeholder such as "any of the following" are removed."""
     words = " ".join(form.lower().replace(" ", "") for form in lead.forms).rstrip(" :–—-")
     shorter = _PLACEHOLDER.sub("", words)
     if any(each.search(shorter) for each in (_NEEDS_VERB, _NEEDS_PHRASE)):
@@ -250,7 +257,8 @@ def _joined(lead: Sentence, item: Sentence) -> Sentence:
 
 
 def _distance(first: Sentence, second: Sentence) -> int:
-    """In characters, or -1 if they are not of one text. Ids start with their record's number."""
+    """The number of characters between two sentences, or -1 if they belong to different texts. A
+    sentence's id starts with the number of its record, which tells records apart."""
     texts = {(each.path, (each.id or "").rpartition("-")[0]) for each in (first, second)}
     if len(texts) > 1 or not _is_text(second):
         return -1

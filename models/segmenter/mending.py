@@ -12,12 +12,14 @@ _NEWLINE = r"[^\S\r\n]*+(?>\r\n|\r|\n)"
 _PAGE_NUMBER = r"[-–—\[]? ?(?i:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})? ?[-–—\]]?"
 _GAP = r"[ \t]{0,150}+[\r\n\f]\s{0,150}+"
 _TURN = rf"(?:{_GAP}{_PAGE_NUMBER}{_GAP}|[ \t\r\n]{{0,9}}\f\s{{0,150}}+)"
-# A page's first line, set apart and ending as a title does, where pdftotext has marked the page.
+# A running head: a page's first line after pdftotext's form feed, which ends as a title does and
+# has a blank line after it.
 _RUNNING_HEAD = rf"(?:(?<=\f) *+[^\r\n]{{0,100}}\b[A-Z\d]\w*+{_NEWLINE}{_NEWLINE}\s{{0,150}}+)?"
 _NUMBERED_FEED = rf"{_GAP}{_PAGE_NUMBER}[ \t\r\n]{{1,150}}+\f"
 _NEVER_LAST = "|".join(rf"(?<=\b{x})" for x in ("the", "a", "of", "to", "by", "and", "with"))
-# A page's number or a form feed stands between two halves of a sentence. The second half starts
-# in lower case, or the first ends in a word that ends no sentence, or both marks follow a word.
+# A page break inside a sentence: a page number or a form feed between its two halves. The sentence
+# is taken to continue if the second half starts in lower case, if the first ends in a word such as
+# "the", or if a lower-case letter or comma is followed by both a page number and a form feed.
 PAGE_BREAK = (
     rf"(?=[ \t]{{0,150}}+[\r\n\f])"
     rf"(?:(?<=[\w,;\xad‐-]){_TURN}{_RUNNING_HEAD}(?=[a-z])|(?:{_NEVER_LAST}){_TURN}(?=\w)"
@@ -27,12 +29,13 @@ _BROKEN_WORD = rf"[-‐\xad](?<=[^\W_].)(?:{PAGE_BREAK}|{_NEWLINE}[^\S\r\n]*+)(?
 _DAMAGE = re.compile(rf"(?P<broken>{_BROKEN_WORD})|(?P<page>{PAGE_BREAK})|[ﬀ-ﬆ\xad]")
 _MAY_BE_DAMAGED = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐\d\]–—] *[\r\n]")
 _ITEM = re.compile(r"\s*(?:\w{1,3}[.)]|\d+\.[\d.]+)\s")
-_FULL_LINE = 0.75  # of the longest
+_FULL_LINE = 0.75  # a line is full if it has this share of the longest line's length
 _LAST_LETTERS, _FIRST_LETTERS = re.compile(r"[^\W_]*$"), re.compile(r"[^\W_]*")
 
 
 def split_mended(text: str, split: Callable[[str], list[Segment]]) -> list[Segment]:
-    """The sentences and words of the mended text, with their spans in the text as it came."""
+    """Mend the text and split it with `split`. The spans that it returns index the original
+    text."""
     if not _MAY_BE_DAMAGED.search(text):
         return split(text)
     damage = list(_DAMAGE.finditer(text))
@@ -53,7 +56,8 @@ def split_mended(text: str, split: Callable[[str], list[Segment]]) -> list[Segme
 
 
 def _unwrapped(text: str) -> str:
-    """With spaces for the ends of wrapped lines, whose widths say nothing once some are joined."""
+    """Replace the ends of wrapped lines by spaces. Mending joins some lines, after which line
+    widths would mislead the segmenter."""
     lines = text.splitlines(keepends=True)
     width = max(len(line.rstrip()) for line in lines)
     for n, (line, following) in enumerate(pairwise(lines[:])):
@@ -77,7 +81,8 @@ def _mended(found: re.Match[str]) -> str:
 
 
 def _between(left: str, right: str) -> str:
-    """What belongs between two parts that a hyphen and a line end divide."""
+    """What to put between the parts of a word that was hyphenated at a line end: nothing, a hyphen,
+    or a hyphen and a space."""
     changes_case = len(left) > 1 and left.isupper() != right[:1].isupper()
     if changes_case or not (left + right).isalpha():
         return "-"  # COVID-19, anti-American, UK-based

@@ -1,4 +1,5 @@
-"""A stream of text as paragraphs of bounded size, however the stream was cut into pieces."""
+"""Cutting a stream of text into paragraphs of bounded size. The result does not depend on the
+pieces in which the stream arrives."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +18,7 @@ _UP_TO_LAST_SPACE = re.compile(r".*\S(?=\s)", re.DOTALL)
 
 _LONGEST_UNPUNCTUATED, _PART = 120, range(12, 48)  # in words
 _STOPS = frozenset(",;:")
-# In speech a clause often starts with one of the first, unless one of the second ties it back.
+# In speech, a clause often starts with an opener, unless a binder before it ties it to the last.
 _OPENERS = re.compile("and|but|so|then|okay|well|now|i|we|he|she|they")
 _BINDERS = re.compile("if|that|unless|whether|when|because|said|says|think|thought|not|n’t")
 
@@ -41,13 +42,14 @@ def count_lines(text: str, start: int, end: int) -> int:
 def split_document(
     pieces: Iterable[str], segmenter: Segmenter, *, by_line: bool = False, is_paged: bool = True
 ) -> Iterator[Passage]:
-    """Each paragraph, and a long one in parts. With `by_line`, each line as soon as it is read."""
+    """Yield each paragraph with its sentences, and a long paragraph in several parts. With
+    `by_line`, yield each line as soon as it is read."""
     ending = _LINE_END if by_line else _PARAGRAPH_END if is_paged else _BLANK_LINE
     pending, offset, line, indent = "", 0, 1, 0
     for piece in chain(pieces, [None]):
         pending += "\n\n" if piece is None else piece
         start = 0
-        # What follows a blank line shows whether it is only a page's end.
+        # Read ahead, since what follows a blank line shows whether it is only a page break.
         while len(pending) - start > (0 if by_line or piece is None else WINDOW + _LOOK_AHEAD):
             ends = ending.finditer(pending, start, start + WINDOW + _LOOK_AHEAD)
             blank = next((x for x in ends if not x.lastgroup and x.end() <= start + WINDOW), None)
@@ -72,7 +74,8 @@ def _split(text: str, segmenter: Segmenter) -> list[Segment]:
 
 
 def _head(text: str, segmenter: Segmenter) -> tuple[list[Segment], int]:
-    """The sentences of an unfinished paragraph that more text would not change, and their end."""
+    """Split an unfinished paragraph. Returns the sentences that more text would not change, and the
+    offset at which the rest begins."""
     whole_words = _UP_TO_LAST_SPACE.match(text)
     has_late_space = whole_words and whole_words.end() > len(text) - _LOOK_AHEAD
     end = whole_words.end() if whole_words and has_late_space else len(text.removesuffix("\r"))
@@ -84,7 +87,8 @@ def _head(text: str, segmenter: Segmenter) -> tuple[list[Segment], int]:
 
 
 def _cut(segment: Segment, text: str) -> Iterator[Segment]:
-    """A transcript, or any sentence that is too long to parse, in parts of a sentence's length."""
+    """Cut a sentence into parts of ordinary length if it is too long to parse, or if it is long and
+    unpunctuated like a transcript."""
     forms, spans, multiwords = segment
     if len(forms) <= (MAX_WORDS if _STOPS.intersection(forms[:-1]) else _LONGEST_UNPUNCTUATED):
         yield segment

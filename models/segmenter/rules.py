@@ -9,11 +9,11 @@ from sdp_gnn.models.segmenter.base import Segment, pack
 from sdp_gnn.models.segmenter.mending import split_mended
 
 _LIST_ITEM = re.compile(r"\s*([-*•]|#{1,6}|\d{1,2}[.)])\s")
-# syntok's rules serve three languages at once. In English these marks never end a sentence,
+# syntok's rules serve three languages at once. In English, these marks never end a sentence.
 _NO_END = re.compile(
     r";|(?:(?<=\b(?:Gov|Rep|Rev|Sgt|Maj|Hon))|(?<=\b(?:Lt|Jr))|(?<=\bMessrs))\.(?=\s+\w)"
 )
-# and a sentence surely ends after these.
+# An English sentence always ends after these.
 _SURE_END = re.compile(
     r"""
       \b(?!approx|incl|excl|dept|assoc|misc|corp|resp|prof)[a-z]{4,}[.?!]\s+(?=[^\W\d])
@@ -26,7 +26,7 @@ _SHORT_LINE = 0.7  # of the paragraph's longest line
 
 
 class RuleSegmenter:
-    """syntok's sentences and words, amended."""
+    """Splits with syntok, and corrects its sentence ends for English."""
 
     is_verbatim = False
 
@@ -62,7 +62,8 @@ def _sentence_cuts(text: str) -> Iterator[list[int]]:
 
 
 def _unwrap(paragraph: str) -> Iterator[tuple[int, str]]:
-    """Join hard-wrapped lines, but keep headings and list items apart. Each with its offset."""
+    """Yield the passages of a paragraph with their offsets. Hard-wrapped lines stay together, while
+    each heading and list item is a passage of its own."""
     lines = paragraph.splitlines(keepends=True)
     width = max(map(len, lines), default=0)
     ends = zip(accumulate(map(len, lines)), pairwise(lines), strict=False)

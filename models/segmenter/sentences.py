@@ -15,7 +15,8 @@ _TOKEN = re.compile(r"[^\s\ufeff]+")
 
 
 def sentences_of(document: Document, segmenter: Segmenter | None) -> Iterator[Parsed]:
-    """They are numbered from 1, but in the format `lines` by their lines."""
+    """Split a document into sentences. Their ids count from 1, except in the format `lines`, where
+    the id is the line number."""
     if document.format != "tokens":
         segmenter = segmenter or english_segmenter()
     if segmenter and document.format == "text":

@@ -36,7 +36,8 @@ class EndScorer(nn.Module):
 
 
 class TransformerSegmenter:
-    """It runs on the CPU. Its file holds the small segmenter's, and weights in half precision."""
+    """It always runs on the CPU. Its file holds the small segmenter's file, and the transformer's
+    weights in half precision."""
 
     def __init__(self, small: LearnedSegmenter, scorer: EndScorer) -> None:
         self.small, self.scorer = small, scorer.cpu().eval()

@@ -9,7 +9,7 @@ import numpy as np
 
 
 def is_english(word: str) -> bool:
-    """The word is in lower case."""
+    """Whether the list has the word, which must be in lower case."""
     hashes = _hashes()
     return hashes.take(hashes.searchsorted(hash(word)), mode="clip") == hash(word)
 

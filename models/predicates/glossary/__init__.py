@@ -10,9 +10,10 @@ _SPELLINGS = {label.lower(): label for label in LABELS} | {TOP_LABEL: "top", "to
 
 
 def explain(label: str | None = None) -> str:
-    """What a label of DM, PAS, PSD or PropBank means, or a DM frame, or a sense such as buy.01.
+    """Say what a label of DM, PAS, PSD or PropBank means, or a DM frame, or a sense such as buy.01.
 
-    The name of a scheme gives a list of its labels, and no name gives DM's.
+    Given the name of a scheme, such as "psd", it lists that scheme's labels. Given nothing, it
+    lists DM's.
     """
     typed = "dm" if label is None else label.strip()
     if listing := _listing(typed.lower()):

@@ -67,7 +67,7 @@ _TYPES = {
 
 
 def describe_frame(frame: str) -> str | None:
-    """None if the text is not shaped like a frame."""
+    """The frame in plain words, or None if the text is not shaped like a frame."""
     found = _FRAME.fullmatch(frame)
     if found is None:
         return None

@@ -1,4 +1,5 @@
-"""What the labels of PAS, PSD and PropBank mean. Each is put together from parts."""
+"""What the labels of PAS, PSD and PropBank mean. A label is cut into parts, which are explained
+here and in schemes.toml."""
 
 import re
 import tomllib

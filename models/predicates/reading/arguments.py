@@ -18,7 +18,8 @@ _ROLE_OF_LABEL = {"temp": "when", "manner": "how", "subord": "other"}
 
 
 def _splitting_edges(graph: Graph) -> dict[int, list[Edge]]:
-    """By their first word. "Tea, milk or jam" and "Holt & Sons" stay whole."""
+    """The coordination edges at which an argument is split into several, keyed by their head.
+    Phrases such as "tea, milk or jam" and "Holt & Sons" name one thing, and stay whole."""
     found: dict[int, list[Edge]] = {}
     joined = set()
     for word in reversed(graph.positions):
@@ -34,13 +35,14 @@ def _splitting_edges(graph: Graph) -> dict[int, list[Edge]]:
 class EdgeReader:
     def __init__(self, clauses: Clauses, kinds: Mapping[int, str]) -> None:
         self.clauses, self.graph = clauses, clauses.graph
-        self.kinds = kinds  # of the predicates
+        self.kinds = kinds  # the kind of each predicate, by position
         self.text = Text(self.graph.sentence)
         self._splits = _splitting_edges(self.graph)
         self._is_sketch = False
 
     def heads(self, word: int) -> list[Argument]:
-        """The phrases without their text, for when their other words are known from elsewhere."""
+        """Like `phrases`, but without working out each phrase's extent and text. `RoleReader` takes
+        those from PropBank's spans."""
         sketcher = copy(self)
         sketcher._is_sketch = True
         return sketcher.phrases(word)
@@ -51,7 +53,7 @@ class EdgeReader:
         modifiers = list(self._modifiers(word))
         times = {one.position for one in modifiers if one.role == "when"}  # "filed by Friday"
         found = [one for one in found if one.position not in times]
-        return [one for one in found + modifiers if one.position != word]  # as in a cycle
+        return [one for one in found + modifiers if one.position != word]  # a cycle leads back
 
     def splits(self, word: int) -> list[Edge]:
         """The edges to the conjuncts after a word."""
@@ -76,7 +78,8 @@ class EdgeReader:
         return edges
 
     def _nominal_edges(self, noun: int, edges: list[Edge]) -> list[Edge]:
-        """DM's ARG1 of "Alder's sale of tea" is the tea, and ours is the doer."""
+        """A noun's argument edges, renumbered as a verb's would be. In "Alder's sale of tea", DM
+        makes the tea ARG1, whereas our ARG1 is the doer, Alder."""
         graph = self.graph
         if not is_event_noun(name := lemma(graph, noun)):
             return edges
@@ -90,12 +93,13 @@ class EdgeReader:
         if agent := objects.get("by"):
             edges.append(Edge(noun, agent.dependent, "ARG1", agent.probability))
         role = "ARG2" if agent else "ARG1"
-        if edges and not owners and not agent and not is_intransitive:  # "police inquiry into"
+        # In "the police inquiry into it", the first part of the compound is the doer.
+        if edges and not owners and not agent and not is_intransitive:
             owners = [e for e in graph.incoming[noun] if e.label == "compound"][:1]
         return edges + [Edge(noun, e.head, role, e.probability) for e in owners]
 
     def _controller(self, word: int) -> int | None:
-        """Who does a gerund or a participle, to which DM gives no subject."""
+        """The understood subject of a gerund, participle or infinitive for which DM gives none."""
         graph, link = self.graph, self.clauses[word].link
         if link is None or link.kind not in ("complement", "adjunct"):
             return None
@@ -117,16 +121,16 @@ class EdgeReader:
         return subject if subject and graph.kinds[subject] in NOMINAL else None
 
     def _conjuncts(self, edge: Edge) -> list[list[Edge]]:
-        """The path to each conjunct of an argument. DM's edge reaches only the first."""
-        # In "red wine and cheese" and "wine that I like and cheese", the cheese is not meant.
+        """The path of edges to each conjunct of an argument. DM's own edge reaches only the
+        first."""
+        # In "red wine and cheese" and "wine that I like and cheese", the predicate applies only to
+        # the wine.
         is_inside = edge.dependent in self.graph.ancestors(edge.head)
         paths, seen = [[edge]], {edge.head, edge.dependent}
         for path in paths:
             for split in self.splits(path[-1].dependent):
-                is_meant = not (is_inside and edge.head < split.dependent) and not self.is_denied(
-                    split
-                )
-                if split.dependent not in seen and is_meant:
+                is_beyond = is_inside and edge.head < split.dependent
+                if not (split.dependent in seen or is_beyond or self.is_denied(split)):
                     seen.add(split.dependent)
                     paths.append([*path, split])
         return paths
@@ -148,7 +152,7 @@ class EdgeReader:
         for edge in self.clauses[predicate].modifiers:
             word = edge.head
             if edge.label != "ARG1":
-                if not (word == 1 and graph.words[word][:1].isdigit()):  # a clause's number
+                if not (word == 1 and graph.words[word][:1].isdigit()):  # skip an item's number
                     yield self._modifier(predicate, edge, None)
                 continue
             is_negator = graph.edge(word, "neg") or graph.name(word) in english.NEVER
@@ -170,7 +174,8 @@ class EdgeReader:
         roots = graph.downwards(complement.dependent)
         marker, head = graph.name(edge.head), roots[-1]
         is_clause = graph.kinds[head] not in ("noun", "other", "adverb")
-        # What hangs from a conjunction belongs to the whole sentence, as "But" in "But if…".
+        # Other words that hang from a conjunction, such as "But" in "But if…", belong to the whole
+        # sentence and not to this phrase.
         barred = set(graph.children[edge.head] if is_clause else ()) - {*graph.parts(edge.head)}
         if roots[0] not in graph.ancestors(edge.head):  # not so in "the pen with which I write"
             roots.insert(0, edge.head)
@@ -193,7 +198,8 @@ class EdgeReader:
         barred: set[int],
         marker: str | None = None,
     ) -> Argument:
-        """The phrase under `roots`, whose last is its head, less the predicate's own branch."""
+        """The phrase made of the subtrees at `roots`, without the branch that holds the predicate
+        or any word in `barred`. The last root is its head."""
         graph, head = self.graph, roots[-1]
         if self._is_sketch:
             clause = head if self.is_clause(head) else None
@@ -209,7 +215,8 @@ class EdgeReader:
         if predicate < head and head in graph.ancestors(predicate) and not is_clause:
             last = head  # "red" in "a red car on the road" says nothing of the road
         before = graph.words[first - 1]
-        # A word before an earlier phrase is an outer clause's: "said that Ana left".
+        # Only a phrase after the predicate can have a marker. In "said that Ana left", "that"
+        # belongs to "said" and does not mark the subject of "left".
         is_marked = predicate < first and graph.is_loose(first - 1) and before in MARKERS
         is_marked &= role in ROLES
         if is_marked and before == "by" and role == "ARG1":
@@ -237,7 +244,7 @@ class EdgeReader:
     def apposition(self, comma: int, edge: Edge) -> list[Argument]:
         """The phrases on either side of the comma, without any relative clause of the whole."""
         graph, found = self.graph, []
-        # A name is what is spoken of, even where it comes second.
+        # A name becomes ARG1 even where it comes second, as in "our cook, Ana".
         heads = sorted(edge[:2], key=lambda word: (not graph.tags[word].startswith("NNP"), word))
         for role, head in zip(("ARG1", "ARG2"), heads, strict=True):
             outside = {edge.head, edge.dependent, *graph.ancestors(head)} - {head}

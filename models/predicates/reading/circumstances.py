@@ -53,7 +53,8 @@ def clause_role(conjunction: str, verb: str) -> str:
 
 
 def role_after_by(noun: str, *, is_bare: bool) -> str:
-    """The doer of a passive, but not in "shipped by sea" or "pitched by the lake"."""
+    """The role of a "by" phrase after a passive. It is the doer, except in phrases such as "shipped
+    by sea" and "pitched by the lake". `is_bare` says that the noun stands alone."""
     if _is_time(noun, ""):
         return "when"
     if noun in WORDS["means" if is_bare else "landmarks"]:

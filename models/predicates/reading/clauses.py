@@ -29,7 +29,7 @@ class Link(NamedTuple):
 
 
 class Clauses(dict[int, "Clause"]):
-    """By the position of the main word, each made when it is first needed."""
+    """The clause of each word, by position. A clause is built when it is first looked up."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
@@ -39,14 +39,15 @@ class Clauses(dict[int, "Clause"]):
 
 
 class Clause:
-    """DM gives no edge to tense, to "will" or to "whether", so they are found by looking left."""
+    """DM has no edges for tense, "will" or "whether", so such words are found by scanning left from
+    the predicate."""
 
     def __init__(self, graph: Graph, word: int) -> None:
         self.graph, self.word = graph, word
         self.operators = graph.upwards(word)
-        self.lead: list[int] = []  # between the subject and the predicate, the nearest first
-        self.fronted: list[int] = []  # just before the subject
-        self.has_subject = False  # its own, and not one that it shares or is controlled by
+        self.lead: list[int] = []  # function words before the predicate, nearest first
+        self.fronted: list[int] = []  # function words just before the subject
+        self.has_subject = False  # true only for its own subject, not a shared or understood one
         self.start = self._look_left()
         self.auxiliaries = [
             one
@@ -67,7 +68,8 @@ class Clause:
 
     @cached_property
     def form(self) -> str:
-        """that (any finite clause), to, ing, bare or noun."""
+        """The clause's form: "that" for any finite clause, or else "to", "ing", "bare" or
+        "noun"."""
         graph = self.graph
         first = graph.words[min(self.auxiliaries + self.find("to"), default=self.word)]
         if first == "to":
@@ -97,7 +99,8 @@ class Clause:
 
     @cached_property
     def subject(self) -> int | None:
-        """The nearest argument on the left. That of "it seems to leak" hangs from "leak"."""
+        """The nearest argument on the predicate's left. Its complements are searched too, since in
+        "it seems to leak" DM attaches "it" only to "leak"."""
         graph = self.graph
 
         def complements(word: int) -> list[int]:
@@ -122,12 +125,13 @@ class Clause:
 
     @cached_property
     def link(self) -> Link | None:
-        """None for a main clause."""
+        """How the clause hangs from another word, or None for a main clause."""
         graph = self.graph
         for word in self.operators:
             if edge := graph.edge(word, "subord"):
                 return Link("adjunct", graph.downwards(edge.dependent)[-1])
-        # A participle stands over its main clause, and takes the edges that are meant for that.
+        # In DM a participle, as in "left smiling", heads its main clause and receives the edges
+        # that are meant for that clause.
         tops = self.operators + [e.head for e in self.modifiers if e.label == "subord"]
         edges = [e for top in tops for e in graph.incoming[top] if e.head not in tops]
         edges.sort(key=lambda edge: graph.parents[edge.dependent] != edge.head)
@@ -136,7 +140,8 @@ class Clause:
         return self._unlabelled_link(tops)
 
     def _unlabelled_link(self, tops: list[int]) -> Link | None:
-        """For a word that no edge leads to: a relative clause, or one that the parser lost."""
+        """Guess the link of a word that no edge leads to. It heads a relative clause, or the parser
+        missed its edge."""
         graph = self.graph
         conjunction = graph.words[self.word - 1]
         if conjunction in ("and", "or", "nor") and graph.tags[self.word] == "VB":
@@ -168,7 +173,8 @@ class Clause:
         graph, source = self.graph, edge.head
         if is_coordination(edge):
             return Link("conjunct", graph.downwards(source)[-1], edge)
-        # "Failed" hangs from "pay" in "firms that failed to pay", as a mere modifier would.
+        # In "firms that failed to pay", the tree puts "failed" under "pay" as if it were a
+        # modifier, although "pay" is its complement.
         is_over = graph.kinds[source] == "verb" or edge.label == "ARG2"
         is_raised = self.form == "to" or (is_over and self.form == "that")
         is_modifier = not is_raised and edge.dependent in graph.ancestors(source)
@@ -186,8 +192,8 @@ class Clause:
         return Link("adjunct", host, edge)
 
     def _look_left(self) -> int:
-        """Gather the function words, passing over the predicate's own phrases. Returns the first
-        word that was reached."""
+        """Scan left to fill `lead` and `fronted`, skipping the predicate's own phrases. Returns the
+        position of the leftmost word that belongs to the clause's opening."""
         graph, word = self.graph, self.word - 1
         while word:
             form, kind = graph.words[word], graph.kinds[word]
@@ -211,7 +217,8 @@ class Clause:
         return word + 1
 
     def _interruption(self, comma: int) -> int | None:
-        """The first comma of "shall not, without consent, assign", however that was parsed."""
+        """Given the second comma of "shall not, without consent, assign", find the first. This uses
+        no edges, so it works however the aside was parsed."""
         graph = self.graph
         if comma == self.word - 1 and graph.tags[self.word] in ("VB", "VBP", "NN"):
             for word in range(comma - 1, 1, -1):
@@ -257,7 +264,7 @@ class Clause:
         return is_own and graph.kinds[whole] == "adverb"
 
     def _branch(self, word: int) -> int | None:
-        """The subject or other phrase of this predicate that holds the word."""
+        """The head of the predicate's subject or other phrase that contains this word, if any."""
         for above in (word, *self.graph.ancestors(word)):
             if above == self.word:
                 return None

@@ -51,7 +51,7 @@ def plain(form: str) -> str:
 
 
 def reach(starts: Iterable[int], step: Callable[[int], Iterable[int]]) -> list[int]:
-    """The starts and all that repeated steps lead to, each once, nearest first."""
+    """The starting words and all that repeated steps lead to, each once, nearest first."""
     found = list(dict.fromkeys(starts))
     seen = set(found)
     for word in found:
@@ -92,7 +92,7 @@ class Graph:
         self.firsts = list(range(len(self.words)))  # the first word of each subtree
         for word, parent in reversed(self.parents.items()):
             self.firsts[parent] = min(self.firsts[parent], self.firsts[word])
-        self.lemmas: dict[int, str] = {}  # those that were asked for
+        self.lemmas: dict[int, str] = {}  # a cache that `lemmas.lemma` fills
         self.scopes = {word: scope for word in self.parents if (scope := self._scope(word))}
 
     def is_loose(self, word: int) -> bool:
@@ -116,7 +116,8 @@ class Graph:
             yield word
 
     def downwards(self, word: int) -> list[int]:
-        """The word, the operators under it, and last what they stand over."""
+        """Follow operators down from a word to the word that they apply to, which comes last. For
+        "not" in "could not come", this gives "not", "could" and "come"."""
         found = [word]
         while (edge := self.scopes.get(found[-1])) and edge.dependent not in found:
             found.append(edge.dependent)
@@ -130,7 +131,8 @@ class Graph:
         )
 
     def conjunction(self, edge: Edge) -> str:
-        """The word that coordinates two others. A parser's label may name another."""
+        """The conjunction of a coordination edge. The sentence's own "or", "nor", "not" or "&" is
+        trusted over the edge's label, which a parser may get wrong."""
         if edge.head < edge.dependent:
             before = range(min(self.firsts[edge.dependent], edge.dependent) - 1, edge.head, -1)
             for word in takewhile(self.is_loose, before):
@@ -157,12 +159,13 @@ class Graph:
         return first if kind == "modal" or is_scopal else None
 
     def _kind(self, word: int) -> str:
-        """By the frame, else by the tag, else by the form and the edges."""
+        """The word's class, judged by its frame, or else its tag, or else its form and edges."""
         labels = {edge.label for edge in self.outgoing[word]}
         by_tag = kind_of_tag(self.tags[word])
         if found := _BY_FRAME.match(self.frames[word]):
-            # Adjectives and adverbs share their frames. Over a clause, as in "of course", it takes
-            # the tag of an adjective to make one.
+            # Adjectives and adverbs have the same frames, so the tag decides. A word that modifies
+            # a clause, as in "of course", is an adjective only if it is tagged as one or has no
+            # usable tag.
             fitting = ("adjective", None) + ("verb", "noun") * ("e-h" not in self.frames[word])
             is_adverb = by_tag not in fitting or self._modifies(word)
             return (
@@ -183,7 +186,7 @@ class Graph:
         return "verb" if labels.intersection(ROLES) else "noun"
 
     def _modifies(self, word: int) -> bool:
-        """Whether the word looks like an adverb, and nothing says otherwise."""
+        """Whether the word has no tag and ends in -ly like an adverb."""
         form = self.words[word]
         return not self.tags[word] and form.endswith("ly") and not form.endswith("likely")
 

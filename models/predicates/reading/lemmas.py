@@ -1,4 +1,4 @@
-"""A predicate's name and PropBank's lexicon, where a lemma follows DM's habits or is missing."""
+"""A predicate's lemma, corrected where DM's is odd or missing, and PropBank's lexicon."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _BUNDLED = Path(__file__).parents[2] / "english" / "model.json"
 _PREFIX = re.compile(r"counter|under|over|anti|non|mis|out|pre|dis|un|re|de|co")
 # What DM's grammar calls a word that it does not know: _generic_jj_, or _zorp/VBD_u_unknown.
 _PLACEHOLDER = re.compile(r"_?generic_\w*|.*_u_unknown\w*|_")
-# Such a stem would have doubled its last letter, so "stared" is not from "star".
+# A stem of this shape doubles its last letter before -ed and -ing: "stared" is not from "star".
 _SHORT_STEM = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]")
 
 
@@ -27,7 +27,8 @@ class Lexicon(NamedTuple):
 
 @cache
 def lexicon() -> Lexicon:
-    """PropBank's, from the description of the bundled model, whose weights stay unread."""
+    """PropBank's senses and roles, read from the bundled model's description without its
+    weights."""
     heads = json.loads(_BUNDLED.read_bytes())["heads"]
     head: dict[str, Any] = next((own for name, own in heads if name.endswith(f"/{SENSES}")), {})
     return Lexicon(head.get("senses", {}), head.get("meanings", {}))
@@ -47,7 +48,8 @@ def _lemma(graph: Graph, word: int) -> str:
         name = name.lower()
     if "-" in form and ("+" in name or "-" not in name):
         return form
-    # DM's lemma of "overreacted" is "react", which says something else.
+    # DM's lemma of "overreacted" is "react", which means something else. A model's lemma head
+    # restores the prefixes that its lexicon knows, but lemmas from a DM file need this rule.
     prefix = found[0] if (found := _PREFIX.match(form)) else ""
     if not name.lower().startswith(prefix) and form.startswith(prefix + name[0]):
         name = prefix + name
@@ -59,7 +61,8 @@ def _lemma(graph: Graph, word: int) -> str:
 
 
 def base_form(form: str, known: Container[str], guess: str) -> str:
-    """The known verb that a form inflects. The guess is kept where it fits, or nothing does."""
+    """The known verb of which `form` is an inflection. `guess` is returned if it is one such verb,
+    or if there is none."""
     if form in english.IRREGULAR:
         return english.IRREGULAR[form]
     if not (found := re.fullmatch(r"(..+?)(ed|ing|es|s)", form)):
@@ -74,7 +77,8 @@ def base_form(form: str, known: Container[str], guess: str) -> str:
 
 
 def _verb(form: str, name: str, frame: str) -> str:
-    # DM's lemmas of "be" are its forms, and those of "has n't" are both "hasn't".
+    # DM gives each form of "be" its own lemma, and gives both words of "has n't" the lemma
+    # "hasn't".
     if (form in english.BE and name != "have") or (form == ":" and frame.startswith("v_id")):
         return "be"
     if name.endswith(("n't", "n’t")):

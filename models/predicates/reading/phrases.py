@@ -12,15 +12,17 @@ Span = tuple[int, int]
 _PAIRS = {"(": ")", "[": "]", "“": "”", "``": "''", "-lrb-": "-rrb-", '"': '"'}
 _MARKS = {*_PAIRS, *_PAIRS.values()}
 _CLAUSE_OPENERS = english.AUXILIARIES | {"to", "there", "it", "if", "whether"}
-_TYPESET = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐]\s|[\d\]–—] *[\r\n]|  ")  # may differ from its words
+# Text with ligatures, broken words or page numbers may differ from the words that were parsed.
+_TYPESET = re.compile(r"[ﬀ-ﬆ\xad\f]|[-‐]\s|[\d\]–—] *[\r\n]|  ")
 
 
 def extent(
     graph: Graph, head: int, roots: Iterable[int], barred: Collection[int], *, is_clause: bool
 ) -> Span:
-    """The first and last word around `head` of the subtrees at `roots`, less the barred ones.
+    """The first and last word of the phrase around `head`. Its members are the subtrees at `roots`,
+    without the subtrees at `barred`.
 
-    Loose words are bridged, and any other word ends the phrase, so it is always one stretch.
+    The phrase extends across loose words and stops at any other word, so it is always contiguous.
     """
     members = set(reach(roots, lambda word: (c for c in graph.children[word] if c not in barred)))
     ends = []
@@ -61,7 +63,7 @@ def _opens(graph: Graph, word: int, is_clause: bool) -> bool:
 
 
 def balanced(graph: Graph, first: int, last: int) -> Span:
-    """Take in the bracket or quotation mark whose partner is inside."""
+    """Widen a phrase to include a bracket or quotation mark whose partner is inside it."""
 
     def is_at(word: int, *marks: str) -> bool:
         return graph.is_loose(word) and graph.words[word] in marks
@@ -89,7 +91,7 @@ class Text:
             self.text = self.text or " ".join(self.forms)
             self.spans = self._aligned(self.text)
         elif self.spans and self.spans[-1][1] > self.offset + len(self.text or ""):
-            self.text = None  # CoNLL-U has narrowed its white space, so the spans miss
+            self.text = None  # CoNLL-U collapsed the text's white space, so the spans do not fit it
 
     def span(self, first: int, last: int) -> Span | None:
         return (self.spans[first - 1][0], self.spans[last - 1][1]) if self.spans else None
@@ -126,7 +128,8 @@ class Text:
         return (self.text or "")[start - self.offset : end - self.offset]
 
     def _aligned(self, text: str) -> list[Span]:
-        """No spans if the text does not spell the words, as with "du" for "de le"."""
+        """Find each word's span in the text. The list is empty if the text does not spell the
+        words, as when "du" stands for "de le"."""
         spans, end = [], 0
         for form in self.forms:
             start = text.find(form, end)

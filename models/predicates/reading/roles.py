@@ -19,7 +19,8 @@ _ROLE_OF_LABEL = {
     **{"ARGM-TMP": "when", "ARGM-LOC": "where", "ARGM-MNR": "how", "ARGM-COM": "with"},
     **{"ARGM-CAU": "why", "ARGM-PRP": "why"},
 }
-# Relative pronouns, what the status tells, words such as "however", and light verbs' parts.
+# These labels give no phrase: relative pronouns, modals and negations (which the status covers),
+# words such as "however", the parts of light verbs, and the predicate itself.
 _NO_PHRASE = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "ARGM-PRR", "V")
 _MARKER_STARTS = {marker.split()[0] for marker in MARKERS}
 _PUNCTUATION = english.word_set(", . ; : ! ? - -- – — \" “ ” `` '' ( ) -lrb- -rrb-")
@@ -37,7 +38,8 @@ class RoleReader:
 
     def phrases(self, spans: Sequence[Span]) -> list[Argument]:
         spans = [self._checked(self._trimmed(span)) for span in spans if self._is_kept(span)]
-        # A model may give a label twice. The edges choose between them, or else its confidence.
+        # A model may give two spans the same label. Prefer the one that DM's edges confirm, and
+        # then the more probable one.
         ranked = sorted(spans, key=lambda span: (bool(self._match(span)), span.probability or 0))
         numbered = {span.label: span for span in ranked if "ARGM" not in span.label}
         roles = self._numbered(list(numbered.values()))
@@ -48,12 +50,12 @@ class RoleReader:
         return found + self._missed(spans, {phrase.role for phrase in found})
 
     def _is_kept(self, span: Span) -> bool:
-        """A particle is in the lemma already."""
+        """Whether the span becomes a phrase. A verb's particle does not, as it is in the lemma."""
         is_particle = span.start == span.end == particle(self.graph, self.word)
         return is_phrase(span) and not is_particle and not span.start <= self.word <= span.end
 
     def _missed(self, spans: list[Span], taken: set[str]) -> list[Argument]:
-        """What only the edges have, such as the doer of a gerund."""
+        """The phrases that DM's edges give and the spans lack, such as the doer of a gerund."""
 
         def is_missed(one: Argument) -> bool:
             is_covered = any(span.start <= one.position <= span.end for span in spans)
@@ -97,7 +99,7 @@ class RoleReader:
         return span.end < self.word and not is_object
 
     def _is_circumstance(self, span: Span, ruled: Argument | None) -> bool:
-        """As "to Rome" is after "fly", although PropBank numbers it."""
+        """Whether a numbered argument is better shown as a modifier, like "to Rome" after "fly"."""
         if ruled and ruled.role in ROLES:
             return False
         marker = self._marker(span)
@@ -144,7 +146,8 @@ class RoleReader:
             )
 
     def _conjuncts(self, head: int, first: int, last: int) -> Iterator[tuple[int, int, int]]:
-        """The head, first word and last word of each, without those that are denied."""
+        """The head, first word and last word of each conjunct in a span. A denied conjunct, such as
+        the jam in "tea, not jam", is left out."""
         graph, is_meant = self.graph, True
 
         def separates(word: int) -> bool:
@@ -174,7 +177,8 @@ class RoleReader:
             yield head, first, last
 
     def _checked(self, span: Span) -> Span:
-        """Models take any "by" after a passive for its doer, even "by sea"."""
+        """Relabel a "by" phrase that names no doer. Models tend to take any "by" after a passive
+        for the doer, even in "shipped by sea"."""
         if self.graph.words[span.start] != "by" or "ARGM" in span.label:
             return span
         head = self._head(span)
@@ -183,7 +187,7 @@ class RoleReader:
         return span._replace(label=next(labels, span.label))
 
     def _trimmed(self, span: Span) -> Span:
-        """Without outer punctuation, or a possessive's ending."""
+        """The span without punctuation at its ends, and under a noun without a possessive "'s"."""
         words, (first, last) = self.graph.words, (span.start, span.end)
         while first < last and words[first] in _PUNCTUATION:
             first += 1
@@ -193,10 +197,12 @@ class RoleReader:
         return span._replace(start=first, end=last)
 
     def _match(self, span: Span) -> Argument | None:
+        """The phrase from DM's edges whose head lies in the span, if any."""
         return next((one for one in self.ruled if span.start <= one.position <= span.end), None)
 
     def _marker(self, span: Span) -> str | None:
-        """Not the "about" of "about ten", nor the "that" of "that car"."""
+        """The preposition or conjunction that opens the span, if any. The "about" of "about ten"
+        and the "that" of "that car" do not count."""
         graph = self.graph
         if graph.words[span.start] not in _MARKER_STARTS:
             return None

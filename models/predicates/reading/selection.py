@@ -27,7 +27,7 @@ class Selection:
         self.kinds |= dict.fromkeys(self.appositions, "apposition")
 
     def _kind(self, word: int) -> str | None:
-        """None for a word that is no predicate of the graph."""
+        """The kind of predicate that the word is in the graph, or None if it is no predicate."""
         graph, kind = self.graph, self.graph.kinds[word]
         if word in graph.scopes or not (graph.outgoing[word] or kind in ("verb", "noun")):
             return None
@@ -52,7 +52,8 @@ class Selection:
         return self.clauses[word].has(english.BE)
 
     def _is_bare_verb(self, word: int) -> bool:
-        """As in "Run!" or "it rains", but not in "global warming" or "smoking patterns"."""
+        """Whether a word without arguments is still a verb, as in "Run!" or "it rains". In "global
+        warming" and "smoking patterns" it is not."""
         graph = self.graph
         is_nominal = graph.edge(word, "compound") or any(
             edge.label in ("BV", "poss", "compound", "mwe")
@@ -62,7 +63,8 @@ class Selection:
         return kind_of_tag(graph.tags[word]) == "verb" and (word in graph.tops or not is_nominal)
 
     def _only_in_roles(self) -> Iterator[tuple[int, str]]:
-        """Event nouns, and what the graph missed. A copula is left to the word after it."""
+        """The predicates that only the semantic roles have: event nouns, and words that the graph
+        missed. A copula is skipped, because the word after it is the predicate."""
         graph = self.graph
         served = {word for one in self.kinds for word in self.clauses[one].auxiliaries}
         for word, one in self.propositions.items():
@@ -73,7 +75,8 @@ class Selection:
                 yield word, kind if kind in ("verb", "adjective") else "noun"
 
     def _appositions(self) -> Iterator[tuple[int, Edge]]:
-        """Each by the comma or dash between its phrases. "Austin, Texas" says nothing."""
+        """Each apposition's edge, with the position of the comma or dash between its phrases. Two
+        names, as in "Austin, Texas", make no statement and are skipped."""
         graph = self.graph
         for edge in graph.sentence.edges:
             if edge.label == "appos" and edge.head and edge.head != edge.dependent:
@@ -89,7 +92,8 @@ class Selection:
                     yield comma, edge
 
     def is_event(self, word: int) -> bool:
-        """Or a statement. "New" and "written" before a noun only describe it."""
+        """Whether the predicate is an event or a statement. Words such as "new" and "written"
+        before a noun are neither, since they only describe it."""
         graph, kind = self.graph, self.kinds[word]
         if kind == "noun":
             if not self.has_roles:

@@ -1,4 +1,4 @@
-"""Any scheme's graph with DM's edges, so that all are read in the same way."""
+"""Converting UD and PropBank graphs to DM's edges, so that one reader serves all three."""
 
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from sdp_gnn.models.predicates.reading.graph import Graph
 from sdp_gnn.models.predicates.redrawing.propbank import roles_as_dm
 from sdp_gnn.models.predicates.redrawing.universal import as_dm
 
+# These labels occur in both DM and UD, so they do not show which of the two a graph is.
 _IN_BOTH = ("appos", "compound", "conj", "discourse", "orphan")
 
 
@@ -35,5 +36,5 @@ def _graph(sentence: Sentence) -> Graph:
         return as_dm(sentence)
     raise SdpError(
         f"{sentence.place}: predicates are defined for DM, enhanced UD and PropBank, and "
-        f"{foreign[0]!r} is a label of none. Parse the words with the bundled model."
+        f"{foreign[0]!r} is not a label of any of them. Parse the words with the bundled model."
     )

@@ -10,15 +10,17 @@ from sdp_gnn.models.predicates.status.lexicon import EFFECTS, LISTS, implication
 from sdp_gnn.models.predicates.status.operators import is_legal, negative
 from sdp_gnn.models.predicates.status.stance import ACTUAL, DEONTIC, HYPOTHETICAL, Stance
 
-# What a complement of each form most often is, under a word that no list has.
+# The commonest effect on a complement of each form, used when no word list has its host.
 _GUESSES = {"to": "intended", "ing": "possible", "bare": "possible", "that": "possible"}
-# No purpose follows such a word directly: "is rumoured to be buying".
+# A "to" directly after a word with one of these effects starts its complement and not a purpose, as
+# in "is rumoured to be buying".
 _EMBEDDING = ("reported", "believed", "same", "opposite", "excluded", *DEONTIC, "forbidden")
 _RULES = (*DEONTIC, "conditional")
 
 
 def marker(graph: Graph, word: int) -> list[int]:
-    """A preposition or conjunction, with the words that make it "in the event" or "as if"."""
+    """The positions of a preposition or conjunction, with any neighbours that make it a longer
+    marker such as "in the event" or "as if"."""
     parts = graph.parts(word)
     for words in (range(word, word + 3), range(word, word + 2), range(word - 1, word + 1)):
         is_inside = words[0] in graph.positions and words[-1] in graph.positions
@@ -32,7 +34,8 @@ def marker_effect(graph: Graph, words: Iterable[int]) -> str | None:
 
 
 def condition_before(clause: Clause) -> range | None:
-    """Such as "as long as" or "in the event that" before the subject, whatever their edges."""
+    """The words of a condition such as "as long as" or "in the event that" just before the subject.
+    They are found by their forms, whatever edges they have."""
     graph = clause.graph
     if not (clause.has_subject and clause.subject and clause.form == "that"):
         return None
@@ -47,7 +50,8 @@ def condition_before(clause: Clause) -> range | None:
 
 
 def of_adjunct(clause: Clause, link: Link, host: Stance) -> Stance | None:
-    """None for a phrase that is better read as a complement: "accused of fraud"."""
+    """The stance that an adjunct clause inherits. It is None for a phrase that is better read as a
+    complement, such as "of fraud" after "accused"."""
     graph = clause.graph
     words = marker(graph, link.edge.head) if link.edge else clause.find("to")
     name, effect = " ".join(graph.words[word] for word in words), marker_effect(graph, words)
@@ -59,7 +63,7 @@ def of_adjunct(clause: Clause, link: Link, host: Stance) -> Stance | None:
         return host._replace(negated=False).under("conditional" if is_condition else effect, words)
     if effect == "intended":
         is_complement = words == [link.host + 1] and implication(names, "to") in _EMBEDDING
-        if is_complement or clause.form in ("noun", "ing"):  # or "to" is a preposition
+        if is_complement or clause.form in ("noun", "ing"):  # before these, "to" is a preposition
             return None
         return host if host.mode == "conditional" else host.background().guess(effect, words)
     if effect:
@@ -79,7 +83,8 @@ def of_adjunct(clause: Clause, link: Link, host: Stance) -> Stance | None:
 
 
 def of_relative(clause: Clause, noun: int, host: Stance) -> Stance:
-    """It is taken for granted, unless it picks out things that may never exist."""
+    """The stance that a relative clause inherits. The clause is taken for granted, unless it picks
+    out things that may never exist, as in "anyone who smokes"."""
     graph, stance = clause.graph, host.background()
     if clause.form == "to":
         return stance.guess("intended", clause.find("to"))
@@ -98,6 +103,7 @@ def of_relative(clause: Clause, noun: int, host: Stance) -> Stance:
 
 
 def of_complement(clause: Clause, link: Link, above: Clause, host: Stance) -> Stance:
+    """The stance that a complement inherits, mainly by what the word lists say of its host."""
     graph, form, cue = clause.graph, clause.form, [link.host]
     names = _names(clause, above, host)
     effect = implication(names, form)
@@ -124,14 +130,15 @@ def of_complement(clause: Clause, link: Link, above: Clause, host: Stance) -> St
     is_topic = link.edge and graph.words[link.edge.head] in LISTS["topics"]
     if link.kind == "adjunct" and kind not in NOMINAL and not is_topic:  # "by selling"
         return host.background() if host.holds else host.under("implied", [])
-    # Models rate such clauses as facts under words that they do not know: "itched to tell".
+    # A firm stance is one that a factuality rating cannot override. Models wrongly rate such
+    # clauses as facts under verbs that they do not know, as in "itched to tell".
     is_firm = form == "that" or (kind == "verb" and (form == "to" or is_topic))
     return (host.under if is_firm else host.guess)(_GUESSES[form], cue)
 
 
 def _names(clause: Clause, above: Clause, host: Stance) -> list[str]:
-    """What to look the host up by, the most exact first. In "the plan is to sell", it is the plan
-    that counts."""
+    """The keys under which to look the host up in the word lists, the most specific first. For
+    "be", as in "the plan is to sell", the other argument ("plan") comes first."""
     graph, word = clause.graph, above.word
     name = lemma(graph, word).lower()
     others = [e.dependent for e in graph.arguments(word) if e.dependent not in clause.operators]

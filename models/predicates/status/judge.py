@@ -12,19 +12,22 @@ from sdp_gnn.models.predicates.status.lexicon import LISTS
 from sdp_gnn.models.predicates.status.reports import find_reports
 from sdp_gnn.models.predicates.status.stance import FACT, HYPOTHETICAL, REPORTED, Stance
 
-# On It Happened's scale from -3 to 3, chosen on its dev set. A fact that a model rates below
-# DOUBTED is only possible, and a guess that it rates at TRUSTED or more gives way.
+# Thresholds on the model's factuality rating, which runs from -3 to 3. They were chosen on the dev
+# set of the It Happened corpus. A fact rated below DOUBTED becomes only possible, and a guessed
+# status is dropped if the rating is TRUSTED or more.
 DOUBTED, TRUSTED = 0.0, 1.0
 
 
 class Judge:
-    """A word's context is what the words above it make of it, and its conjuncts share that. Its
-    stance adds its own negations, modals and adverbs."""
+    """Works out each word's stance in two steps. Its context is the stance that it inherits from
+    the words above it, and its conjuncts share that. Its own negations, modals and adverbs then
+    turn the context into its stance."""
 
     def __init__(self, clauses: Clauses, propositions: Mapping[int, Proposition]) -> None:
         self.clauses, self.graph = clauses, clauses.graph
         self.ratings = self.graph.sentence.layer("factuality")
-        self.spans = [  # a copula is no host: in DM the word after it is the predicate
+        # A copula's spans are left out, since in DM the word after it is the predicate.
+        self.spans = [
             span
             for word, one in propositions.items()
             for span in one.spans
@@ -32,6 +35,7 @@ class Judge:
         ]
         self.reports = find_reports(clauses, propositions)
         modals = ("shall", "must", "may") if operators.is_legal(self.graph) else ()
+        # In a legal sentence, this holds the position of the first modal that states a rule.
         self.rule = [
             word
             for word in self.graph.positions
@@ -39,7 +43,7 @@ class Judge:
         ][:1]
         self.contexts: dict[int, Stance] = {}
         self.stances: dict[int, Stance] = {}
-        self.lenders: dict[int, list[Clause]] = {}  # whose auxiliaries serve each word
+        self.lenders: dict[int, list[Clause]] = {}  # the clauses whose auxiliaries apply to a word
         self.main: set[int] = set()  # the main clauses
         self.orders: set[int] = set()  # the imperatives
 
@@ -64,7 +68,8 @@ class Judge:
         return tuple(operators.modal_name(self.graph, one) for one in words)
 
     def _link(self, word: int) -> Link | None:
-        """Where the graph has no edge to a clause, the smallest role that holds it tells."""
+        """The clause's link to its host. Where the graph has no edge to the clause, the host is the
+        predicate of the smallest semantic role that contains it."""
         link = self.clauses[word].link
         if link and (link.edge or link.kind != "adjunct"):
             return link
@@ -91,7 +96,8 @@ class Judge:
             if clause.has_subject and self._opens_condition(above):
                 return host.background().under(HYPOTHETICAL, host.cue)
             if clause.has_subject and clause.form == "that" and above.form in ("to", "ing"):
-                return shared._replace(is_guess=shared.mode != FACT)  # they are unlike
+                # The conjuncts differ in form, so what they share is only a guess.
+                return shared._replace(is_guess=shared.mode != FACT)
             is_but = link.edge and link.edge.label == "_but_c" and shared.mode == HYPOTHETICAL
             is_apart = clause.has_subject and link.host in self.main
             is_apart &= bool(is_but) or shared.mode == "questioned"
@@ -113,7 +119,7 @@ class Judge:
         return Stance().guess("possible", []) if is_heading and not clause.subject else Stance()
 
     def _voiced(self, word: int, stance: Stance) -> Stance:
-        """With the report that the word stands in, where the graph has not shown it."""
+        """Mark the stance as reported if the word lies in a report that the graph did not show."""
         if any(word in report.cue for report in self.reports if stance.report >= {*report.cue}):
             stance = Stance()  # a verb of saying is not part of what it says
         report = next((one for one in self.reports if word in one.words), None)
@@ -133,12 +139,14 @@ class Judge:
         return None
 
     def _opens_condition(self, clause: Clause) -> bool:
-        """As "should" does in "Should the buyer default"."""
+        """Whether an inverted auxiliary makes the clause a condition: "Should the buyer
+        default"."""
         is_inverted = self.graph.words[clause.inversion or 0] in ("should", "had", "were")
         return is_inverted and clause.inversion == clause.start and not self._question_mark(clause)
 
     def _conditioned(self, clause: Clause, context: Stance) -> Stance:
-        """With what an "if", a "whether" or an inversion does, in the clause or beside it."""
+        """Apply an "if", a "whether" or an inversion, in the clause itself or in one that modifies
+        it."""
         graph, start = self.graph, clause.start
         if self._opens_condition(clause):
             return context.under("conditional", [start])
@@ -159,6 +167,7 @@ class Judge:
         return context
 
     def _own(self, clause: Clause, link: Link | None) -> Stance:
+        """Apply the clause's own negations, modals and adverbs to its context."""
         graph, word, stance = self.graph, clause.word, self.contexts[clause.word]
         negations = {*operators.negators(clause), *operators.negative_arguments(clause)}
         lenders = self.lenders[word] = [clause]
@@ -184,8 +193,10 @@ class Judge:
         if stance.holds and (either := operators.alternative(clause)):
             return stance.under("possible", [either])
         if clause.find("only", "just", "merely", "simply") and (words := clause.find(*english.NOT)):
-            return stance._replace(cue=stance.cue.union(words))  # "not only" is no doubt
-        # The lesser clauses of a rule say when it applies: "shall pay for goods that it orders".
+            # As a cue, the "not" of "not only" keeps a low rating from casting doubt on the fact.
+            return stance._replace(cue=stance.cue.union(words))
+        # The subordinate clauses of a rule say when it applies: "shall pay for goods that it
+        # orders".
         is_aside = link and link.kind == "relative" and graph.words[link.host + 1] == ","
         is_lesser = word not in self.main and not is_aside
         if self.rule and is_lesser and clause.form == "that" and not clause.is_past:
@@ -210,11 +221,13 @@ class Judge:
         return is_plain and not clause.subject and graph.tags[word] not in ("VBN", "VBD")
 
     def _rated(self, word: int, stance: Stance) -> Stance:
-        """Ratings were learned on verbs, and give way to words that settle the matter."""
+        """Let the model's factuality rating overrule a guess, or cast doubt on a fact that has no
+        cue. Ratings were learned on verbs, so they apply only to verbs."""
         rating = self.ratings[word - 1] if self.ratings else None
         if rating is None or self.graph.kinds[word] != "verb" or stance.negated:
             return stance
-        is_condition = self.rule and stance.mode == "conditional"  # the model knows no contracts
+        # Ratings were not learned on contracts, so they do not overrule the conditions of a rule.
+        is_condition = self.rule and stance.mode == "conditional"
         if stance.is_guess and rating >= TRUSTED and not is_condition:
             return stance.background()
         if stance.mode == FACT and not stance.cue and rating < DOUBTED:

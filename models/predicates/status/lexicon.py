@@ -30,7 +30,8 @@ _TABLES = {
 
 
 def implication(names: Sequence[str], form: str) -> str | None:
-    """The effect on a complement of this form of the first of these names that is listed."""
+    """What a word implies about a complement of this form. `names` are the keys to try for the
+    word, in order, and words.toml is searched before megaveridicality.tsv."""
     places = [(EFFECTS[table], name) for name in names for table in _TABLES[form]]
     places += [(EFFECTS.get(f"rated {form}", {}), name) for name in names]
     return next((table[name] for table, name in places if name in table), None)

@@ -10,7 +10,8 @@ from sdp_gnn.models.predicates.reading.lemmas import lemma
 from sdp_gnn.models.predicates.status.lexicon import EFFECTS, LISTS, implication
 from sdp_gnn.models.predicates.status.stance import HYPOTHETICAL, Stance
 
-# A negation after these is part of what they say: "must not go", but not "need not go".
+# These modals apply to a negation after them: "must not go" requires not going, whereas "need not
+# go" denies the need.
 _OVER_NEGATION = english.word_set("will shall must should ought would might may")
 _MODES = {"will": "future", "would": HYPOTHETICAL, "might": "possible", "could": "possible"}
 
@@ -40,7 +41,8 @@ def modal_name(graph: Graph, word: int) -> str:
 
 
 def under_modals(stance: Stance, clauses: Sequence[Clause], negations: set[int]) -> Stance:
-    """The first of `clauses` is the predicate's own, and the others lend it their auxiliaries."""
+    """Apply the modals and the negations in the right order. The first of `clauses` is the
+    predicate's own, and any other lends it its auxiliaries."""
     for clause in clauses[-1:]:
         graph = clause.graph
         for to in clause.find("to"):
@@ -56,7 +58,9 @@ def under_modals(stance: Stance, clauses: Sequence[Clause], negations: set[int])
             stance, negations = stance.negate(negations), set()
             if name in ("can", "could") and effect == "possible":
                 effect = "same"  # "could not agree"
-        is_past = graph.words[word] == "had" and not stance.negated  # "had to close" mostly did
+        # What "had to close" usually did close, so its status is a guess that a rating may
+        # overrule.
+        is_past = graph.words[word] == "had" and not stance.negated
         stance = (stance.guess if is_past else stance.under)(effect, [word])
         if negations:
             stance, negations = stance.negate(negations), set()
@@ -64,7 +68,7 @@ def under_modals(stance: Stance, clauses: Sequence[Clause], negations: set[int])
 
 
 def _is_perfect(clause: Clause, modal: int) -> bool:
-    """As in "may have sold", and not in "may have to sell"."""
+    """Whether a perfect follows the modal, as in "may have sold" but not "may have to sell"."""
     words = clause.graph.words
     return any(word > modal and words[word + 1] != "to" for word in clause.find("have", "'ve"))
 
@@ -94,7 +98,8 @@ def _effect(clause: Clause, word: int) -> str:
 
 
 def borrows(clause: Clause, first: Clause, conjunction: str) -> bool:
-    """Whether a conjunct's auxiliaries serve this one too, as in "will not sing or dance"."""
+    """Whether the auxiliaries of the first conjunct also apply to this clause, as they do to
+    "dance" in "will not sing or dance"."""
     graph = clause.graph
     if clause.has_subject:
         return False
@@ -115,7 +120,7 @@ def conjunction_word(graph: Graph, edge: Edge, conjunction: str) -> int:
 
 
 def alternative(clause: Clause) -> int | None:
-    """The "or" of "he lost it or sold it"."""
+    """The position of an "or" that joins the clause to another, as in "he lost it or sold it"."""
     graph = clause.graph
     for word in clause.operators:
         for edge in graph.outgoing[word] + graph.incoming[word]:
@@ -125,7 +130,7 @@ def alternative(clause: Clause) -> int | None:
 
 
 def under_modifiers(stance: Stance, clause: Clause) -> Stance:
-    """Such as "allegedly" and "according to", and before a noun "proposed"."""
+    """Apply modifiers such as "allegedly" and "according to", or "proposed" before a noun."""
     graph = clause.graph
     is_present = clause.form == "that" and not clause.is_past
     words = [edge.head for edge in clause.modifiers]
@@ -148,7 +153,7 @@ def under_modifiers(stance: Stance, clause: Clause) -> Stance:
 
 
 def negators(clause: Clause) -> Iterator[int]:
-    """Words such as "not", "never" and "at no point"."""
+    """The words that negate the clause, such as "not", "never" and the "no" of "at no point"."""
     graph = clause.graph
     for word in (*clause.lead, *clause.fronted, *clause.operators[1:]):
         is_not = graph.words[word] in english.NOT | english.NEVER or graph.edge(word, "neg")
@@ -163,13 +168,15 @@ def negators(clause: Clause) -> Iterator[int]:
 
 
 def _negates(clause: Clause, word: int) -> bool:
-    """Not so in "not only sang", "Not surprisingly, she sang" or "whether or not she sang"."""
+    """Whether a negative word really negates the clause. It does not in "not only sang", "Not
+    surprisingly, she sang" or "whether or not she sang"."""
     graph = clause.graph
     if graph.words[word + 1] in LISTS["no_denial"] or graph.words[word - 1] == "or":
         return graph.words[word] in english.NEVER
     edge = graph.edge(word, "neg")
     if edge is None:
-        is_main = graph.kinds[word] == "preposition" and word > clause.word  # of "…, nor did he"
+        # A later "nor", as in "…, nor did he", negates its own clause and not this one.
+        is_main = graph.kinds[word] == "preposition" and word > clause.word
         return not is_main
     if edge.dependent == clause.word or "modal" in (
         graph.kinds[edge.dependent],
@@ -180,7 +187,8 @@ def _negates(clause: Clause, word: int) -> bool:
 
 
 def negative_arguments(clause: Clause) -> Iterator[int]:
-    """The "no" of "no party", unless the clause only describes that noun."""
+    """The negative words in the clause's arguments, such as the "no" of "no party". A noun that the
+    clause only describes does not count."""
     graph = clause.graph
     if clause.form == "noun":
         yield from negative(graph, clause.word)

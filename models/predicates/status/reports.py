@@ -1,4 +1,5 @@
-"""The stretches of a sentence that are someone else's words, whatever the graph hangs them from."""
+"""Finding the parts of a sentence that are someone else's words, even where the graph does not
+attach them to a verb of saying."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -44,6 +45,7 @@ def find_reports(clauses: Clauses, propositions: Mapping[int, Proposition]) -> l
 
 
 def _said(clause: Clause, proposition: Proposition | None) -> frozenset[int] | range:
+    """The positions of the words that a verb of saying reports."""
     graph, verb = clause.graph, clause.word
     objects = [edge.dependent for edge in graph.arguments(verb) if edge.label != "ARG1"]
     said = [word for word in objects if graph.kinds[word] not in NOMINAL]
@@ -60,7 +62,7 @@ def _said(clause: Clause, proposition: Proposition | None) -> frozenset[int] | r
 
 
 def _outside(graph: Graph, word: int) -> frozenset[int]:
-    """The words other than this one and the phrase that names the speaker."""
+    """All the sentence's words except this one and the phrase that names the speaker."""
     label = "ARG1" if graph.kinds[word] == "verb" else "ARG2"
     speakers = [edge.dependent for edge in graph.outgoing[word] if edge.label == label]
     below = [one for one in speakers if graph.parents[one] == word]
@@ -68,7 +70,8 @@ def _outside(graph: Graph, word: int) -> frozenset[int]:
 
 
 def _quotations(graph: Graph) -> Iterator[tuple[int, range]]:
-    """Each with one of its marks. It may begin or end in another sentence."""
+    """For each quotation, the position of one of its marks and the range of its words. A quotation
+    may begin or end in another sentence."""
     opening: int | None = 0
     for word in graph.positions:
         if graph.words[word] in _OPENING:

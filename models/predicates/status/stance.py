@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 FACT, REPORTED = "fact", "reported"
-# What "would" or a condition makes of a main clause. Unlike the condition itself, it gives way
-# to a duty or a wish: "If it leaks, the landlord shall repair it."
+# The mode of a main clause that has "would" or depends on a condition. Unlike the mode of the
+# condition itself, a duty or a wish replaces it: "If it leaks, the landlord shall repair it."
 HYPOTHETICAL = "hypothetical"
 ACTUAL = (FACT, REPORTED)
 DEONTIC = ("required", "allowed")
@@ -22,15 +22,15 @@ _NEGATIVE = {
 
 
 class Stance(NamedTuple):
-    """A mode with a polarity: what is untrue is a negated fact, and what is forbidden is required
-    and negated. Words are given by their positions."""
+    """A mode, and whether it is negated. The status `untrue` is a negated fact, and `forbidden` is
+    a negated requirement. `cue` holds the positions of the words that decided the stance."""
 
     mode: str = FACT
     negated: bool = False
     cue: frozenset[int] = frozenset()
     report: frozenset[int] = frozenset()  # the cue of the report that the event stands in
     source: int | None = None  # the word that names who reports it
-    is_guess: bool = False  # the mode is only the commonest one for this kind of clause
+    is_guess: bool = False  # the mode is only the likeliest, and a rating may overrule it
 
     @property
     def status(self) -> str:
@@ -52,12 +52,13 @@ class Stance(NamedTuple):
         return self._replace(negated=not self.negated, cue=self.cue.union(cue), is_guess=False)
 
     def guess(self, effect: str, cue: Iterable[int]) -> "Stance":
+        """Like `under`, but a factuality rating may overrule the result if this stance holds."""
         inner = self.under(effect, cue)
         return inner._replace(is_guess=self.holds)
 
     def under(self, effect: str, cue: Iterable[int], source: int | None = None) -> "Stance":
-        """The stance of a complement, if this is that of the word over it. words.toml lists the
-        effects."""
+        """The stance of a complement whose host has this stance and this effect on it. words.toml
+        explains the effects."""
         words = frozenset(cue)
         if effect in _NEGATIVE:
             inner = self.under(_NEGATIVE[effect], words, source)
@@ -88,7 +89,7 @@ class Stance(NamedTuple):
         is_duty = self.mode == "required" and mode in DEONTIC  # "shall permit them to enter"
         if not (self.mode in _YIELDING or is_duty or self.is_guess or mode in _UNASSERTED):
             return self
-        if self.negated and mode in DEONTIC:  # what is not required, one is allowed not to do
+        if self.negated and mode in DEONTIC:  # "not required" is "allowed not to", and vice versa
             mode = "allowed" if mode == "required" else "required"
         return self._as(mode, self.negated and mode not in _UNASSERTED, words)
 

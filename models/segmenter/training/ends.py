@@ -42,9 +42,9 @@ def add_transformer(
     precision: str,
     device: torch.device,
 ) -> Segmenter:
-    """The small segmenter, advised by a fine-tuned copy of the transformer.
+    """Fine-tune a copy of the transformer to find sentence ends, and combine it with `small`.
 
-    The transformer sees no line ends, so its text has no made-up headings or lists.
+    The transformer sees no line ends, so its training text has no made-up headings or lists.
     """
     torch.manual_seed(seed % 2**64)
     scorer, random = EndScorer(deepcopy(transformer), files), Random(seed)

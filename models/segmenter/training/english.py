@@ -20,12 +20,13 @@ from sdp_gnn.models.segmenter.training.gold import (
 from sdp_gnn.models.segmenter.training.loop import fit
 
 _EPOCHS, _PARAGRAPHS_PER_FILE, _EDITED_SHARE = 12, 2_500, 0.4
-_WIDTH = 64  # narrower than a treebank's own, to stay far ahead of the parser
+_WIDTH = 64  # narrower than the default, so that splitting stays much faster than parsing
 _STOP_INSIDE = re.compile(r"(?<![”’)]) [.?!] [A-Za-z]|\b(?!approx)[a-z]{4,}\. |<\w+/?>")
 
 
 def build(paths: list[str], *, seed: int = 1, epochs: int = _EPOCHS) -> Segmenter:
-    """From DM graphs and UD treebanks. Each epoch draws equally on every file that is large."""
+    """Train on files of DM graphs and UD treebanks. Each epoch samples at most
+    `_PARAGRAPHS_PER_FILE` paragraphs from each file, so that a large one does not dominate."""
     corpora = [_paragraphs(list(read(path)), Random(seed)) for path in paths]
     tokens = (token for corpus in corpora for lines in corpus for line in lines for token in line)
     names = list(Counter(t.text for t in tokens if t.tag == "NNP" and t.text.isalpha()))
@@ -52,7 +53,8 @@ def _paragraphs(sentences: list[Sentence], random: Random) -> list[Paragraph]:
 
 
 def as_dm(line: Line) -> Line:
-    """A sentence of English UD with DM's words: compounds whole, and no multiword tokens."""
+    """Retokenise a sentence of English UD as DM would: hyphenated compounds stay whole, and there
+    are no multiword tokens."""
     words: Line = []
     for token in line:
         parts = [token.text]

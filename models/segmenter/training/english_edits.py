@@ -1,11 +1,13 @@
-"""Random edits that put English's hard cases into ordinary sentences, which have Penn tags."""
+"""Random edits that add hard cases, such as abbreviations, to English training sentences. The edits
+choose their places by the sentences' Penn tags."""
 
 import re
 from random import Random
 
 from sdp_gnn.models.segmenter.training.gold import Line, Written
 
-# In a pattern, a space parts tokens and ^ parts tokens that touch. <name> draws from _CHOICES.
+# In a pattern, a space separates tokens and ^ separates tokens that touch. <name> stands for a
+# random word from that list.
 _LISTS = {
     "before": "Fig figs Figs fig Eq Eqs eq Eqn Sec Sect Ch Chap ch Vol vol pp p No Nos no Art Tab "
     "Ref Refs Thm Def Ex Sched App para approx ca c est Jan Feb Mar Apr Aug Sep Sept Oct Nov Dec "

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sdp_gnn.data_utils.batching.batch import IGNORED
 from sdp_gnn.data_utils.formats.codecs.words import Span
 from sdp_gnn.models.segmenter.atoms import atom_spans, outline
 from sdp_gnn.models.segmenter.expansions import Expansion
@@ -15,8 +16,7 @@ from sdp_gnn.models.segmenter.features import atom_features, gap_features, shape
 from sdp_gnn.models.segmenter.learned import JOIN, SENTENCE_END, WORD_END, FeatureIndex
 from sdp_gnn.models.segmenter.training.gold import Paragraph
 
-IGNORED = -100
-N_TARGETS = 4  # the gap, the expansion, and two that only teach syntax: the tag and the relation
+N_TARGETS = 4  # the gap, the expansion, and the tag and relation as auxiliary targets
 _MOST_FEATURES, _MOST_EXPANSIONS, _MOST_LABELS = 20_000, 300, 60
 
 _expansion = lru_cache(1 << 14)(Expansion.between)
@@ -30,7 +30,7 @@ class Answer(NamedTuple):
 
 
 def answers(paragraph: Paragraph, text: str, atoms: list[Span]) -> Iterator[Answer]:
-    """One for each atom. Words that end inside an atom are left to an expansion."""
+    """The gold answer for each atom. Where a word ends inside an atom, an expansion splits it."""
     ends = {end: index for index, (_, end) in enumerate(atoms)}
     done, position, start = 0, 0, 0
     words: tuple[str, ...] = ()

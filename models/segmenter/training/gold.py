@@ -47,7 +47,8 @@ def is_finished(line: Line) -> bool:
 
 
 def paragraphs_of(sentences: Sequence[Sentence], random: Random) -> list[Paragraph]:
-    """The marked paragraphs or, with no marks, runs of a few sentences."""
+    """Group the sentences into the treebank's own paragraphs. If it marks too few, group them into
+    random runs of a few sentences."""
     marks = [any(map(_NEW_PARAGRAPH.match, sentence.extras.comments)) for sentence in sentences]
     is_marked, is_spaced = 50 * sum(marks[1:]) > len(marks), can_train(sentences)
     paragraphs: list[Paragraph] = []
@@ -63,7 +64,8 @@ def paragraphs_of(sentences: Sequence[Sentence], random: Random) -> list[Paragra
 
 
 def written(sentence: Sentence) -> Line:
-    """Spaced as `# text` has it or, where that disagrees with the tokens, as MISC does."""
+    """The sentence's tokens, spaced as in its `# text` comment. If that disagrees with the tokens,
+    the spacing comes from `SpaceAfter=No` in the MISC column."""
     ranges = {
         int(found[1]): (int(found[2]), found[3], row)
         for _, row in sentence.extras.extra_rows

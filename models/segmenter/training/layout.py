@@ -1,4 +1,5 @@
-"""What treebanks lack: wrapped lines, headings, lists, footnote marks and other keyboards."""
+"""Adding to training text what treebanks lack: wrapped lines, headings, lists, footnote marks, and
+other styles of quotes and apostrophes."""
 
 import re
 from collections.abc import Callable
@@ -36,7 +37,7 @@ _SMALL_NOTES = ("[ {w} ? ]", "[ {n} , {n} ]", "¹", "²³", "⁴", "*", "†", "
 
 
 def vary(paragraphs: list[Paragraph], random: Random) -> list[tuple[Paragraph, str]]:
-    """Each paragraph once, in a random dress, with its text."""
+    """Give the paragraphs a random layout, sometimes joining a few. Returns each with its text."""
     varied = []
     queue = paragraphs[::-1]
     while queue:
@@ -59,7 +60,8 @@ def text_of(paragraph: Paragraph) -> str:
 
 
 def _arrange(blocks: list[Paragraph], random: Random) -> list[Paragraph]:
-    """Blocks, each of which starts a line."""
+    """Regroup the sentences at random as paragraphs, headings or list items. Each block of the
+    result starts on a new line."""
     lines, draw = [line for block in blocks for line in block], random.random()
     if draw < 0.05:
         blocks = [[line] for line in lines]
@@ -87,7 +89,7 @@ def _arrange(blocks: list[Paragraph], random: Random) -> list[Paragraph]:
 
 
 def _headline(line: Line, random: Random, length: int) -> Line:
-    """The sentence's first tokens, down to one that a heading could end in."""
+    """Make a heading of at most `length` of the sentence's first tokens, ending in a long word."""
     line = line[:length]
     while len(line) > 1 and not (line[-1].text.isalnum() and len(line[-1].text) > 3):
         line = line[:-1]
@@ -145,7 +147,7 @@ def retype(line: Line, random: Random) -> Line:
 
 
 def _wrap(text: str, width: int, slack: int, random: Random) -> str:
-    """Line ends take the place of spaces, so that every token stays where it was."""
+    """Wrap the text by turning spaces into line ends, so that every token keeps its offset."""
     lines, start = [], 0
     while width and len(text) - start > width:
         end = text.rfind(" ", start, start + width + 1 - random.randint(0, slack))

@@ -1,4 +1,4 @@
-"""The segmenter's network in torch, and its training. Its numpy twin does the splitting."""
+"""Training the segmenter's network in torch. `learned.Network` runs the result in numpy."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sdp_gnn.data_utils.batching.batch import IGNORED
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.devices import CAN_FUSE
@@ -16,7 +17,7 @@ from sdp_gnn.models.segmenter import Segmenter
 from sdp_gnn.models.segmenter.base import Arrays
 from sdp_gnn.models.segmenter.features import N_ATOM_FEATURES, N_FEATURES
 from sdp_gnn.models.segmenter.learned import N_GAP_CLASSES, LearnedSegmenter
-from sdp_gnn.models.segmenter.training.examples import IGNORED, N_TARGETS, Inventory
+from sdp_gnn.models.segmenter.training.examples import N_TARGETS, Inventory
 from sdp_gnn.models.segmenter.training.gold import Paragraph, can_train, paragraphs_of
 from sdp_gnn.models.segmenter.training.layout import vary
 from sdp_gnn.models.segmenter.training.scores import score
@@ -42,7 +43,8 @@ class Dense(nn.Module):
 
 
 class TrainingNetwork(nn.Module):
-    """All its chance comes from `random`, so torch's own generator is left as it was."""
+    """Initial weights and dropout draw on `random` alone, so torch's generator is left
+    untouched."""
 
     def __init__(
         self,
@@ -64,7 +66,8 @@ class TrainingNetwork(nn.Module):
         self.noise, self.random = torch.from_numpy(keeps / np.float32(1 - dropout)), random
 
     def forward(self, features: Tensor, is_atom: Tensor) -> Tensor:
-        """[rows, features], [rows] -> [rows, outputs]. Rows that are no atom part paragraphs."""
+        """[rows, features], [rows] -> [rows, outputs]. Rows that are not atoms separate
+        paragraphs."""
         n, mask = len(features), is_atom[:, None].float()
         summed = functional.embedding_bag(features, self.table, mode="sum", padding_idx=0)
         hidden = self.input(summed) * mask
@@ -81,7 +84,8 @@ class TrainingNetwork(nn.Module):
         return hidden * self.noise[start : start + len(hidden)]
 
     def export(self, n_outputs: int) -> Arrays:
-        """The weights of the first outputs in half precision, with the table in bytes."""
+        """The weights to save, in half precision, with the feature table in int8. Only the first
+        `n_outputs` outputs are kept, since the rest serve only training."""
         weights = {name: weight.detach().numpy() for name, weight in self.named_parameters()}
         for name in ("output.weight", "output.bias"):
             weights[name] = weights[name][..., :n_outputs]
@@ -104,7 +108,7 @@ def train_segmenter(
     """
     paragraphs = paragraphs_of(train, Random(seed))
     if not paragraphs:
-        raise SdpError("a segmenter needs sentences to learn from. Give a file that has some.")
+        raise SdpError("A segmenter needs sentences to learn from. Give a file that has some.")
     segmenter = fit(lambda _: paragraphs, seed=seed, epochs=epochs, respell=not can_train(train))
     return segmenter, score(segmenter, paragraphs_of(dev, Random(0)))
 
@@ -156,7 +160,8 @@ def fit(
 
 
 def _batches(paragraphs: list[np.ndarray], size: int) -> Iterator[np.ndarray]:
-    """The paragraphs end to end, with as many empty rows between as a layer reaches over."""
+    """Join the paragraphs end to end and cut them into batches. Empty rows between paragraphs keep
+    a convolution from reaching across."""
     between = np.array([[0] * N_FEATURES + [IGNORED] * N_TARGETS] * max(DILATIONS), dtype=np.int32)
     rows = np.concatenate([part for paragraph in paragraphs for part in (paragraph, between)])
     yield from np.array_split(rows, math.ceil(len(rows) / size))

@@ -258,7 +258,7 @@ def test_results_are_plain_values():
 
 @pytest.mark.parametrize("label", ["ACT-arg", "verb_ARG1", "Agt"])
 def test_other_labels_are_refused(label):
-    with pytest.raises(SdpError, match=f"UD and PropBank, and '{label}' is a label of none"):
+    with pytest.raises(SdpError, match=f"UD and PropBank, and '{label}' is not a label of any"):
         find_predicates(graph("Ana sang", f"top sang, sang {label} Ana"))
 
 
