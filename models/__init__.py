@@ -2,5 +2,5 @@
 
 import os
 
-# ONNX Runtime reads this as it is imported. Without it, it reports each use to Microsoft.
+# ONNX Runtime reads this variable when it is imported, and otherwise reports each use to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

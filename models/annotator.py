@@ -1,4 +1,4 @@
-"""Parsing, as one model and an ensemble both offer it."""
+"""The parsing methods that a model, an ensemble and a pool of processes have in common."""
 
 import logging
 from abc import ABC, abstractmethod
@@ -23,27 +23,28 @@ from sdp_gnn.models.storage.description import Description
 
 logger = logging.getLogger(__name__)
 
-Chunk = tuple[list[Sentence], list[Sentence] | None]  # with its first-pass graphs, if given
+Chunk = tuple[list[Sentence], list[Sentence] | None]  # sentences, and any first-pass graphs
 
 
 class Scored(NamedTuple):
-    """One batch: which sentences it holds, and by layer each head with its scores."""
+    """The scores of one batch. `indices` are the places of its sentences in the chunk, and
+    `outputs` maps each layer to its head and that head's scores."""
 
     indices: list[int]
     outputs: Mapping[str, tuple[Head, Any]]
 
 
 class Annotator(ABC):
-    """One instance may be shared between threads."""
+    """Adds predicted layers to sentences. One instance may be shared between threads."""
 
-    descriptions: Sequence[Description]  # of the models in it
-    task: str  # whose graph becomes `Sentence.edges`
-    threshold: float | None = None  # in place of that graph's own
+    descriptions: Sequence[Description]  # one for each model that it holds
+    task: str  # the training corpus whose graph becomes `Sentence.edges`
+    threshold: float | None = None  # overrides that graph's fitted threshold
     asked: tuple[str, ...] | None = None  # the layers to predict, if not all
 
     @property
     def heads(self) -> list[str]:
-        """The names of the graphs that all the parsers have. The first is the default."""
+        """The names of the graphs that every model here can predict. The first is the default."""
         shared, parsers = [], [each for each in self.descriptions if each.graphs]
         for task in max((each.graphs for each in parsers), key=lambda x: len(x) > 1, default=()):
             first, *others = (each.graphs.get(each.task_for(task)) for each in parsers)
@@ -62,12 +63,14 @@ class Annotator(ABC):
 
     @property
     def layers(self) -> list[str]:
-        """All that it can predict. The graph in use is `graph`, and the others have their names."""
+        """The layers that it can predict. The graph in use is called `graph`, and any other graph
+        is called after its training corpus."""
         return list(self.by_layer())
 
     @property
     def own_layers(self) -> list[str]:
-        """The graph in use and what was learned from its corpus, or all of a model without one."""
+        """The layers that were learned from the corpus of the graph in use. A model without a graph
+        contributes all its layers."""
         each = (
             own.heads_of(own.task_for(self.task)) if own.graphs else own.heads
             for own in self.descriptions
@@ -76,7 +79,7 @@ class Annotator(ABC):
         return union(x.layer for heads in each for x in heads.values() if x.layer in known)
 
     def by_layer(self, layers: Collection[str] | None = None) -> dict[str, Head]:
-        """The head of each of these layers, or of all, from the first model that has it."""
+        """Map each of these layers (by default all) to its head in the first model that has one."""
         found: dict[str, Head] = {}
         for own in self.descriptions:
             for head in own.select(own.task_for(self.task), layers).values():
@@ -103,14 +106,16 @@ class Annotator(ABC):
     def stream(
         self, sentences: Input, *, first_pass: Input | None = None, skip_invalid: bool = False
     ) -> Iterator[Sentence]:
-        """`parse` in constant memory. `skip_invalid` lets over-long sentences through, edgeless."""
+        """Like `parse`, but lazy and in constant memory. With `skip_invalid`, a sentence that is
+        too long comes back without edges, where it would otherwise raise an error."""
         for chunk in self.chunks(sentences, first_pass, skip_invalid=skip_invalid):
             yield from self.parse_chunk(*chunk)
 
     def parse_texts(
         self, texts: Iterable[str], *, skip_invalid: bool = False
     ) -> Iterator[list[Sentence]]:
-        """Each text's sentences, lazily and in order. Batches span texts."""
+        """Yield a list of parsed sentences for each text, lazily and in order. Several texts may
+        share a batch."""
         if isinstance(texts, str):
             raise SdpError("Expected many texts, but got one string. Use Model.parse for that.")
         waiting: deque[int] = deque()  # how many sentences each text has
@@ -137,13 +142,16 @@ class Annotator(ABC):
         threshold: float | None = None,
         layers: Iterable[str] | None = None,
     ) -> Self:
-        """The same weights with another graph, another probability above which a pair is an edge,
-        or only these layers and what they need."""
+        """A copy that shares the weights and parses with other choices.
+
+        `head` names the graph to predict, and `threshold` is the probability above which a pair is
+        an edge. `layers` limits the output to those layers and the ones that they need.
+        """
         if head is not None and head not in self.heads:
             raise unknown_name("head", head, self.heads)
         if threshold is not None and not 0 < threshold < 1:
             raise SdpError(
-                f"The threshold {threshold} is no probability. Give one between 0 and 1."
+                f"The threshold {threshold} is no probability. Give a number between 0 and 1."
             )
         chosen = self.on(head or self.task)
         chosen.threshold = threshold or self.threshold
@@ -155,7 +163,7 @@ class Annotator(ABC):
         return chosen
 
     def on(self, task: str, layers: Iterable[str] | None = None) -> Self:
-        """As `using`, unchecked, and also for a task that has no graph."""
+        """Like `using`, but it checks nothing and also accepts a task that has no graph."""
         chosen = copy(self)
         chosen.task, chosen.asked = task, None if layers is None else tuple(layers)
         return chosen
@@ -164,7 +172,8 @@ class Annotator(ABC):
         return sentences_from_text(text, segmenter=self.segmenter)
 
     def with_lead_ins(self, sentences: Iterable[Sentence]) -> Iterable[Sentence]:
-        """Lists as `sdp extract` reads them, unless a treebank's words must spell the text."""
+        """Join each item of a list to its lead-in, as `whole_items` does. A segmenter that was
+        trained on a treebank must reproduce the text exactly, so its sentences stay as they are."""
         return sentences if self.segmenter.is_verbatim else whole_items(sentences)
 
     def _from_text(self, text: str) -> list[Sentence]:
@@ -173,7 +182,7 @@ class Annotator(ABC):
     def chunks(
         self, sentences: Input, first_pass: Input | None, *, skip_invalid: bool
     ) -> Iterator[Chunk]:
-        """Checked runs of sentences for `parse_chunk`."""
+        """Check the input, and cut it into chunks for `parse_chunk`."""
         chunks = inputs.chunks(
             inputs.as_sentences(sentences, self._from_text),
             skip_invalid=skip_invalid,
@@ -188,27 +197,31 @@ class Annotator(ABC):
     ) -> list[Sentence]: ...
 
     def __copy__(self) -> Self:
-        """Shallow, where pickling would go by the saved form."""
+        """Share the weights. The default `copy` would call `__reduce__`, which saves and reloads a
+        model."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin
 
 
-class Scorer(Annotator):
-    """An annotator that has its heads' scores at hand, and decodes them."""
+class LocalAnnotator(Annotator):
+    """An annotator that computes its heads' scores in this process, and decodes them."""
 
     def parse_chunk(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None = None
     ) -> list[Sentence]:
         if passed := [sentence for sentence in sentences if len(sentence) > MAX_WORDS]:
-            message = "%s: %d sentence(s) of over %s words passed through without edges."
-            logger.warning(message, passed[0].place, len(passed), f"{MAX_WORDS:,}")
+            logger.warning(
+                "%s: %d sentence(s) of over %s words passed through without edges. Split them to "
+                "have them parsed.",
+                *(passed[0].place, len(passed), f"{MAX_WORDS:,}"),
+            )
         parsed: dict[int, Sentence] = {}
         is_english = all(each.language == "en" for each in self.descriptions)
         readable = english_only(sentences) if is_english else sentences
         for indices, outputs in self.score(readable, first_pass):
             own = [sentences[index] for index in indices]
-            if GRAPH in outputs:  # it replaces an earlier parse's layer of the same graph
+            if GRAPH in outputs:  # an earlier parse may hold this graph as a named layer
                 own = [s.with_layer(self.task, None) if self.task in s.layers else s for s in own]
             for layer, (head, scores) in outputs.items():
                 if layer == GRAPH and self.threshold is not None:
@@ -218,7 +231,8 @@ class Scorer(Annotator):
         return [parsed.get(index) or self._edgeless(each) for index, each in enumerate(sentences)]
 
     def _edgeless(self, sentence: Sentence) -> Sentence:
-        """One that was passed over must not seem to have the input's graphs as its parse."""
+        """Remove the graphs of a skipped sentence, so that the input's edges are not taken for a
+        parse."""
         for layer, head in self.by_layer(self.asked).items():
             if head.kind == GRAPH:
                 sentence = sentence.with_layer(layer, None)
@@ -228,4 +242,4 @@ class Scorer(Annotator):
     def score(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
     ) -> Iterator[Scored]:
-        """Batch by batch, leaving out the sentences that are empty or over the limit."""
+        """Yield the scores of each batch, leaving out sentences that are empty or too long."""

@@ -22,17 +22,18 @@ class InputsConfig:
     lemmas: bool = False
     """Read each word's lemma. Such a model cannot parse raw text either."""
     chars: str = one_of("cnn", "lstm", "none")
-    """How a word's characters are read, three at a time. HOSDP's paper has the LSTM."""
+    """The network that reads a word's spelling, as overlapping groups of three characters. HOSDP's
+    paper uses the LSTM."""
     vectors: str | None = None
     """A GloVe or word2vec text file: plain, gzipped, or in a zip archive as `x.zip/member`. The
     vectors stay frozen, and are saved in the model."""
     vectors_limit: int | None = at_least(1, default=None)
-    """Keep only this many of that file's words."""
+    """Keep only this many words of the `vectors` file."""
     transformer: str | None = None
-    """A Hugging Face encoder's name or folder, with safetensors weights. A word gets the mean of
-    its subwords' last states."""
+    """The name or folder of a Hugging Face encoder, with safetensors weights. A word's vector is
+    the mean of its subwords' states in the last layer."""
     fine_tune: bool = True
-    """Train the transformer too."""
+    """Train the transformer's weights along with the rest of the model."""
     frozen_layers: int | None = depth(None)
     """Keep the transformer's embeddings, and this many of its lowest layers, fixed."""
     transformer_layers: int | None = at_least(1, default=None)
@@ -43,7 +44,7 @@ class InputsConfig:
     """How many subwords the transformer reads at a time. A longer sentence is read in windows that
     overlap by half."""
     width: int = size(100)
-    """The width of a word's, a lemma's and a spelling's vector."""
+    """The width of the vectors for a word, for its lemma and for its spelling."""
     tag_width: int = size(50)
     """The width of a tag's embedding."""
     char_width: int = size(32)
@@ -51,7 +52,8 @@ class InputsConfig:
     min_count: int = at_least(1, default=2)
     """Words and lemmas that are rarer than this in the training data count as unknown."""
     dropout: float = fraction(0.12)
-    """The share of words that lose each input in training."""
+    """The probability that an input of a word, such as its embedding or its spelling, is dropped
+    whole in training. On a transformer's output it drops single features."""
 
 
 @dataclass
@@ -61,23 +63,26 @@ class EncoderConfig:
     n_layers: int = depth(2)
     """The number of layers."""
     hidden_width: int = size(160)
-    """The width of one direction."""
+    """The width of the state in each direction."""
     dropout: float = fraction(0.15)
     """The dropout after each layer."""
 
 
 @dataclass
 class ScorerConfig:
-    """The biaffine scorer. `egnn-pruned` chooses its candidates with one."""
+    """The biaffine scorer of edges and labels. `egnn-pruned` uses it to choose its candidate
+    edges."""
 
     edge_width: int = size(128)
     """The width of the MLPs that score edges."""
     label_width: int = size(32)
     """The width of the MLPs that score labels."""
     dropout: float = fraction(0.1)
-    """The dropout in those MLPs, and in the other heads."""
+    """The dropout in those MLPs, in E-GNN's first pair states, and in the heads that predict tags,
+    lemmas and other layers."""
     edge_weight: float = fraction(0.5)
-    """HOSDP's λ: the edge loss has this weight, and the label loss the rest."""
+    """The weight of the edge loss, which HOSDP's paper calls λ. The label loss has the weight 1 -
+    λ."""
 
 
 @dataclass
@@ -97,13 +102,15 @@ class HosdpConfig:
     first_pass: str = one_of("joint", "vanilla", "jackknife", "noised", "file")
     """Where the word graph comes from, as [explained below](#hosdps-first-pass)."""
     n_folds: int = depth(3, minimum=2)
-    """The number of folds for `jackknife`."""
+    """The number of folds into which `first_pass=jackknife` cuts the training data."""
     noise: float = fraction(0.15)
-    """The share of edges that `noised` spoils."""
+    """The share of the first-pass edges that `first_pass=noised` moves or removes in training."""
     relations: list[str] = some_of("heads", "dependents")
-    """Whom a word hears from."""
+    """The neighbours in the first-pass graph that send messages to a word: its `heads`, its
+    `dependents` or both."""
     n_layers: int = depth(2)
-    """The GNN's layers. With none, the parser is its own control."""
+    """The number of GNN layers. With 0 no messages are passed, which gives a baseline to compare
+    with."""
     hidden_width: int = size(128)
     """The GNN's width."""
     n_heads: int = at_least(1, default=4)
@@ -111,7 +118,7 @@ class HosdpConfig:
     dropout: float = fraction(0.1)
     """The dropout after each layer."""
     concatenate: bool = True
-    """Show the scorer the BiLSTM's states beside the GNN's."""
+    """Give the scorer the BiLSTM's states as well as the GNN's."""
 
 
 @dataclass
@@ -119,16 +126,17 @@ class EgnnConfig:
     """The parsers `egnn` and `egnn-pruned`."""
 
     relations: list[str] = some_of("sib", "cop", "grdp", "grds", plugins=True)
-    """Which pairs a pair hears from. You can [add your own](plugins.md#a-relation)."""
+    """The neighbours that send messages to the word pair i → j: `sib` is i → k, `cop` is k → j,
+    `grdp` is k → i and `grds` is j → k. You can [add your own](plugins.md#a-relation)."""
     n_layers: int = depth(2)
-    """The GNN's layers, which may be none."""
+    """The number of GNN layers, which may be 0."""
     hidden_width: int = size(96)
     """The width of a pair's state."""
     attention_width: int = size(24)
     """The width of each relation's queries and keys."""
     update: str = one_of("prenorm", "paper")
-    """`prenorm` layers have residuals and a projection for each relation. `paper` is the paper's
-    update."""
+    """How a layer updates a pair's state. `prenorm` uses layer normalisation, residual connections
+    and a projection for each relation. `paper` uses the equation of the E-GNN paper."""
     dropout: float = fraction(0.0)
     """The dropout in the GNN."""
     include_self: bool = False
@@ -136,20 +144,23 @@ class EgnnConfig:
     share_layers: bool = False
     """Use one set of weights for all layers."""
     recompute_attention: bool = True
-    """Compute the attention anew in each layer."""
+    """Compute the attention anew in each layer. Otherwise all layers use the first layer's
+    attention."""
     messages: bool = True
-    """Without messages the layers lack their attention term, and the parser is its own control."""
+    """Pass messages between pairs. With `false` the layers keep their depth but have no attention,
+    which gives a baseline to compare with."""
     matrix_products: bool = True
     """Under `--backend auto`, let `egnn` attend by matrix products, which is faster than passing
     messages and gives the same result."""
     candidates_per_word: float = at_least(0.1, default=3.0, at_most=2**20)
-    """In a sentence of n words, `egnn-pruned` keeps this many times n pairs."""
+    """The number of word pairs that `egnn-pruned` keeps as candidate edges, for each word of the
+    sentence."""
 
 
 @dataclass
 class OutputsConfig:
-    """What the model predicts besides its graphs. A head exists only if the corpus has its
-    layer."""
+    """What the model predicts besides its graphs. The model learns an output only if the training
+    corpus has labels for it."""
 
     frames: bool = True
     """Predict each word's frame."""
@@ -158,23 +169,24 @@ class OutputsConfig:
     lemmas: bool = True
     """Predict lemmas, unless the model reads them."""
     edit_share: float = fraction(0.0)
-    """A lemma is predicted as an edit of its word. Learn only the edits that at least this share of
-    the words have, which makes a model faster. The corpus's other words keep their lemmas in a
-    table."""
+    """A lemma is predicted as an edit of its word, such as removing "ed". The model learns only the
+    edits that at least this share of the training words have, and fewer edits make it faster. It
+    looks up the lemmas of the other training words in a table."""
     universal: bool = False
     """Predict [UD's basic tree and UPOS](ud.md). It is on by default if a corpus is enhanced UD."""
     rolesets: str | None = None
-    """The rolesets.tsv that `sdp data propbank` writes. The model then knows the senses and lemmas
-    of words that its corpus lacks, and what each role means."""
+    """The path of the rolesets.tsv that `sdp data propbank` writes. The model then knows the senses
+    and lemmas of words that its corpus lacks, and what each role means."""
     share: bool = True
-    """Let several corpora train one head for a word layer, such as the lemmas, where their labels
-    mostly agree."""
+    """When you train on several corpora, let them train one shared head for a layer such as the
+    lemmas, provided that their labels mostly agree."""
     hidden_width: int = size(64)
-    """The width of each word head's hidden layer."""
+    """The width of the hidden layer in each head that labels words, such as the tagger."""
     weight: float = at_least(0, default=0.3)
-    """The weight of each word head's loss."""
+    """The weight of each such head's loss."""
     relative_weight: bool = True
-    """Take that weight relative to the graph's loss, so that it means the same in all parsers."""
+    """Multiply `outputs.weight` by the weight that the parser gives its graph loss, so that the
+    balance between the two is the same in all parsers."""
 
 
 @dataclass
@@ -182,16 +194,18 @@ class DecodingConfig:
     """How scores become a [well-formed graph](parsing.md#well-formed-graphs)."""
 
     acyclic: bool | None = None
-    """Allow no cycles. By default this holds if it holds in every training graph."""
+    """Allow no cycles. By default this is on if no training graph has a cycle."""
     reachable: bool | None = None
-    """Give every word a path from the root. By default this holds if it holds in every training
-    graph."""
+    """Give every word a path from the root. By default this is on if every word of the training
+    graphs has one."""
     tops: str = one_of("auto", "one", "at-most-one", "any")
     """How many tops a sentence has. `auto` follows the training graphs."""
     fit_threshold: bool = True
-    """Choose the edge threshold on dev, among nine from 0.2 to 0.7. Otherwise it is 0.5."""
+    """Choose the probability above which a pair is an edge by trying nine values from 0.2 to 0.7 on
+    the dev data. Otherwise a new model uses 0.5."""
     window: int = at_least(4, default=150)
-    """`egnn` and `lbp` score a longer sentence this many words at a time."""
+    """The most words that `egnn` and `lbp` score at once. They score a longer sentence in
+    overlapping windows of this size."""
 
 
 @dataclass
@@ -209,7 +223,8 @@ class ModelConfig:
 
     @property
     def plugin_relations(self) -> list[str]:
-        """Those of `egnn.relations` that users' code must register, if the parser may read them."""
+        """The names in `egnn.relations` that a plug-in must register. There are none for a built-in
+        parser that ignores that setting."""
         if self.parser in PARSER_NAMES and not self.parser.startswith("egnn"):
             return []
         return [name for name in self.egnn.relations if name not in EgnnConfig().relations]

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 DEVICES = ("auto", "cpu", "cuda")
 PRECISIONS = ("auto", "fp32", "bf16")
 CPU_BATCH_MEGABYTES = 400
-CAN_FUSE = torch.__version__ >= "2.4"  # before it, only CUDA has a fused AdamW
+CAN_FUSE = torch.__version__ >= "2.4"  # earlier versions have a fused AdamW only on CUDA
 
 
 def choose_device(name: str) -> torch.device:
@@ -34,13 +34,15 @@ def choose_device(name: str) -> torch.device:
         logger.warning("%s, so the CPU is used.", problem)
         return torch.device("cpu")
     torch.cuda.set_device(device)
-    # cuDNN would round an LSTM's inputs to 10 bits. Its backward pass reads this flag too.
+    # With TF32, cuDNN rounds an LSTM's inputs to 10 bits. The flag is set for good, because the
+    # backward pass reads it too.
     torch.backends.cudnn.allow_tf32 = False
     return device
 
 
 def why_not_gpu(device: torch.device) -> str | None:
-    """None if a kernel runs on it. torch also lists GPUs that it was built without kernels for."""
+    """The error that a trial computation on this GPU gives, or None if it works. torch also lists
+    GPUs that its build has no kernels for."""
     try:
         torch.ones(1, device=device).add(1).item()
     except RuntimeError as error:
@@ -82,7 +84,7 @@ def to_device(value: Any, device: torch.device) -> Any:
 
 
 def batch_megabytes(device: torch.device) -> float:
-    """The memory that one forward and backward pass may take, unless the user says."""
+    """The default memory budget of one forward and backward pass: on a GPU, a quarter of it all."""
     if device.type == "cuda":
         return torch.cuda.get_device_properties(device).total_memory / 2**22
     return CPU_BATCH_MEGABYTES

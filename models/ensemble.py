@@ -1,16 +1,16 @@
-"""Several models as one, by the mean of their probabilities."""
+"""Several models that parse together, by averaging their probabilities."""
 
 from collections.abc import Iterator, Sequence
 
 from sdp_gnn.data_utils.batching.budget import pack
 from sdp_gnn.data_utils.batching.vocabulary import union
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.models.annotator import Scored, Scorer
+from sdp_gnn.models.annotator import LocalAnnotator, Scored
 from sdp_gnn.models.model import Model, parsing_order
 from sdp_gnn.models.storage.description import rank
 
 
-class Ensemble(Scorer):
+class Ensemble(LocalAnnotator):
     """The members may differ in parser, vocabularies and layers. The first one splits raw text."""
 
     def __init__(self, members: Sequence[Model]) -> None:

@@ -15,7 +15,7 @@ from sdp_gnn.models.storage.description import Description
 
 logger = logging.getLogger(__name__)
 
-CHUNK_WORDS = 20_000  # read at a time, and sorted by length
+CHUNK_WORDS = 20_000  # this many words are read at a time, and batched by sentence length
 MAX_UNKNOWN_TAGS = 0.2
 
 Word = str | Token | tuple[str, str]
@@ -52,13 +52,14 @@ def _as_token(word: Word) -> Token:
             return Token(word)
         case (str() as form, str() as tag):
             return Token(form, tag=tag)
-    raise SdpError(f"A word is a string, a (form, tag) pair or a Token, and {word!r} is none.")
+    raise SdpError(f"{word!r} is not a word. Give a string, a (form, tag) pair or a Token.")
 
 
 def chunks(
     sentences: Iterable[Sentence], *, skip_invalid: bool, singly: bool = False
 ) -> Iterator[list[Sentence]]:
-    """Runs of about `CHUNK_WORDS` words, or of one sentence, refusing over-long sentences."""
+    """Group the sentences into chunks of about `CHUNK_WORDS` words, or of one sentence with
+    `singly`. A sentence that is too long is an error, unless `skip_invalid` is set."""
     chunk: list[Sentence] = []
     n_words = 0
     for sentence in sentences:
@@ -79,7 +80,8 @@ def chunks(
 def checked(
     chunks: Iterable[list[Sentence]], descriptions: Sequence[Description], task: str
 ) -> Iterator[list[Sentence]]:
-    """Refuse what the models cannot parse, and warn once of what they will parse badly."""
+    """Pass the chunks on. Refuse input that the models cannot parse, and warn once about each thing
+    that makes their output worse."""
     given: set[str] = set()
     for number, chunk in enumerate(chunks):
         if number == 0:
@@ -97,15 +99,21 @@ def _cautions(
     for known in (each.vocabularies.tags.ids for each in descriptions if each.config.inputs.tags):
         unknown = [token.tag not in known for sentence in sentences for token in sentence.tokens]
         if sum(unknown) > MAX_UNKNOWN_TAGS * len(unknown):
-            yield "many tags are missing or unknown to the model, which makes the graphs worse"
+            yield (
+                "many tags are missing or unknown to the model, which makes the graphs worse. Use "
+                "the tag set of its training data, or a model trained with inputs.tags=false"
+            )
     predicts_frames = any(f"{each.task_for(task)}/frames" in each.heads for each in descriptions)
     has_graph = any(each.graphs for each in descriptions)
     if has_graph and not predicts_frames and has_column(sentences, "frame"):
-        yield "the input's frames are copied, as the model predicts none: FF will mean nothing"
+        yield (
+            "the input's frames are copied to the output, because the model predicts none. The "
+            "output's frame scores (FP, FR and FF) will therefore not measure the model"
+        )
 
 
 def blind(sentence: Sentence, descriptions: Sequence[Description]) -> Sentence:
-    """Only the words, with their tags and lemmas if a model reads them."""
+    """The sentence without its gold annotation. Tags and lemmas stay only if a model reads them."""
     inputs = [description.config.inputs for description in descriptions]
     tags, lemmas = any(own.tags for own in inputs), any(own.lemmas for own in inputs)
     tokens = (
@@ -128,7 +136,7 @@ def require_columns(sentences: Sequence[Sentence], inputs: InputsConfig) -> None
 def aligned(
     chunks: Iterable[list[Sentence]], graphs: Iterator[Sentence] | None
 ) -> Iterator[tuple[list[Sentence], list[Sentence] | None]]:
-    """Each chunk with as many first-pass graphs, which must be over the same words."""
+    """Pair each chunk with its first-pass graphs, which must have the same words."""
     remedy = "Give a first-pass file with the same sentences in the same order."
     for chunk in chunks:
         if graphs is None:

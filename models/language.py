@@ -1,4 +1,4 @@
-"""Telling text that is plainly not English, which the English model must not parse."""
+"""Recognising text that is plainly not English, so that an English model can skip it."""
 
 import logging
 import re
@@ -29,16 +29,17 @@ _PARTICIPLE = re.compile(r"[a-z]{2,}(?:ed|ing)")
 
 
 class _Evidence(NamedTuple):
-    """Counts of words, names and quotations aside."""
+    """Counts of a text's words, leaving out names and quotations."""
 
     total: int
     english: int
-    unknown: int  # to English
-    marked: int  # among those: another language's commonest words, and those with its letters
+    unknown: int  # not in the English word list, or common in another language
+    marked: int  # unknown words that match _FOREIGN or have letters beyond ASCII
 
     @property
     def is_foreign(self) -> bool:
-        """Jargon is unknown too, so without a mark most of the words must be."""
+        """English jargon is unknown too, so a text with no marked word needs a higher share of
+        unknown words to count as foreign."""
         if self.unknown <= 3 * self.english:
             return False
         if self.marked:
@@ -47,7 +48,7 @@ class _Evidence(NamedTuple):
 
 
 def english_only(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """With no words in those that are not English, so that a model passes over them."""
+    """Replace each sentence that is not English by an empty one, which a model skips."""
     if foreign := not_english(sentences):
         logger.warning(
             "%s: %d sentence(s) from here on are not English, and this model is for English. "
@@ -59,7 +60,8 @@ def english_only(sentences: Sequence[Sentence]) -> list[Sentence]:
 
 
 def not_english(sentences: Sequence[Sentence]) -> set[int]:
-    """Their indices. A sentence that is too short to tell goes with the rest of its text."""
+    """The indices of the sentences that are not English. A sentence that is too short to judge gets
+    the verdict of the whole text that it belongs to."""
     found: set[int] = set()
     for indices in _texts(sentences):
         each = [_weigh(sentences[index]) for index in indices]
@@ -74,7 +76,8 @@ def not_english(sentences: Sequence[Sentence]) -> set[int]:
 
 
 def _texts(sentences: Sequence[Sentence]) -> Iterator[list[int]]:
-    """Offsets rise within a file's or a record's text, and start again with the next."""
+    """Group the sentences' indices by text. Offsets rise within one file or record, so an offset
+    that does not rise starts a new text."""
     run: list[int] = []
     for index, sentence in enumerate(sentences):
         if run and sentence.offset <= sentences[index - 1].offset:
@@ -96,7 +99,7 @@ def _weigh(sentence: Sentence) -> _Evidence:
     ):
         words.append(found[0].lower())
     n_english = sum(_ENGLISH.fullmatch(word) is not None for word in words)
-    if 5 * n_english >= len(words):  # most English stops here, and needs no list of words
+    if 5 * n_english >= len(words):  # most English returns here, without loading the word list
         return _Evidence(len(words), n_english, 0, 0)
     unknown = [word for word in words if _FOREIGN.fullmatch(word) or not _is_known(word)]
     n_english += sum(_PARTICIPLE.fullmatch(x) is not None and x not in unknown for x in words)

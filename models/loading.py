@@ -50,8 +50,8 @@ def load(
     threshold: float | None = None,
     layers: Iterable[str] | None = None,
 ) -> Model | Ensemble:
-    """The model that `sdp train --out` wrote, or `hf://OWNER/NAME`; by default the bundled English
-    one. A list of several gives their ensemble."""
+    """Load a model from the folder that `sdp train --out` wrote, or from `hf://OWNER/NAME`. The
+    default is the bundled English model, and a list of several names gives their ensemble."""
     names = folder if isinstance(folder, list | tuple) else [folder]
     if not names:
         raise SdpError("The list of models is empty. Give one or more.")

@@ -23,7 +23,7 @@ MAX_MESSAGE_FLOATS = 2**24
 
 
 def full_precision(tensor: Tensor) -> Tensor:
-    # An export would keep a conversion that changes nothing, and copy the tensor for it.
+    # Skip a conversion that changes nothing: an ONNX export would keep it, and copy the tensor.
     dtype = torch.promote_types(tensor.dtype, torch.float32)
     return tensor if tensor.dtype == dtype else tensor.to(dtype)
 
@@ -116,7 +116,7 @@ def _rows(tensor: Tensor, index: Tensor) -> Tensor:
 
 
 def _parts(n_edges: int, nodes: Tensor) -> Iterator[slice]:
-    """Runs of edges whose messages fit in memory; one run even if there are no edges."""
+    """Cut the edges into slices whose messages fit in memory. No edges give one empty slice."""
     step = max(MAX_MESSAGE_FLOATS // nodes.shape[1:].numel(), 1)
     return (slice(start, start + step) for start in range(0, max(n_edges, 1), step))
 
@@ -129,7 +129,9 @@ KERNELS = ("auto", *MESSENGERS)
 def choose_kernel(name: str, device: torch.device) -> str:
     """`auto` is DGL wherever the installed DGL supports the device."""
     if name == "onnx":
-        raise SdpError("The ONNX back end only parses. Use --backend auto, then `sdp export`.")
+        raise SdpError(
+            "The ONNX back end only parses. Train with --backend auto, and then run `sdp export`."
+        )
     if name not in KERNELS:
         raise unknown_name("back end", name, KERNELS)
     if name == "torch":

@@ -15,7 +15,7 @@ from sdp_gnn.data_utils.batching.vocabulary import pair_labels
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.data_utils.workers import in_threads
-from sdp_gnn.models.annotator import Scored, Scorer
+from sdp_gnn.models.annotator import LocalAnnotator, Scored
 from sdp_gnn.models.export.manifest import Manifest
 from sdp_gnn.models.inputs import MAX_WORDS
 from sdp_gnn.models.runtimes.base import Placement, Runtime, takes_onnx
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-class Model(Scorer):
-    """Get one from `load`. It pickles as the bytes of its saved form."""
+class Model(LocalAnnotator):
+    """A trained model, which `load` returns. Pickling it stores the bytes of its saved files."""
 
     def __init__(self, description: Description, runtime: Runtime) -> None:
         self.descriptions, self.runtime = [description], runtime
@@ -46,7 +46,7 @@ class Model(Scorer):
 
     @classmethod
     def restore(cls, stored: Stored, placement: Placement, *, place: str) -> "Model":
-        """`place` names the model in messages."""
+        """Build the model in ONNX Runtime or in torch. `place` names it in error messages."""
         if takes_onnx(placement, is_exported=bool(stored.exported), place=place):
             from sdp_gnn.models.runtimes.exported import OnnxRuntime
 
@@ -61,7 +61,7 @@ class Model(Scorer):
 
     @property
     def network(self) -> "Network":
-        """Of a model that runs in torch."""
+        """The torch module. A model that runs in ONNX Runtime has none."""
         return cast("TorchRuntime", self.runtime).network
 
     def attention(self, sentence: Sentence, head: int, dependent: int) -> "list[LayerAttention]":
@@ -70,13 +70,16 @@ class Model(Scorer):
         from sdp_gnn.models.runtimes.eager import TorchRuntime
 
         runtime, name = self.runtime, f"{self.task}/{GRAPH}"
-        if not isinstance(runtime, TorchRuntime):  # an export keeps no attention
+        if not isinstance(runtime, TorchRuntime):  # an ONNX graph does not output its attention
             runtime = TorchRuntime.restore(self.stored(), Placement("cpu"), place="the model")
         network = runtime.network.eval()
         if (parser := network.parsers.get(name)) is None:
             raise SdpError("This model predicts no graph, so it has no attention. Use an E-GNN.")
         if parser.needs_windows(len(sentence)):
-            raise SdpError(f"{sentence.place}: too long for one edge graph. Take a shorter one.")
+            raise SdpError(
+                f"{sentence.place}: the sentence is too long to show its attention. Choose one of "
+                f"at most {self.config.decoding.window} words."
+            )
         [(chunk, _)] = self.chunks([sentence], None, skip_invalid=False)
         batch = to_device(self.featurizer.batch(self.examples(chunk)), network.device)
         with runtime.inferring():
@@ -89,13 +92,17 @@ class Model(Scorer):
         return layers
 
     def save(self, folder: str | Path, *, compact: bool = False, force: bool = False) -> None:
-        """`compact` rounds the weights to 8 bits or fewer. `force` replaces a model there."""
+        """Write the model to a folder. `compact` rounds the weights to 8 bits or fewer, and `force`
+        replaces a model that the folder already holds."""
         if not force and any((Path(folder) / part).exists() for part in storage.PARTS):
             raise SdpError(f"{folder} holds a model already. Choose another, or pass force=True.")
         stored = self.stored()
         for name, weight in stored.weights.items():
             if not np.isfinite(weight).all():
-                raise SdpError(f"{folder}: not saved, as {name} is not finite. Train it again.")
+                raise SdpError(
+                    f"{folder}: the model was not saved, because its weight {name} is not finite. "
+                    "Train it again with a lower learning rate."
+                )
         if compact:
             factors = Manifest.of(stored.exported).factors if stored.exported else ()
             stored = stored._replace(weights=compress(stored.weights, factors=factors))
@@ -111,7 +118,8 @@ class Model(Scorer):
         *,
         with_gold: bool = False,
     ) -> list[Example]:
-        """`with_gold` adds the targets of each head whose layer the sentences have."""
+        """Featurize the sentences. `with_gold` adds training targets for each head whose layer they
+        have."""
         graphs: Sequence[Sentence | None] = first_pass or [None] * len(sentences)
         examples = list(map(self.featurizer.example, sentences, graphs))
         if not with_gold:
@@ -139,6 +147,7 @@ class Model(Scorer):
     def prepare(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
     ) -> list[Example]:
+        """Check that first-pass graphs are given only where they can be used, and featurize."""
         reads = self.runtime.reads_first_pass
         if first_pass is not None and not reads:
             raise SdpError("This model reads no first-pass graphs. Leave out --first-pass.")
@@ -149,8 +158,9 @@ class Model(Scorer):
         needs_windows, window = self.runtime.needs_windows, self.config.decoding.window
         if cut := [s for s in sentences if window < len(s) <= MAX_WORDS and needs_windows(len(s))]:
             logger.warning(
-                "%s: %d sentence(s) of over %d words scored in windows, which can miss edges over "
-                "%d long.",
+                "%s: %d sentence(s) of over %d words are scored in windows, which can miss an edge "
+                "between words that are more than %d apart. Split them, or use a parser without "
+                "windows, such as egnn-pruned.",
                 *(cut[0].place, len(cut), window, window // 4),
             )
         return self.examples(sentences, first_pass)
@@ -170,6 +180,7 @@ class Model(Scorer):
 
 
 def parsing_order(examples: Sequence[Example]) -> list[int]:
+    """The indices of the examples by length, without those that are empty or too long."""
     return by_length(examples, (i for i, each in enumerate(examples) if 0 < len(each) <= MAX_WORDS))
 
 

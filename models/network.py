@@ -1,4 +1,4 @@
-"""An encoder and the modules of named heads, as one module."""
+"""The torch module of a whole model: an encoder, and a module for each head."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -59,7 +59,7 @@ class Network(nn.Module):
         return {name: own for name, own in self.heads.items() if isinstance(own, Parser)}
 
     def forward(self, batch: Batch, gold: Mapping[str, Any]) -> Losses:
-        """The losses of the heads that have gold, as HEAD/PART."""
+        """The losses of the heads that `gold` has targets for, under keys of the form HEAD/PART."""
         words = self.encode(batch, list(gold))
         return {
             f"{name}/{part}": loss
@@ -68,12 +68,16 @@ class Network(nn.Module):
         }
 
     def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
-        """The scores of these heads alone."""
+        """The scores of the named heads. No other head runs."""
         words = self.encode(batch, names)
         return {name: self.output(name).predict(words[name]) for name in names}
 
     def encode(self, batch: Batch, names: Sequence[str]) -> dict[str, Words]:
-        """What each head reads, from one pass. A batch's first-pass graphs are the first head's."""
+        """Run the encoder once, and give each named head its input.
+
+        First-pass graphs that come with the batch serve the first graph head. The vanilla parser,
+        if the model has one, makes those of the other graph heads.
+        """
         words = Words(self.encoder(batch), batch.lengths, batch.first_pass)
         graphs = [name for name in names if name in self.parsers][batch.first_pass is not None :]
         own = self.vanilla.adjacency(batch, graphs) if self.vanilla is not None and graphs else {}

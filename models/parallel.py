@@ -16,7 +16,7 @@ from sdp_gnn.models.annotator import Annotator, Chunk
 from sdp_gnn.models.inputs import Input
 from sdp_gnn.models.storage.description import Description
 
-_loaded: list[Annotator] = []  # in a worker: its model, from the first chunk on
+_loaded: list[Annotator] = []  # a worker loads its model once, and keeps it here
 
 
 class Workers(Annotator):
@@ -31,7 +31,8 @@ class Workers(Annotator):
     def stream(
         self, sentences: Input, *, first_pass: Input | None = None, skip_invalid: bool = False
     ) -> Iterator[Sentence]:
-        """The processes take the chunks in turn, and each starts with its first."""
+        """Deal the chunks to the processes in turn. A process starts when it gets its first
+        chunk."""
 
         @cache
         def worker(rank: int) -> Executor:  # the rank picks a GPU

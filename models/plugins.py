@@ -1,4 +1,5 @@
-"""Users' own code, and the heads that it registers. A model records only their names."""
+"""Running users' own code, and registering their heads. A saved model records only the names of its
+plug-ins."""
 
 import ast
 import hashlib
@@ -46,14 +47,14 @@ def register_head(name: str) -> Callable[[HeadClass], HeadClass]:
 
 
 def head_classes() -> dict[str, type[Head]]:
-    """Ours, the registered and the installed, by kind."""
+    """The built-in, registered and installed head classes, by kind."""
     for entry in entry_points(group=HEAD_ENTRY_POINTS):
         entry.load()
     return HEADS | PLUGIN_HEADS
 
 
 def head_digests() -> dict[type[Head], str]:
-    """Of the code that registers each plug-in."""
+    """For each plug-in head, the digest of the code that registered it."""
     return {head: _HEAD_DIGESTS[kind] for kind, head in head_classes().items() if kind not in HEADS}
 
 
@@ -67,7 +68,7 @@ def head_class(kind: str) -> type[Head]:
 
 
 def load_code(paths: Iterable[str | Path]) -> None:
-    """Run the user's own Python files, each version once."""
+    """Run the user's Python files. A file whose content has run already is skipped."""
     for path in map(Path, paths):
         if not path.is_file() or path.suffix != ".py":
             raise SdpError(f"{path}: no such Python file. Give --code a file that ends in .py.")
@@ -87,17 +88,18 @@ def load_code(paths: Iterable[str | Path]) -> None:
 
 
 def digest_of_caller() -> str:
-    """Of the file, or the notebook's cell, that called the caller."""
+    """A digest of the file or notebook cell that called a `register_*` function. Studies use it to
+    notice that a plug-in has changed since a run was trained."""
     file = sys._getframe(2).f_code.co_filename
     linecache.checkcache(file)
     source = "".join(linecache.getlines(file))
-    with suppress(SyntaxError):  # a cell may hold a notebook's own commands
+    with suppress(SyntaxError):  # a notebook cell may hold commands such as %time
         source = ast.unparse(_WhatRuns().visit(ast.parse(source)))
     return hashlib.sha256(source.encode()).hexdigest()
 
 
 class _WhatRuns(ast.NodeTransformer):
-    """Leaves out what no network depends on: docstrings, and the definitions of studies."""
+    """Removes docstrings and `Study(...)` calls, since editing them changes no network."""
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if isinstance(node.value, ast.Constant) else self.generic_visit(node)

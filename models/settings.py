@@ -16,12 +16,13 @@ PLUGIN = "plugin"  # the section whose keys a plug-in declares
 
 
 def one_of(*choices: str) -> Any:
-    """The first choice is the default."""
+    """A field that takes one of these values. The first is the default."""
     return field(default=choices[0], metadata={"choices": choices})
 
 
 def some_of(*choices: str, plugins: bool = False) -> Any:
-    """All of them by default. With `plugins`, other names are left for their registry to check."""
+    """A field that takes a list of these values, by default all. With `plugins` it also accepts
+    other names, which the plug-in registry checks later."""
     rules = {"choices": choices, "plugins": plugins}
     return field(default_factory=lambda: list(choices), metadata=rules)
 
@@ -31,12 +32,12 @@ def at_least(minimum: float, *, default: float | None, at_most: float = math.inf
 
 
 def size(default: int | None) -> Any:
-    """A width."""
+    """A field for the width of a layer."""
     return at_least(1, default=default, at_most=MAX_WIDTH)
 
 
 def depth(default: int | None, *, minimum: int = 0) -> Any:
-    """A number of layers or iterations."""
+    """A field for a number of layers or iterations."""
     return at_least(minimum, default=default, at_most=MAX_DEPTH)
 
 
@@ -45,7 +46,7 @@ def fraction(default: float) -> Any:
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested settings under dotted keys."""
+    """Turn nested settings into one dict with dotted keys."""
     flat: dict[str, Any] = {}
     for key, value in values.items():
         name = f"{prefix}{key}"
@@ -54,8 +55,9 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def fill(schema: type[Config], *layers: Mapping[str, Any]) -> Config:
-    """The schema's defaults under each layer of settings in turn, checked."""
-    from omegaconf import OmegaConf  # slow to import, and a saved model opens without it
+    """Start from the schema's defaults, apply each layer of settings in turn, and check the
+    result."""
+    from omegaconf import OmegaConf  # slow to import, and loading a model does not need it
     from omegaconf.errors import OmegaConfBaseException
 
     keys = [key for key, _, _ in _leaves(schema())]
@@ -86,7 +88,8 @@ def fill(schema: type[Config], *layers: Mapping[str, Any]) -> Config:
 
 
 def restore(schema: type[Config], stored: Mapping[str, Any]) -> Config:
-    """Settings that were saved with their types, once they are migrated."""
+    """Rebuild a config from a saved model's migrated settings. Their types are right already, so
+    this needs no OmegaConf."""
     config = schema()
     declarations = {key: declaration for key, declaration, _ in _leaves(config)}
     for key, value in flatten(stored).items():

@@ -1,8 +1,9 @@
-"""Parses on a spaCy `Doc`, and the extensions that show them by its tokens.
+"""Storing parses on a spaCy `Doc`, and the extensions that read them back by token.
 
-Each sentence is kept as JSON on its first token, in `user_data`, with its words named by their
-characters. spaCy moves such entries when it cuts or joins documents, and retokenising leaves the
-characters as they are. The positions of tokens are worked out only when a result is read.
+Each sentence is stored as JSON in `user_data`, as a value of its first token, and its words are
+located by character offsets. spaCy moves such values when it cuts or joins documents, and
+retokenising leaves the characters as they are. Token indices are worked out only when a result is
+read.
 """
 
 import json
@@ -19,7 +20,7 @@ from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, ROOT, Edge, Sentence, is
 from sdp_gnn.models.predicates.results import Argument, Predicate
 
 NAME = "sdp_gnn"
-_EXTENSION = "._."  # how spaCy begins the key of a token's own value
+_EXTENSION = "._."  # the first item of spaCy's keys for extension values in `user_data`
 _LEAD_IN = "lead_in"  # how many characters of an item's text come before the item itself
 
 Index = dict[int | None, int]  # from a word's position to its token's, if it is in the `Doc`
@@ -27,7 +28,7 @@ Index = dict[int | None, int]  # from a word's position to its token's, if it is
 
 @dataclass(frozen=True, repr=False)
 class DocPredicate(Predicate, dict[str, Any]):
-    """Also the dict of its fields, since `Doc.to_json` takes only JSON's values."""
+    """A predicate that is also a dict of its fields, since `Doc.to_json` takes only JSON values."""
 
     def __post_init__(self) -> None:
         self.update(self.to_dict())
@@ -64,7 +65,8 @@ class Results:
 
     @property
     def predicates(self) -> list[Predicate]:
-        """They are read from whole sentences, so a part of one still knows that it is denied."""
+        """Predicates are read from the whole sentence even if the `Doc` holds only a part of it, so
+        a negation outside that part still counts."""
         n_characters = len(self.doc.text)
 
         def phrases(found: Iterable[Argument], index: Index) -> tuple[Argument, ...]:
@@ -93,7 +95,7 @@ class Results:
         ]
 
     def _graph(self, name: str) -> list[Edge]:
-        """The items of a list share the words of their lead-in, and so some edges."""
+        """The edges of one graph without repeats, which arise where list items share a lead-in."""
         each = (_edges(one.layer(name) or (), index) for one, index in self._sentences)
         return list({edge[:3]: edge for edges in each for edge in edges}.values())
 
@@ -113,7 +115,8 @@ class Results:
 
 
 def main_token(doc: Doc, start: int, end: int) -> SpacyToken | None:
-    """Of the tokens that a word covers, the last that is no punctuation, as in double-CHECKED."""
+    """The spaCy token that stands for the word at these characters: the last one that is not
+    punctuation, such as "checked" in "double-checked"."""
     if start < 0 or not len(doc) or end > doc[-1].idx + len(doc[-1]):
         return None
     covered = list(doc.char_span(start, end, alignment_mode="expand") or ())
@@ -121,13 +124,13 @@ def main_token(doc: Doc, start: int, end: int) -> SpacyToken | None:
 
 
 def moved(sentence: Sentence, by: int) -> Sentence:
-    """As if it stood this many characters later."""
+    """The sentence with all its character offsets shifted."""
     tokens = (t._replace(span=t.span and (t.span[0] + by, t.span[1] + by)) for t in sentence.tokens)
     return replace(sentence, tokens=tuple(tokens), offset=sentence.offset + by)
 
 
 def keep(doc: Doc, component: str, sentences: Iterable[Sentence]) -> None:
-    """In place of what this component found before."""
+    """Store the sentences on the `Doc`, replacing what this component stored before."""
     for key in [key for key, name in _keys(doc) if name == component]:
         del doc.user_data[key]
     text = doc.text
@@ -139,7 +142,8 @@ def keep(doc: Doc, component: str, sentences: Iterable[Sentence]) -> None:
 
 
 def _edges(edges: Iterable[Edge], index: Index) -> Iterator[Edge]:
-    """Those within one token, such as a merged name, are left out."""
+    """The edges with token indices for ends. An edge within one token, as in a merged name, is left
+    out."""
     for edge in edges:
         dependent = index.get(edge.dependent)
         head = dependent if edge.head == ROOT else index.get(edge.head)
@@ -155,10 +159,13 @@ def _keys(doc: Doc) -> Iterator[tuple[Any, str]]:
 
 
 def _parses(doc: Doc) -> dict[str, list[dict[str, Any]]]:
-    """By component, in order. `Span.as_doc` copies the sentences outside the span too, and
-    `Doc.from_docs` then lays them over other text, so each must still match its characters."""
+    """The stored sentences of each component, in order.
+
+    `Span.as_doc` also copies the sentences outside the span, and `Doc.from_docs` then lays those
+    over other text. A sentence therefore counts only if it matches the text at its offset.
+    """
     text, parses = doc.text, {}
-    if whole := doc.user_data.get(NAME):  # release 0.2 kept one list for the document
+    if whole := doc.user_data.get(NAME):  # a `Doc` saved by release 0.2 has one list of sentences
         parses[NAME] = [{"start": 0, "sentence": each} for each in json.loads(whole)]
     found: dict[str, list[tuple[int, dict[str, Any]]]] = {}
     for key, name in _keys(doc):
@@ -177,7 +184,8 @@ def _parses(doc: Doc) -> dict[str, list[dict[str, Any]]]:
 
 
 def _set_parses(doc: Doc, parses: dict[str, list[dict[str, Any]]]) -> None:
-    """The hash keeps a sentence that `Doc.from_docs` lays over another from replacing it."""
+    """Each key holds a hash of the sentence's text, so that two sentences which `Doc.from_docs`
+    puts at one offset do not overwrite each other."""
     for component, sentences in parses.items():
         for each in sentences:
             name = f"{NAME}/{zlib.crc32(each['sentence']['text'].encode()):x}/{component}"
@@ -190,7 +198,7 @@ def _components(doc: Doc) -> dict[str, Results]:
 
 
 def _default(doc: Doc) -> Results:
-    """That of the component with the default name, or else of the first."""
+    """The results of the component named `sdp_gnn`, or else of the first component."""
     found = _components(doc)
     return found.get(NAME) or next(iter(found.values()), Results(doc, NAME))
 

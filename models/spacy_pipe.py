@@ -1,4 +1,5 @@
-"""The spaCy component `sdp_gnn`. Every spaCy pipeline imports this file, so it loads no model."""
+"""The spaCy component `sdp_gnn`. spaCy imports this file for every pipeline, even one without the
+component, so the model's code is imported only inside functions."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -40,8 +41,8 @@ def make_component(
 
 
 class Component:
-    """It has no attribute `model`: spaCy would read that while it builds a pipeline, before
-    `from_disk` brings the pipeline's own copy."""
+    """Parses each `Doc`. It must have no attribute `model`: spaCy would read that while it builds a
+    pipeline, before `from_disk` has pointed it to the pipeline's own copy of the model."""
 
     def __init__(
         self, name: str, models: list[str], head: str | None, threshold: float | None, device: str
@@ -59,8 +60,8 @@ class Component:
 
     @property
     def annotator(self) -> "Annotator":
-        """Each process chooses its device at its first parse: CUDA does not survive the forks
-        that `n_process` makes."""
+        """The model of this process. Each process builds its own at its first parse, because CUDA
+        does not survive the forks that `n_process` makes."""
         from sdp_gnn.models.ensemble import Ensemble
         from sdp_gnn.models.model import Model
         from sdp_gnn.models.runtimes.base import Placement
@@ -103,14 +104,14 @@ class Component:
         return [Path(path, f"model-{n + 1}").resolve() for n in range(len(self.models))]
 
     def _sentences(self, doc: Doc) -> Iterator[Sentence]:
-        """The model cuts the words as it learned them, within any sentences that spaCy marked."""
+        """Split the text with the model's own segmenter, within any sentences that spaCy marked."""
         annotator = self.annotator
         inputs = [description.config.inputs for description in annotator.descriptions]
         takes_tags = any(one.tags for one in inputs) or "tags" not in annotator.layers
         takes_lemmas = any(one.lemmas for one in inputs) or "lemmas" not in annotator.layers
 
         def labelled(word: Token) -> Token:
-            """With spaCy's tag and lemma, if the model reads them or predicts none."""
+            """Add spaCy's tag and lemma to the word, if the model reads them or predicts none."""
             if word.span is None or (token := main_token(doc, *word.span)) is None:
                 return word
             if takes_lemmas and token.lemma:

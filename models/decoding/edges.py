@@ -1,4 +1,5 @@
-"""HOSDP's equation 14, under the rules. Arrays are [sentences, head, dependent]."""
+"""Choosing edges by HOSDP's equation 14, and repairing graphs that break the decoding rules. Arrays
+are [sentences, head, dependent]."""
 
 import math
 
@@ -15,7 +16,7 @@ from sdp_gnn.models.decoding.rules import (
 
 
 def possible_logits(logits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """-inf on padding, on self-loops and into the root. Lengths count the root."""
+    """Set padding, self-loops and edges into the root to -inf. Lengths include the root."""
     places = np.arange(logits.shape[1])
     real = places < lengths[:, None]
     possible = real[:, :, None] & real[:, None] & (places[:, None] != places) & (places != ROOT)
@@ -25,7 +26,8 @@ def possible_logits(logits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def choose_edges(
     logits: np.ndarray, lengths: np.ndarray, rules: Rules, *, threshold: float = 0.5
 ) -> np.ndarray:
-    """[edges, 3] of sentence, head and dependent; by sentence, then dependent, then head."""
+    """The chosen edges as [edges, 3] of sentence, head and dependent. They are sorted by sentence,
+    then dependent, then head."""
     logits = possible_logits(logits, lengths)
     edges = logits > math.log(threshold / (1 - threshold))  # (14)
     if rules.tops != "any":

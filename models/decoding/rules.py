@@ -1,5 +1,7 @@
-"""What every output graph must obey, beyond having no self-loops and no edges into the root, and
-the greedy repairs that make it so. A repair changes one sentence's [head, dependent] in place."""
+"""The rules that output graphs must obey, and the greedy repairs that enforce them.
+
+A repair changes one sentence's boolean matrix `edges`, [head, dependent], in place.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,9 +25,11 @@ def break_cycles(edges: np.ndarray, logits: np.ndarray) -> None:
 
 
 def connect(edges: np.ndarray, logits: np.ndarray, *, one_top: bool) -> None:
-    """Give each part that nothing leads into its likeliest head. This closes no cycle."""
+    """Make every word reachable from the root. Each strongly connected part that no edge enters
+    gets its likeliest incoming edge, among those that close no cycle."""
     paths = _paths(edges)
-    unentered = ~(paths & ~paths.T).any(axis=0)  # all that leads to the word is in its own part
+    # A word's part is unentered if the word leads back to every word that leads to it.
+    unentered = ~(paths & ~paths.T).any(axis=0)
     firsts = set(paths[:, unentered].argmax(axis=0).tolist()) - {ROOT}
     parts = [np.flatnonzero(paths[:, first]) for first in firsts]
     for part in sorted(parts, key=lambda words: (-logits[:, words].max(), words[0])):
@@ -42,7 +46,8 @@ def connect(edges: np.ndarray, logits: np.ndarray, *, one_top: bool) -> None:
 
 
 def _paths(edges: np.ndarray) -> np.ndarray:
-    """Whether each word leads to each, itself included: Warshall's algorithm."""
+    """[from, to]: whether a path joins two words, by Warshall's algorithm. A word reaches
+    itself."""
     paths = edges | np.eye(len(edges), dtype=bool)
     for middle in np.flatnonzero(edges.any(axis=0) & edges.any(axis=1)):
         paths[paths[:, middle]] |= paths[middle]
@@ -50,6 +55,7 @@ def _paths(edges: np.ndarray) -> np.ndarray:
 
 
 def _below(edges: np.ndarray, word: int) -> np.ndarray:
+    """A mask of the word and of all that it leads to."""
     below = found = np.arange(len(edges)) == word
     while (found := edges[found].any(axis=0) & ~below).any():
         below = below | found
@@ -59,13 +65,14 @@ def _below(edges: np.ndarray, word: int) -> np.ndarray:
 @dataclass(frozen=True)
 class Rules:
     acyclic: bool = False
-    reachable: bool = False  # every word, from the root
+    reachable: bool = False  # whether every word must have a path from the root
     tops: str = "any"  # or "one", or "at-most-one"
 
     @classmethod
     def fit(cls, sentences: Sequence[Sentence]) -> "Rules":
-        """Those that every sentence obeys."""
-        # A graph with empty nodes is not whole without them, and so tells nothing.
+        """The strictest rules that all these sentences obey."""
+        # Empty nodes are not among the edges, so a graph that has some may wrongly look
+        # disconnected.
         whole = [
             sentence for sentence in sentences if not sentence.extras.empty_node_edges
         ] or sentences
@@ -80,7 +87,7 @@ class Rules:
 
     @classmethod
     def loosest(cls, *each: "Rules") -> "Rules":
-        """Those that all of them have."""
+        """The strictest rules that allow every graph which any of the given rules allow."""
         return cls(
             acyclic=all(rules.acyclic for rules in each),
             reachable=all(rules.reachable for rules in each),
@@ -96,9 +103,10 @@ class Rules:
 
 
 def with_cycles(pairs: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The sentences that have a cycle. pairs: [edges, 3]; lengths count the root."""
+    """The indices of the sentences that have a cycle. pairs: [edges, 3]. Lengths include the
+    root."""
     _, edges = _as_one_graph(pairs, lengths)
-    while True:  # an edge with none before it or none after it is on no cycle
+    while True:  # peel off edges that no edge leads to or follows: they are on no cycle
         leaves, enters = (np.bincount(ends, minlength=lengths.sum()) > 0 for ends in edges)
         inner = enters[edges[0]] & leaves[edges[1]]
         if inner.all():
@@ -107,7 +115,7 @@ def with_cycles(pairs: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def with_unreachable_words(pairs: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The sentences that have a word with no path from the root."""
+    """The indices of the sentences that have a word with no path from the root."""
     roots, edges = _as_one_graph(pairs, lengths)
     unreached, found = np.ones(lengths.sum(), dtype=bool), roots
     while len(found):

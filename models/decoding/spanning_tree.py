@@ -1,4 +1,4 @@
-"""The best tree over a sentence's words, by Chu and Liu's and Edmonds's algorithm in O(n²)."""
+"""The best tree over a sentence's words, by the Chu-Liu-Edmonds algorithm in O(n²)."""
 
 import numpy as np
 
@@ -10,19 +10,22 @@ def best_tree(scores: np.ndarray) -> np.ndarray:
     scores = scores.astype(float)
     heads = _best_arborescence(scores)
     if (heads == ROOT).sum() > 1:
-        # A toll on each top that no tree can win back leaves only one.
+        # Make each top cost more than any tree could gain by it, so that the best tree has only
+        # one.
         scores[ROOT] -= len(scores) * np.ptp(scores) + 1
         heads = _best_arborescence(scores)
     return heads
 
 
 def _best_arborescence(scores: np.ndarray) -> np.ndarray:
-    """A node is a word, or a cycle of nodes. Each takes its best head from outside itself."""
+    """A node is a word or a contracted cycle of nodes, and takes its best head from outside itself.
+    The second loop expands the cycles again."""
     size = len(scores)
     words = np.arange(size)
-    offers = list(scores.T)  # for each node and head: the best edge's score,
-    entries = list(np.broadcast_to(words[:, None], scores.shape))  # and the word that it enters
-    outermost = words.copy()  # each word's node
+    # For each node and head: the score of the best edge between them, and the word that it enters.
+    offers = list(scores.T)
+    entries = list(np.broadcast_to(words[:, None], scores.shape))
+    outermost = words.copy()  # the largest node that holds each word
     cycle_of: dict[int, int] = {}
     head_of: dict[int, int] = {}
     attached = {ROOT}
@@ -33,7 +36,8 @@ def _best_arborescence(scores: np.ndarray) -> np.ndarray:
             if node in head_of:
                 start = path.index(node)
                 path, cycle, node = path[:start], path[start:], len(offers)
-                # An edge into the cycle replaces that of the member that it enters.
+                # An edge into the cycle replaces the edge into one member, and gains the
+                # difference.
                 gains = np.stack([offers[each] - offers[each][head_of[each]] for each in cycle])
                 offers.append(gains.max(0))
                 entries.append(np.stack([entries[each] for each in cycle])[gains.argmax(0), words])

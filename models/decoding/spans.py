@@ -11,9 +11,9 @@ from sdp_gnn.data_utils.sentence import ROOT, Edge
 from sdp_gnn.data_utils.spans import BEGIN, END, SINGLE, Span, span_edges
 from sdp_gnn.models.decoding.edges import possible_logits, sigmoid, softmax
 
-# A pair whose log-odds are this far under the threshold's ends no span, however sure the other end.
+# A pair whose log-odds are this far below the threshold is not considered as the end of a span.
 REACH = 6.0
-MAX_ENDS = 32  # of one predicate's spans; the likeliest are considered
+MAX_ENDS = 32  # only this many of a predicate's likeliest span ends are considered
 
 
 def choose_spans(
@@ -24,8 +24,11 @@ def choose_spans(
     *,
     threshold: float,
 ) -> list[list[Edge]]:
-    """Each sentence's graph. An end gains the log-odds of its edge and label over no edge, less
-    the threshold's, and the spans with the largest sum are kept."""
+    """The edges of each sentence's best spans.
+
+    The gain of a span's end is the log-odds of its labelled edge against no edge, less the log-odds
+    of the threshold. Each predicate keeps the spans whose gains have the largest sum.
+    """
     logits = possible_logits(logits, lengths)
     margins = logits - math.log(threshold / (1 - threshold))
     is_predicate = margins[:, ROOT] > 0
@@ -62,9 +65,10 @@ def choose_spans(
 
 
 def best_spans(words: list[int], predicate: int, gains: np.ndarray) -> list[tuple[int, int, int]]:
-    """Spans that neither overlap nor hold the predicate, as indices of two words and a role.
+    """The best spans that neither overlap nor contain the predicate, by dynamic programming. Each
+    is given as the indices of its first word, its last word and its role.
 
-    gains: [words, 3, roles], for a word that begins a span, ends one or is one.
+    gains: [words, 3, roles], for a word that begins a span, ends one, or is a whole span.
     """
     both = gains[:, None, 0] + gains[None, :, 1]  # [first, last, roles]
     np.einsum("iir->ir", both)[:] = gains[:, 2]

@@ -8,7 +8,7 @@ from sdp_gnn.models.message_passing import full_precision
 
 
 def run_lstm(lstm: nn.Module, inputs: Tensor) -> Tensor:
-    """On CUDA, autocast would take float16, in which small gradients vanish."""
+    """Run in float32 on CUDA, where autocast would choose float16 and lose small gradients."""
     if not inputs.is_cuda:
         return lstm(inputs)[0]
     with torch.autocast("cuda", enabled=False):
@@ -16,10 +16,10 @@ def run_lstm(lstm: nn.Module, inputs: Tensor) -> Tensor:
 
 
 class BiLstm(nn.Module):
-    """Equal to `nn.LSTM` on a packed sequence, which on a CPU has no fused kernel.
+    """Computes the same as `nn.LSTM` on a packed sequence, which has no fused kernel on a CPU.
 
     The backward direction reads each sentence reversed in place, so that in both directions the
-    padding comes last and reaches no word.
+    padding comes last and affects no word.
     """
 
     def __init__(

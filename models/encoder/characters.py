@@ -36,7 +36,7 @@ class CharLstm(nn.Module):
 
 
 class CharCnn(nn.Module):
-    """A convolution and a maximum: the same trigrams for a fraction of the LSTM's cost."""
+    """A convolution and max pooling over the same trigrams, at a fraction of the LSTM's cost."""
 
     def __init__(self, *, n_chars: int, char_width: int, output_width: int) -> None:
         super().__init__()
@@ -45,7 +45,7 @@ class CharCnn(nn.Module):
 
     def forward(self, spellings: Tensor) -> Tensor:
         trigrams, real = self.trigrams(spellings)
-        if torch.jit.is_tracing():  # pooling trains faster, but an export would fix its width
+        if torch.jit.is_tracing():  # an ONNX export would fix the width of `max_pool2d`
             return (self.filters(trigrams) + (~real[..., None]) * FAR).amax(1).tanh()
         # Padding repeats the first trigram, which leaves the maximum as it is.
         responses = self.filters(torch.where(real[..., None], trigrams, trigrams[:, :1]))

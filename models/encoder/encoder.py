@@ -93,7 +93,7 @@ class Encoder(nn.Module):
         parts = [lookup(getattr(batch, name)) for name, lookup in self.lookups.items()]
         if self.chars is not None:
             parts.append(nn.functional.embedding(batch.spelling_rows, self.chars(batch.spellings)))
-        # A word loses whole inputs, and so learns to do with the others.
+        # Dropping a whole input of a word teaches the model to manage with its other inputs.
         parts = [self.input_dropout(part) for part in parts]
         if self.transformer is not None:
             parts.append(self.feature_dropout(self.transformer(batch.subwords, batch.words.shape)))

@@ -1,4 +1,4 @@
-"""A transformer apart from its weights: its configuration and tokenizer. This needs no torch."""
+"""A transformer's outline: its configuration and tokenizer, without weights or torch."""
 
 import json
 import os
@@ -73,7 +73,7 @@ class _Tokenizer:
 
 def import_transformers() -> Any:
     os.environ.setdefault("USE_TF", "0")  # conda's DGL brings TensorFlow, which need not load
-    import transformers  # takes seconds, which models without a transformer are spared
+    import transformers  # imported here because it takes seconds, and many models do not need it
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -1,4 +1,5 @@
-"""Getting a Hugging Face encoder: with its pretrained weights, or blank for a saved model's."""
+"""Building a Hugging Face encoder, with its pretrained weights or blank for a saved model to
+fill."""
 
 import math
 from pathlib import Path
@@ -10,14 +11,14 @@ from torch import nn
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.encoder.outline import OFFLINE, Outline, import_transformers
 
-_PER_LAYER = ("layer_types", "mlp_layer_types", "attention_window")  # a config's lists
+_PER_LAYER = ("layer_types", "mlp_layer_types", "attention_window")  # these have an entry a layer
 _MAX_NAMED = 4
-# A config.json can name a repository on the Hub as its attention.
+# A config.json can name a Hub repository as its attention implementation, whose code would run.
 _NO_FOREIGN_CODE = {"trust_remote_code": False, "attn_implementation": None}
 
 
 def fetch(name: str, *, n_layers: int | None = None) -> tuple[Any, Outline]:
-    """By name from the hub or its cache, or from a folder. Pickled weights are refused.
+    """Load a transformer from the Hub, the Hub's cache or a folder. Pickled weights are refused.
 
     `n_layers` keeps only the lowest layers.
     """
@@ -30,7 +31,7 @@ def fetch(name: str, *, n_layers: int | None = None) -> tuple[Any, Outline]:
             name,
             config=config,
             use_safetensors=True,
-            use_kernels=False,  # or, on a GPU, it downloads code from the Hub and runs it
+            use_kernels=False,  # otherwise a GPU run downloads and runs code from the Hub
             **_NO_FOREIGN_CODE,
             ignore_mismatched_sizes=True,
             output_loading_info=True,
@@ -40,7 +41,7 @@ def fetch(name: str, *, n_layers: int | None = None) -> tuple[Any, Outline]:
             whole.config.save_pretrained(scratch)
             tokenizer.save_pretrained(scratch)
             files = {f.name: f.read_bytes() for f in Path(scratch).iterdir() if f.is_file()}
-    except Exception as error:  # each family and file reader raises its own
+    except Exception as error:  # each model family and file reader has its own exceptions
         raise SdpError(
             f"Cannot load the transformer '{name}': {first_line(error)}. Set "
             "inputs.transformer to a Hugging Face name or a folder, with safetensors weights."
@@ -74,20 +75,22 @@ def _trim(network: Any) -> Any:
     """Keep only what computes the subwords' states, in float32."""
     if network.config.is_encoder_decoder:
         network = network.get_encoder()
-    # Some families call their pooler come what may, and saved models hold ALBERT's.
+    # The pooler is unused, but some families always call it, so it becomes an identity. ALBERT
+    # keeps its pooler, because saved models hold those weights.
     if getattr(network, "pooler", None) is not None and network.config.model_type != "albert":
         network.pooler = nn.Identity()
     return network.float()
 
 
 def _check_weights(name: str, whole: Any, used: Any, report: dict[str, Any]) -> None:
-    """`transformers` draws at random whatever the checkpoint lacks, or has in another shape."""
+    """Refuse a checkpoint in which a weight that we use is missing or has the wrong shape.
+    `transformers` would fill that weight with random numbers."""
     misshapen = (key if isinstance(key, str) else key[0] for key in report["mismatched_keys"])
     drawn, kept = {*report["missing_keys"], *misshapen}, set(used.parameters())
     missing = []
     for key, weight in whole.named_parameters(remove_duplicate=False):
         if key in drawn and key.startswith("pooler."):
-            nn.init.zeros_(weight)  # so that a seed decides all that is saved
+            nn.init.zeros_(weight)  # random values here would not follow the run's seed
         elif key in drawn and weight in kept:
             missing.append(key)
     if missing:
@@ -100,7 +103,8 @@ def _check_weights(name: str, whole: Any, used: Any, report: dict[str, Any]) -> 
 
 
 def _check_vocabulary(name: str, tokenizer: Any, *, n_rows: float) -> None:
-    """Without its files, `transformers` makes a tokenizer to which every word is unknown."""
+    """Refuse a tokenizer that does not fit the embeddings. If its files are missing, `transformers`
+    silently makes one to which every word is unknown."""
     special = tokenizer.get_added_vocab()
     ids = [index for piece, index in tokenizer.get_vocab().items() if piece not in special]
     if len(ids) <= 1:

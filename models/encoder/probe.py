@@ -18,7 +18,8 @@ _SENTENCES = (["Yes"], ["The", "dogs", "bark", "."])
 def probe(
     network: Any, outline: Outline, inputs: InputsConfig, *, device: torch.device, precision: str
 ) -> None:
-    """One forward and backward pass over a padded batch, and the rebuilding that loading does."""
+    """Run one forward and backward pass on a padded batch, then rebuild the network as loading a
+    saved model would."""
     precision = choose_precision(precision, device)
     try:
         words = TransformerWords(
@@ -39,7 +40,7 @@ def probe(
             blank(outline).load_state_dict(network.state_dict(), assign=True)
     except SdpError:
         raise
-    except Exception as error:  # each family raises its own
+    except Exception as error:  # each model family has its own exceptions
         remedy = "Try train.precision=fp32, or choose" if precision == "bf16" else "Choose"
         raise SdpError(
             f"The transformer '{inputs.transformer}' ({network.config.model_type}) cannot encode "

@@ -45,7 +45,7 @@ class TransformerWords(nn.Module):
 
 
 def _freeze(network: Any, n_layers: int) -> None:
-    """The embeddings, and the lowest layers."""
+    """Freeze the embeddings and the lowest `n_layers` layers."""
     outside = {n: m for n, m in network.named_modules() if not any(map(str.isdigit, n.split(".")))}
     depth = network.config.num_hidden_layers
     stacks = [m for m in outside.values() if isinstance(m, nn.ModuleList) and len(m) == depth]

@@ -1,1 +1,1 @@
-"""A network as ONNX graphs, traced from its modules. Only `manifest` is needed to run them."""
+"""Exporting a network as ONNX graphs. Running the graphs needs only `manifest` from here."""

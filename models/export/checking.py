@@ -1,4 +1,5 @@
-"""A trace can keep a size of its sample, so an export is tried on sentences of other sizes."""
+"""Checking an export against torch. Tracing can turn a size of its sample into a constant, so the
+check uses sentences of other lengths."""
 
 from collections.abc import Sequence
 from itertools import cycle, islice
@@ -20,7 +21,7 @@ SAMPLE = (6, 9)  # the lengths of the sentences to trace with
 TRIALS = ((1,), (23, 2, 14))
 MAX_ERROR = 0.15  # the mean difference of the scores, as a share of their spread
 
-MIN_SPREAD = 0.5  # a head with one output may score all words much alike
+MIN_SPREAD = 0.5  # the least spread assumed, since a rating head may score all words alike
 _WORDS = "The cat that Mary saw wants to sleep , and the neighbourhood dogs bark at it ."
 
 
@@ -31,7 +32,8 @@ def sample_batch(model: Model, lengths: Sequence[int]) -> Batch:
 
 
 def check(model: Model, exported: Stored, *, place: str) -> None:
-    """`model` runs the same weights in torch."""
+    """Raise an error unless the export's scores are close to those of `model`, which runs the same
+    weights in torch."""
     runtime = OnnxRuntime(exported, Placement(), place=place)
     names = list(model.description.heads)
     for batch in (sample_batch(model, lengths) for lengths in TRIALS):
@@ -41,12 +43,13 @@ def check(model: Model, exported: Stored, *, place: str) -> None:
                 _compare(_real(scores, batch), _real(expected[name], batch), name)
         except Exception as error:  # ONNX Runtime's errors have no narrower base
             raise SdpError(
-                f"{place}: the export fails its check ({str(error)[:200]}). Use the model as it is."
+                f"{place}: the export fails its check ({str(error)[:200]}). Use the model without "
+                "exporting it."
             ) from error
 
 
 def _real(scores: Any, batch: Batch) -> np.ndarray:
-    """The scores that are not of padding."""
+    """The scores as one flat array, without those of padding and of impossible edges."""
     if not isinstance(scores, EdgeScores):
         return scores[np.arange(scores.shape[1]) < batch.lengths[:, None]].ravel()
     possible = np.isfinite(possible_logits(np.zeros_like(scores.logits), batch.lengths))

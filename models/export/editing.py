@@ -1,4 +1,4 @@
-"""Tracing a torch function to an ONNX graph, cutting that in two, and making a file of it."""
+"""Tracing a torch function to an ONNX graph, splitting a graph in two, and serialising it."""
 
 import io
 import warnings
@@ -16,7 +16,7 @@ from sdp_gnn.models.export.manifest import LEVELS
 from sdp_gnn.models.storage.files import WEIGHTS
 from sdp_gnn.models.storage.quantisation import SCALES
 
-OPSET = 20  # the first with Gelu
+OPSET = 20  # the first that has a Gelu operator
 Tensors = dict[str, Tensor]
 Function = Callable[[Tensors], Tensors]
 
@@ -36,9 +36,10 @@ class _Call(nn.Module):
 def trace(
     network: nn.Module, function: Function, sample: Mapping[str, np.ndarray]
 ) -> onnx.ModelProto:
-    """Every axis of an input may vary. The weights are inputs too, under their saved names."""
+    """Trace a function of the network. Every axis of an input may vary, and the weights become
+    inputs too, under the names that they are saved with."""
     inputs, content = as_tensors(sample), io.BytesIO()
-    # The tracer warns of all that it might fix to the sample's sizes. The export is checked for it.
+    # The tracer warns about every size that it may have made a constant. `checking` tests for that.
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             _Call(network, function, list(inputs)).eval(),
@@ -71,10 +72,8 @@ def as_tensors(arrays: Mapping[str, np.ndarray]) -> Tensors:
 
 
 def split(model: onnx.ModelProto, *, early: set[str], late: str) -> tuple[onnx.ModelProto, ...]:
-    """What follows from the `early` inputs alone, and what must wait for the `late` one.
-
-    The first graph also gives all that the second takes from it.
-    """
+    """Split a graph in two: the part that needs only the `early` inputs, and the part that needs
+    the `late` one. The first graph also outputs every value that the second takes from it."""
     graph = model.graph
     waiting = _descendants(graph, {late})
     ready = _descendants(graph, early) - waiting - early
@@ -94,7 +93,8 @@ def split(model: onnx.ModelProto, *, early: set[str], late: str) -> tuple[onnx.M
 
 
 def finish(model: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> tuple[bytes, list[str]]:
-    """The file, less all that its outputs do not need, and the weights that it must be given."""
+    """Drop the nodes that no output needs, and mark the weights as external data. Returns the
+    serialised graph and the names of the weights that it must be given."""
     graph = model.graph
     given = {value.name for value in graph.input}
     needed, nodes = {value.name for value in graph.output}, []

@@ -1,4 +1,5 @@
-"""`export`: a graph for the transformer, one for the rest of the encoder, and each head's."""
+"""Exporting a model as separate graphs for the transformer, the rest of the encoder and each
+head."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,11 +28,11 @@ from sdp_gnn.models.storage.quantisation import compress, expand
 
 MIN_TORCH = "2.6"
 PARSERS = ("biaffine", "egnn-pruned")
-MAX_CANDIDATES_PER_WORD = 8  # attention among them is dense: 268 MB a matrix at 1,024 words
+MAX_CANDIDATES_PER_WORD = 8  # the export's attention is dense: 268 MB a matrix at 1,024 words
 
 
 def export(stored: Stored, *, place: str) -> Stored:
-    """The model with its weights rounded and an ONNX runtime, which is checked against torch."""
+    """Round the model's weights, add its ONNX graphs, and check their scores against torch's."""
     if torch.__version__ < MIN_TORCH:
         raise SdpError(
             f"Exporting needs torch {MIN_TORCH} or later. Upgrade it, or export elsewhere."
@@ -44,9 +45,9 @@ def export(stored: Stored, *, place: str) -> Stored:
     except RuntimeError as error:
         reason = str(error).strip().splitlines()[0][:200]
         raise SdpError(
-            f"{place}: ONNX cannot express this model ({reason}). Use it as it is."
+            f"{place}: ONNX cannot express this model ({reason}). Use it without exporting it."
         ) from error
-    # The other layers are too narrow to gain from integer products.
+    # Only the transformer's layers are wide enough to gain from integer products.
     factors = (
         find_factors(graphs[TRANSFORMER], expand(stored.weights)) if TRANSFORMER in graphs else []
     )
@@ -65,24 +66,26 @@ def _check_config(config: ModelConfig, place: str) -> None:
     if config.parser not in PARSERS:
         raise SdpError(
             f"{place}: the parser {config.parser} cannot be exported, only "
-            f"{' and '.join(PARSERS)}. Use the model as it is, or as the --teacher of one of those."
+            f"{' and '.join(PARSERS)}. Use the model without exporting it, or as the --teacher "
+            "of one of those."
         )
     if own := config.plugin_relations:
         raise SdpError(
             f"{place}: the relation '{own[0]}' is a plug-in, and only sib, cop, grdp and grds can "
-            "be exported. Use the model as it is, or as the --teacher of one with those alone."
+            "be exported. Use the model without exporting it, or as the --teacher of a model "
+            "that has only those relations."
         )
     if config.parser == "egnn-pruned" and config.egnn.candidates_per_word > MAX_CANDIDATES_PER_WORD:
         raise SdpError(
             f"{place}: only a model with egnn.candidates_per_word up to {MAX_CANDIDATES_PER_WORD} "
-            "can be exported. Use this one as it is."
+            "can be exported. Use this one without exporting it."
         )
 
 
 def _trace(
     network: Network, batch: Batch
 ) -> tuple[dict[str, onnx.ModelProto], dict[str, list[str]]]:
-    """The graphs by file, and each head's files."""
+    """Returns the graphs by file name, and the file names of each head's graphs."""
     graphs, heads, inputs = {}, {}, encoder_inputs(batch)
     with torch.no_grad():
         if network.encoder.transformer:
@@ -104,7 +107,7 @@ def _trace(
 
 
 def _transform(network: Any, inputs: Tensors) -> Tensors:
-    """It needs no mask, since the runtime never pads."""
+    """The transformer needs no attention mask here, since the ONNX runtime never pads its input."""
     return {"subword_states": network.encoder.transformer.network(input_ids=inputs["ids"])[0]}
 
 
@@ -117,7 +120,8 @@ def _encode(network: Network, inputs: Tensors) -> Tensors:
 
 @contextmanager
 def _given(transformer: Any, states: Tensor | None) -> Iterator[None]:
-    """Meanwhile the transformer, if there is one, answers with these states."""
+    """Make the transformer, if there is one, return these states, which keeps it out of the
+    trace."""
     if transformer:
         transformer.network.forward = lambda **_: (states,)
     try:

@@ -1,4 +1,4 @@
-"""Making a graph compute with rounded weights as they are stored."""
+"""Rewriting a graph to compute directly with the rounded weights that a model stores."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from sdp_gnn.models.export.manifest import LEVELS
 from sdp_gnn.models.storage.quantisation import MIN_BYTE_SIZE, SCALES
 
 MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
-ZERO = 128  # the level of 0 among unsigned bytes
+ZERO = 128  # the unsigned byte that stands for 0
 TINY = 1e-12  # the scale of a row of zeros
 
 
@@ -24,7 +24,8 @@ def find_factors(model: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> l
 def use_integers(
     model: onnx.ModelProto, weights: Mapping[str, np.ndarray], factors: list[str]
 ) -> None:
-    """Products with the `factors` take bytes, and a table expands only the rows asked for."""
+    """Multiply by the matrices in `factors` in 8-bit integers, and make each rounded embedding
+    table expand only the rows that are looked up."""
     layers, writer = _linear_layers(model.graph), _Writer(weights)
     for node in model.graph.node:
         inputs, name = layers.get(node.output[0], ("", ""))
@@ -41,7 +42,7 @@ def use_integers(
 
 
 def _linear_layers(graph: onnx.GraphProto) -> dict[str, tuple[str, str]]:
-    """x and W, by the name of x W'."""
+    """For each product x W' with a transposed W, map its output's name to the names of x and W."""
     turned = {node.output[0]: node.input[0] for node in graph.node if node.op_type == "Transpose"}
     return {
         node.output[0]: (node.input[0], turned[node.input[1]])
@@ -58,15 +59,16 @@ class _Writer:
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self.weights = weights
         self.nodes: list[onnx.NodeProto] = []
-        self.rounded: dict[str, tuple[str, str]] = {}  # the levels and steps of each input
+        self.rounded: dict[str, tuple[str, str]] = {}  # each input's bytes and row scales
 
     def product(self, inputs: str, name: str, *, output: str) -> None:
-        """x W' = s (round(x / s) W'), with an s for each row of x: no row affects another."""
+        """x W' = s (round(x / s) W'). Each row of x has its own scale s, so no row affects
+        another."""
         add, constant = self.add, self.constant
         if inputs not in self.rounded:
             rows = add("Flatten", inputs, axis=-1)
             high, low = (add(f"Reduce{x}", rows, constant([1]), keepdims=0) for x in ("Max", "Min"))
-            peaks = add("Max", high, add("Neg", low))  # this writes no copy of x, as Abs would
+            peaks = add("Max", high, add("Neg", low))  # max |x|, without Abs, which copies x
             steps = add("Div", peaks, constant(127, "float32"))
             steps = add("Max", steps, constant(TINY, "float32"))
             zeros = add("Expand", constant(ZERO, "uint8"), add("Shape", steps))

@@ -1,4 +1,4 @@
-"""The graphs of an export, and the weights that each takes from the model's one file of them."""
+"""The list of an export's graphs, and of the weights that each takes from model.safetensors."""
 
 import json
 from collections.abc import Mapping
@@ -10,12 +10,12 @@ from sdp_gnn.data_utils.batching.batch import Batch
 
 MANIFEST = "graphs.json"
 TRANSFORMER, ENCODER = "transformer.onnx", "encoder.onnx"
-LEVELS = ":levels"  # ends the name of a weight that a graph takes as it is stored, rounded
+LEVELS = ":levels"  # the suffix of a weight that a graph takes as stored, in rounded integers
 
 
 class Manifest(NamedTuple):
-    weights: dict[str, list[str]]  # by graph
-    heads: dict[str, list[str]]  # each one's graph and, if it scores edges, that of its labels
+    weights: dict[str, list[str]]  # the names of each graph's weights
+    heads: dict[str, list[str]]  # each head's graph, then a graph for its labels if it scores edges
     factors: list[str]  # the weights in integer products
 
     @classmethod
@@ -27,6 +27,6 @@ class Manifest(NamedTuple):
 
 
 def encoder_inputs(batch: Batch) -> dict[str, np.ndarray]:
-    """By name. With a transformer, the encoder also takes that graph's `subword_states`."""
+    """The batch's arrays by name. With a transformer, the caller must add `subword_states`."""
     arrays = batch._asdict() | (batch.subwords._asdict() if batch.subwords else {})
     return {name: array for name, array in arrays.items() if isinstance(array, np.ndarray)}

@@ -8,7 +8,7 @@ from sdp_gnn.models.heads.ratings import FactualityHead
 from sdp_gnn.models.heads.senses import SenseHead
 from sdp_gnn.models.heads.tree import TreeHead
 
-# They annotate a sentence in this order, and plug-ins after them.
+# Heads annotate a sentence in this order, and plug-in heads come after them.
 HEADS: dict[str, type[Head]] = {
     head.kind: head
     for head in (

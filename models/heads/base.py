@@ -15,7 +15,7 @@ from sdp_gnn.models.config import ModelConfig
 if TYPE_CHECKING:
     from sdp_gnn.models.layers.output import OutputLayer
 
-MIN_KNOWN_SHARE = 0.5  # of a corpus's labels, for a head to suit it
+MIN_KNOWN_SHARE = 0.5  # a head suits a corpus if it knows this share of the corpus's labels
 Figures = dict[str, float]
 
 
@@ -27,10 +27,11 @@ class EdgeScores(NamedTuple):
 
 @dataclass(frozen=True)
 class Head(ABC):
-    """Its fields are saved with the model. All but `module` is numpy, which both runtimes share."""
+    """Its dataclass fields are saved with the model. Every method but `module` works in numpy, so
+    that the torch and ONNX runtimes share it."""
 
     kind: ClassVar[str]  # the name that it is registered under, and that of its layer
-    is_shared: ClassVar[bool] = True  # between corpora; otherwise it belongs to one formalism
+    is_shared: ClassVar[bool] = True  # whether corpora of different formalisms can share it
 
     @property
     def layer(self) -> str:
@@ -43,7 +44,8 @@ class Head(ABC):
         return ()
 
     def beside(self, task: str) -> Self | None:
-        """This head of `task`, for a parse whose `edges` are another task's graph."""
+        """The head to use when its own corpus is `task` but `Sentence.edges` holds the graph of
+        another corpus. None means that the head does not run then."""
         return self if self.is_shared else None
 
     # The corpus
@@ -64,17 +66,18 @@ class Head(ABC):
 
     @classmethod
     def digest(cls, sentences: Sequence[Sentence]) -> str | None:
-        """Of the corpus's gold layer, if it has one."""
+        """A hash of the corpus's gold layer, or None if the corpus lacks that layer."""
         layers = [list(cls.read(sentence) or ()) for sentence in sentences]
         return hashlib.sha256(ascii(layers).encode()).hexdigest() if any(layers) else None
 
     @classmethod
     @abstractmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
-        """Gather the vocabulary. The classes of `start` keep their numbers."""
+        """Build the head's vocabulary from a corpus. `start` is the head that is being fine-tuned,
+        if any, and its classes keep their numbers."""
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:
-        """How many of a corpus's labels are in the vocabulary, which tells if it suits them."""
+        """The share of a corpus's labels that are in the head's vocabulary."""
         return 1.0
 
     def agrees_with(self, other: Self) -> bool:
@@ -85,7 +88,8 @@ class Head(ABC):
 
     @abstractmethod
     def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
-        """The torch module that scores word states and takes the loss. Import torch in here."""
+        """The torch module that scores word states and computes the loss. Import torch inside this
+        method, so that an exported model loads without it."""
 
     @abstractmethod
     def target(self, sentence: Sentence) -> np.ndarray: ...
@@ -96,26 +100,30 @@ class Head(ABC):
 
     @abstractmethod
     def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
-        """By name. The first figure helps to choose the epoch: 1 is perfect."""
+        """The dev scores by name. The first one counts in choosing the best epoch, and must be 1
+        for a perfect output."""
 
     def variants(self, config: ModelConfig) -> list[Self]:
-        """The ways to decode that are tried on dev. The best is saved; of equals, the first."""
+        """Copies of the head that decode differently, to be tried on dev. The best one is saved,
+        and the first wins a tie."""
         return [self]
 
     def diagnose(self, gold: Sequence[Sentence], scores: Any) -> dict[str, tuple[int, int]]:
-        """Dev figures that need one batch's raw scores, each as a part and a whole to add up."""
+        """Dev figures that need one batch's raw scores. Each is a numerator and a denominator,
+        which are summed over the batches."""
         return {}
 
     # Parsing
 
     @abstractmethod
     def decode(self, sentences: Sequence[Sentence], scores: Any) -> list[Sentence]:
-        """The sentences with this layer, from what the module's `predict` gave."""
+        """Add this head's layer to the sentences, given what its module's `predict` returned."""
 
     @classmethod
     @abstractmethod
     def pool(cls, heads: Sequence[Self], scores: Sequence[Any]) -> tuple[Self, Any]:
-        """For an ensemble: a head with all their classes, and their mean probabilities."""
+        """Combine an ensemble's heads into one that has all their classes, and average their
+        probabilities."""
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Self:
@@ -126,7 +134,7 @@ class Head(ABC):
 
 
 def loss_weight(config: ModelConfig) -> float:
-    """That of each head other than the graph's."""
+    """The weight of the loss of a head that is not a graph head."""
     from sdp_gnn.models.parsers import parser_class
 
     outputs = config.outputs
@@ -135,14 +143,15 @@ def loss_weight(config: ModelConfig) -> float:
 
 
 def overlap(first: Collection[str], second: Collection[str]) -> bool:
-    """Whether two vocabularies share half of the smaller."""
+    """Whether at least half of the smaller vocabulary is also in the larger."""
     return 2 * len(set(first) & set(second)) >= min(len(first), len(second))
 
 
 def mean_by_name(
     names: Sequence[str], each_names: Sequence[Sequence[str]], probabilities: Sequence[np.ndarray]
 ) -> np.ndarray:
-    """The logarithm of the mean of some [..., classes]. A class that one lacks counts as zero."""
+    """Average arrays of probabilities, [..., classes], matching their classes by name, and return
+    the logarithm. A class that an array lacks has probability zero there."""
     ids = {name: index for index, name in enumerate(names)}
     total = np.full((*probabilities[0].shape[:-1], len(names)), 1e-30)
     for own, each in zip(each_names, probabilities, strict=True):

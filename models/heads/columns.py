@@ -11,9 +11,10 @@ from sdp_gnn.models.heads.words import WordHead
 
 
 class FrameHead(WordHead):
-    """In DM a word's class and the types of its arguments, in PSD its sense.
+    """Each word's frame. In DM that is its class and the types of its arguments, and in PSD its
+    sense.
 
-    Frames are part of the graph, so the input's are replaced.
+    Frames are part of the graph, so any frames in the input are replaced.
     """
 
     kind = "frames"
@@ -42,7 +43,8 @@ class TagHead(WordHead):
 
 
 class UposHead(WordHead):
-    """UD wants one on every word. It stands in for a missing tag, as it does in a file."""
+    """Each word's universal part of speech, which UD requires on every word. A word without a tag
+    gets it as its tag too, just as when a CoNLL-U file is read."""
 
     kind = "upos"
     learns_blanks = True

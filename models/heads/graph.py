@@ -32,9 +32,10 @@ THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3, 0.7, 0.2)
 @dataclass(frozen=True)
 class GraphHead(Head):
     labels: list[str]
-    top_labels: list[str]  # those that an edge from the root may take
-    word_labels: list[str]  # and those of the other edges
+    top_labels: list[str]  # the labels that an edge from the root may take
+    word_labels: list[str]  # the labels that an edge between two words may take
     rules: Rules
+    # For enhanced UD: takes the word out of a label such as `obl:in`, and puts it back in a parse.
     lexicon: LabelLexicon | None = None
     threshold: float = 0.5  # the probability above which a pair is an edge
     spans: bool = False  # whether the edges are the ends of spans, as in data_utils/spans.py
@@ -72,7 +73,7 @@ class GraphHead(Head):
         lexicon = start.lexicon if start else LabelLexicon.fit(sentences)
         labelled = [item for sentence in sentences for item in _classes(sentence, lexicon).items()]
         rules = Rules.loosest(Rules.fit(sentences), old.rules)
-        if TreeHead.is_wanted(config, sentences):  # UD demands it, even where a treebank slips
+        if TreeHead.is_wanted(config, sentences):  # UD requires it, though some treebanks slip
             rules = replace(rules, reachable=True)
         return cls(
             union(old.labels, frequent(label for _, label in labelled)),
@@ -85,7 +86,7 @@ class GraphHead(Head):
         )
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:
-        """A converter's `orphan` edges are of no formalism."""
+        """Edges labelled `orphan` do not count: converters add them in every formalism."""
         labelled = (item for each in sentences for item in _classes(each, self.lexicon).items())
         labels = (x for (source, _), x in labelled if source != ROOT and x != "orphan")
         return fmean([label in self.ids for label in labels] or [1])
@@ -100,7 +101,8 @@ class GraphHead(Head):
         return parser(config, input_width=input_width, n_labels=len(self.labels))
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """[edges, 3]: source, dependent, label. A teacher may know labels that we do not."""
+        """[edges, 3]: head, dependent, label. An edge whose label is unknown, as one from a teacher
+        model may be, is left out."""
         if self.into != GRAPH:
             sentence = sentence.with_graph(sentence.layer(self.into))
         classes = _classes(sentence, self.lexicon).items()
@@ -112,7 +114,7 @@ class GraphHead(Head):
         return Gold(edges[:, :3], edges[:, 3], counts)
 
     def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
-        """Of the edges with the tops, or of the spans."""
+        """Precision, recall and F1 over the edges and tops, or over the spans of semantic roles."""
         expected, found = (
             {(i, *x) for i, each in enumerate(side) for x in scored_items(each, spans=self.spans)}
             for side in (gold, parsed)
@@ -131,7 +133,7 @@ class GraphHead(Head):
         return [replace(self, threshold=x) for x in dict.fromkeys([self.threshold, *tried])]
 
     def diagnose(self, gold: Sequence[Sentence], scores: EdgeScores) -> dict[str, tuple[int, int]]:
-        """A pruned parser's candidates cap its recall."""
+        """The share of gold edges among a pruned parser's candidates, which limits its recall."""
         if scores.candidates is None:
             return {}
         pairs = {(i, e.head, e.dependent) for i, each in enumerate(gold) for e in each.edges}
@@ -166,7 +168,8 @@ class GraphHead(Head):
         )
 
         def labels(pairs: np.ndarray) -> np.ndarray:
-            """P(edge) P(label | edge), so that a member that sees no edge hardly names it."""
+            """Average P(edge) P(label | edge), so that a member which doubts an edge has little say
+            in its label."""
             joint = [
                 sigmoid(own.logits[tuple(pairs.T)].astype(float))[:, None]
                 * softmax(head._allowed_scores(own, pairs))
@@ -207,7 +210,8 @@ class GraphHead(Head):
 
     @cached_property
     def _penalties(self) -> np.ndarray:
-        """Row 0 is for edges between words and row 1 for tops: each keeps to its own labels."""
+        """[2, labels]: -inf for the labels that an edge may not take. Row 0 is for edges between
+        words, and row 1 for tops."""
         kinds = [set(kind or self.labels[:1]) for kind in (self.word_labels, self.top_labels)]
         return np.array(
             [[0 if name in kind else -np.inf for name in self.labels] for kind in kinds]

@@ -18,9 +18,9 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.columns import TagHead
 from sdp_gnn.models.heads.words import WordHead
 
-MIN_SHARE = 0.1  # a rarer use of a word or a lemma is taken for a slip of the corpus's tagger
+MIN_SHARE = 0.1  # uses rarer than this share of the commonest count as annotation errors
 KNOWN_BONUS = 10.0  # a known lemma wins unless another edit's log-probability leads by this much
-MAX_TRIED = 32  # of the likeliest edits, in the search for a known lemma
+MAX_TRIED = 32  # the search for a known lemma tries this many of the likeliest edits
 _JOINER = "\t"  # no word holds a tab
 _CASINGS: dict[str, Callable[[str], str]] = {
     "keep": str,
@@ -81,12 +81,13 @@ class LemmaHead(WordHead):
         return replace(head, lexicon=known, inflections=inflections)
 
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
-        """A lemma in the input stays."""
+        """A word that has a lemma in the input keeps it."""
         for token, edit, own in zip(sentence.tokens, best, scores, strict=True):
             yield token.lemma or self._lemma(token, edit, own)
 
     def _lemma(self, token: Token, edit: str, scores: np.ndarray) -> str | None:
-        """A word that the corpus has gets one of its lemmas there, unless it seems a name."""
+        """A word from the training corpus gets one of the lemmas that it had there, unless the
+        predicted lemma has a capital and so looks like a name."""
         lemma = apply_edit(edit, token.form)
         known = self._known.get(_part(token), set()) if token.tag else self._all_known
         if (seen := self.inflections.get(_key(token))) and (not lemma or lemma.islower()):
@@ -97,7 +98,8 @@ class LemmaHead(WordHead):
         return _with_prefix(token.form, lemma, known) if lemma else None
 
     def _search(self, form: str, scores: np.ndarray, known: set[str]) -> str:
-        """The likeliest edit that fits the word, unless a close one gives a known lemma."""
+        """Apply the likeliest edit that fits the word, unless a slightly less likely one gives a
+        known lemma."""
         first, floor = None, -np.inf
         for index in np.argsort(-scores)[:MAX_TRIED]:
             if scores[index] < floor:
@@ -120,7 +122,12 @@ class LemmaHead(WordHead):
 
 
 def _with_prefix(form: str, lemma: str, known: set[str]) -> str:
-    """A known word keeps its prefix: DM's lemma of "unlocked" is "lock", its opposite."""
+    """Put back a prefix that the lemma lost, if the result is a known lemma. DM's lemma of
+    "unlocked" is "lock", which means the opposite.
+
+    predicates/reading/lemmas.py has a similar rule with a fixed list of prefixes, because it also
+    serves graphs from DM files, which come without a model's lexicon.
+    """
     if (word := form.lower()).startswith(lemma[:-1].lower()):
         return lemma
     starts = (at for at in range(1, len(word) - len(lemma) + 2) if word[at:][:1] == lemma[0])
@@ -142,9 +149,10 @@ def _key(token: Token) -> str:
 
 @lru_cache(maxsize=100_000)
 def find_edit(form: str, lemma: str | None) -> str:
-    """A casing, then the old and the new prefix, then the old and the new suffix.
+    """The shortest edit from a word to its lemma: a casing, the old and the new prefix, and the old
+    and the new suffix, joined by tabs.
 
-    A word in lower case counts as lowered, so that "Dogs" and "dogs" share their class.
+    The casing `lower` wins a tie, so that "Dogs" and "dogs" share a class.
     """
     if lemma is None:
         return NO_VALUE

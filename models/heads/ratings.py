@@ -1,4 +1,4 @@
-"""A head that gives each word a number, and ours of that kind: whether an event happened."""
+"""Heads that give each word a number, such as a rating of whether its event happened."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class RatingHead(Head):
     """Its scores are [sentences, N, 1]. It rates every word, and learns from the rated ones."""
 
-    weight: ClassVar[float] = 1.0  # of its loss, beside the other word heads'
+    weight: ClassVar[float] = 1.0  # its loss's weight, relative to the other word heads
 
     @classmethod
     def read(cls, sentence: Sentence) -> list[float | None] | None:
@@ -29,7 +29,8 @@ class RatingHead(Head):
             ratings = [None if x is None else float(x) for x in sentence.layer(cls.kind) or ()]
         except (TypeError, ValueError) as error:
             raise SdpError(
-                f"{sentence.place}: the layer '{cls.kind}' holds numbers ({error}). Correct it."
+                f"{sentence.place}: the layer '{cls.kind}' holds numbers, but has another value "
+                f"here ({error}). Write a number, or leave the word unrated."
             ) from error
         return ratings if any(rating is not None for rating in ratings) else None
 

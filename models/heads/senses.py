@@ -22,13 +22,13 @@ from sdp_gnn.models.heads.words import WordHead, label_pairs
 class SenseHead(WordHead):
     """It labels the tops of its graph. Its classes are the senses of the ambiguous lemmas."""
 
-    senses: dict[str, list[str]] = field(default_factory=dict)  # by lemma, the commonest first
+    senses: dict[str, list[str]] = field(default_factory=dict)  # each lemma's, commonest first
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)  # by sense, then role
     graph: str = GRAPH  # the layer that has the predicates
 
     kind = SENSES
     is_shared = False
-    weight = 2.0  # few words have a choice of senses
+    weight = 2.0  # raised, because few words have more than one sense to learn from
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -52,7 +52,8 @@ class SenseHead(WordHead):
         if config.outputs.rolesets:
             rolesets = read_rolesets(config.outputs.rolesets)
             meanings |= {roleset.name: roleset.meanings for roleset in rolesets}
-            # A lemma that the corpus lacks takes its own first sense, or else another word's.
+            # A lemma that the corpus lacks gets the first roleset that is named after it, or else
+            # the first that lists it as an alias.
             listed = [(word, each.name) for each in rolesets for word, _ in each.words]
             for word, name in sorted(listed, key=lambda x: (x[1].rpartition(".")[0] != x[0], x[1])):
                 senses.setdefault(word.lower(), [name])
@@ -75,7 +76,7 @@ class SenseHead(WordHead):
         return labels
 
     def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
-        """Over the predicates that were found."""
+        """The accuracy over the gold predicates that the parser found."""
         right = [a == b for a, b in label_pairs(self, gold, parsed) if a and b]
         return {"accuracy": fmean(right or [0])}
 

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TreeHead(Head):
-    """Its scores are `EdgeScores`, whose logits are log P(source | dependent)."""
+    """Its scores are `EdgeScores`, whose logits are log P(head | dependent)."""
 
-    labels: list[str]  # the first is the top's, and no other edge's
+    labels: list[str]  # the first is the label of the top, which no other edge may take
 
     kind = "tree"
 
@@ -63,7 +63,7 @@ class TreeHead(Head):
         )
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """[edges, 3]: source, dependent, label. A word with no HEAD teaches nothing."""
+        """[edges, 3]: head, dependent, label. A word with no HEAD is left out."""
         rows = [
             (source, word, 0 if source == ROOT else self.ids.get(label, self.ids[UNSPECIFIED]))
             for source, word, label, _ in tree_edges(sentence)
@@ -111,7 +111,7 @@ class TreeHead(Head):
 
 
 def _tree(sentence: Sentence, logits: np.ndarray) -> np.ndarray:
-    """[words, 2]: source, dependent."""
+    """The best tree as [words, 2] of head and dependent. A large bonus keeps the input's edges."""
     size = len(sentence) + 1
     scores = np.nan_to_num(logits[:size, :size]).astype(float)
     bonus = size * np.ptp(scores) + 1

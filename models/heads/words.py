@@ -24,8 +24,8 @@ class WordHead(Head):
     """Its scores are [sentences, N, classes]."""
 
     classes: list[str]
-    weight: ClassVar[float] = 1.0  # of its loss, beside the other word heads'
-    # Whether a word without a label has none, which is learned. Otherwise its label is unknown.
+    weight: ClassVar[float] = 1.0  # its loss's weight, relative to the other word heads
+    # Whether "no label" is a class to learn. Otherwise unlabelled words are left out of the loss.
     learns_blanks: ClassVar[bool] = False
 
     @cached_property
@@ -43,7 +43,7 @@ class WordHead(Head):
         return any(any(cls.classes_of(sentence)) for sentence in sentences)
 
     def is_in(self, sentences: Sequence[Sentence]) -> bool:
-        """A layer without any label counts as none."""
+        """A layer that has no label on any word counts as absent."""
         return any(any(self.classes_of(sentence)) for sentence in sentences)
 
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
@@ -52,7 +52,8 @@ class WordHead(Head):
 
     @classmethod
     def min_count(cls, config: ModelConfig, n_words: int) -> int:
-        """A word of a rarer class is not learned from."""
+        """How often a class must occur to be learned. Words of rarer classes are left out of the
+        loss."""
         return 1
 
     @classmethod
@@ -80,7 +81,8 @@ class WordHead(Head):
         )
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """A sentence with no label at all teaches nothing, so that corpora can be mixed."""
+        """A sentence with no label at all is left out of the loss, so that corpora with and without
+        this layer can be mixed."""
         names = self.classes_of(sentence)
         ids = self.ids if any(names) else {}
         return integers([IGNORED, *(ids.get(name, IGNORED) for name in names)])

@@ -1,4 +1,4 @@
-"""Dropout, the one-layer MLP, and looking up pairs and their two words."""
+"""Dropout, the one-layer MLP, and helpers that index tensors by word pair."""
 
 import torch
 from torch import Tensor, nn
@@ -38,7 +38,8 @@ class Mlp(nn.Module):
 
 
 def select_ends(heads: Tensor, dependents: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
-    """From two [sentences, N, width] and [pairs, 3], two [pairs, width]."""
+    """The head's and the dependent's vector for each pair. Takes two [sentences, N, width] and
+    [pairs, 3], and returns two [pairs, width]."""
     head_rows, dependent_rows = endpoints(pairs, heads.shape[1])
     return (
         heads.flatten(0, 1).index_select(0, head_rows),

@@ -11,11 +11,11 @@ from sdp_gnn.models.layers.basic import Mlp, at_pairs, select_ends
 from sdp_gnn.models.layers.output import Losses, OutputLayer, Words
 from sdp_gnn.models.message_passing import full_precision
 
-IMPOSSIBLE = -1e4  # finite, as the root and padding have no possible head at all
+IMPOSSIBLE = -1e4  # finite, or the root and padding, which can have no head, would give NaN
 
 
 class EdgeBiaffine(nn.Module):
-    """Whether each pair is an edge."""
+    """Scores whether each pair of words is an edge."""
 
     def __init__(self, input_width: int, *, width: int, dropout: float) -> None:
         super().__init__()
@@ -34,7 +34,7 @@ class EdgeBiaffine(nn.Module):
 
 
 class LabelBiaffine(nn.Module):
-    """The labels of the given pairs alone: scoring all pairs would cost n times as much."""
+    """Scores labels only for the given pairs, since all pairs would cost n times as much."""
 
     def __init__(self, input_width: int, *, width: int, n_labels: int, dropout: float) -> None:
         super().__init__()

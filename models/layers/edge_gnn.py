@@ -102,7 +102,8 @@ class PrenormUpdate(nn.Module):
 
 
 class EdgeGnn(nn.Module):
-    """With no relations it has the same depth and passes no messages: the control."""
+    """A stack of E-GNN layers. With no relations it keeps its depth but passes no messages, which
+    is the baseline that `egnn.messages=false` selects."""
 
     def __init__(
         self,

@@ -9,14 +9,15 @@ from torch.nn.functional import embedding
 from sdp_gnn.data_utils.graphs.edge_graph import DEPENDENT, HEAD, SHARED_ENDS
 from sdp_gnn.models.message_passing import Messenger, full_precision
 
-FAR = -1e30  # a score that the softmax makes zero, and that gives no NaN if all are so
-# A score this far below the best adds nothing to a sum. ONNX Runtime's softmax turns much lower
-# ones into denormal numbers, on which Intel's processors are slow.
+FAR = -1e30  # masks a score; unlike -inf, it gives no NaN if a whole row is masked
+# Scores are raised to at most this far below the best, where they still add nothing to a sum. ONNX
+# Runtime's softmax turns much lower ones into denormal numbers, which are slow on Intel CPUs.
 NEGLIGIBLE = 50.0
 
 
 class Neighbourhood(Protocol):
-    """Queries, keys and values are [pairs, width]. How weights are laid out is private."""
+    """Queries, keys and values are [pairs, width]. Each implementation lays out the weights in its
+    own way, so pass them only to its own `mix`."""
 
     def weights(self, relation: str, queries: Tensor, keys: Tensor) -> Tensor:
         """α: the softmax of query · key over each pair's neighbours in one relation."""
@@ -26,7 +27,7 @@ class Neighbourhood(Protocol):
 
 
 class GraphNeighbourhood:
-    """Any set of pairs, by message passing."""
+    """Attention among any set of pairs, by message passing over their edge graph."""
 
     def __init__(self, messenger: Messenger) -> None:
         self.messenger = messenger
@@ -39,9 +40,10 @@ class GraphNeighbourhood:
 
 
 class CandidateNeighbourhood:
-    """Any set of pairs, as masked attention among each sentence's: what ONNX can express.
+    """Attention among any set of pairs, as dense masked attention within each sentence. Exports use
+    it, because ONNX can express it.
 
-    pairs: [pairs, 3], in order of sentence. K is the most pairs that a sentence has.
+    pairs: [pairs, 3], sorted by sentence. K is the most pairs that a sentence has.
     """
 
     def __init__(self, pairs: Tensor, word_mask: Tensor, *, include_self: bool) -> None:
@@ -83,7 +85,7 @@ class CandidateNeighbourhood:
 
 
 class CompleteNeighbourhood:
-    """All pairs, flattened from [sentences, head, dependent], with no index of neighbours.
+    """Attention among all pairs, flattened from [sentences, head, dependent], with no edge graph.
 
     The pairs that meet at a pivot word are its row, where it is the head, or its column. So each
     relation is ordinary attention from a row or column to a row or column, batched over pivots.

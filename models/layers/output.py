@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from sdp_gnn.models.layers.basic import Mlp
 from sdp_gnn.models.message_passing import full_precision
 
-Losses = dict[str, Tensor]  # weighted already: training minimises their sum
+Losses = dict[str, Tensor]  # each is weighted already, and training minimises their sum
 
 
 class Words(NamedTuple):
@@ -33,9 +33,9 @@ class Words(NamedTuple):
 
 
 class OutputLayer(nn.Module, ABC):
-    """Scores word states. A tensor that grows with the vocabulary has it as its first axis."""
+    """A head's torch module, which scores word states."""
 
-    kernel = "auto"  # what passes messages, if any are passed: dgl or torch
+    kernel = "auto"  # the back end that passes any messages: auto, dgl or torch
 
     @abstractmethod
     def loss(self, words: Words, gold: Any) -> Losses: ...
@@ -45,7 +45,7 @@ class OutputLayer(nn.Module, ABC):
         """Roughly how many numbers a sentence keeps in memory for the backward pass."""
 
     def predict(self, words: Words) -> Any:
-        """What the head decodes."""
+        """The scores that the head's `decode` is given."""
         return self(words)
 
 

@@ -32,7 +32,7 @@ class GcnLayer(nn.Module):
 
 
 class GatLayer(GcnLayer):
-    """(6) r_i = ReLU(W Σ_j a_ij r_j + B r_i), where each attention weights its own slice of W r_j.
+    """(6) r_i = ReLU(W Σ_j a_ij r_j + B r_i). Each attention head weights its own slice of W r_j.
 
     a_ij = softmax_j LeakyReLU(u · W r_i + v · W r_j), as in Veličković et al.
     """

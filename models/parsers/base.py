@@ -1,4 +1,4 @@
-"""What a parser is given, and what it gives back."""
+"""The base class of all parsers, and the edge and label losses that most of them use."""
 
 from abc import abstractmethod
 from typing import Any, ClassVar
@@ -30,8 +30,8 @@ class Parser(OutputLayer):
     # The weight of the final graph's log-likelihood in the loss. The other heads' weights are
     # relative to it, so that they pull on the encoder equally hard in all parsers.
     graph_weight: ClassVar[float] = 1.0
-    unread: ClassVar[tuple[str, ...]] = ()  # the starts of the settings that mean nothing to it
-    settings_class: ClassVar[type | None] = None  # a plug-in's dataclass
+    unread: ClassVar[tuple[str, ...]] = ()  # prefixes of the settings that this parser ignores
+    settings_class: ClassVar[type | None] = None  # the dataclass of a plug-in's own settings
 
     def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:
         super().__init__()
@@ -50,7 +50,8 @@ class Parser(OutputLayer):
         return score_in_windows(self, words, window=self.decoding.window, n_labels=self.n_labels)
 
     def attention(self, words: Words, pair: Pair) -> list[LayerAttention] | None:
-        """What a pair of one sentence attends to in each layer, or None if it is no node."""
+        """The weights with which one pair attends to its neighbours in each layer, or None if the
+        pair is not in the edge graph. `words` holds a single sentence."""
         raise SdpError(
             f"{type(self).__name__} has no E-GNN attention over its pairs to show. Use an "
             "egnn or egnn-pruned model, or give your own parser a method attention(words, pair)."
@@ -65,7 +66,7 @@ class Parser(OutputLayer):
         return False
 
     def messages(self, device: torch.device) -> str:
-        """What passes this parser's messages, for a run to report."""
+        """The name of the back end that passes this parser's messages, which a run reports."""
         return "none"
 
     def messenger(self, graph: Graph, device: torch.device) -> Messenger:

@@ -63,8 +63,8 @@ class EgnnParser(Parser):
 
     @property
     def by_matrix_products(self) -> bool:
-        """The automatic choice for the complete graph, if all relations are the paper's. A back
-        end asked for by name gets it."""
+        """Whether attention runs as matrix products instead of message passing. That needs built-in
+        relations and the back end `auto`, so a back end that the user names is always used."""
         is_automatic = self.config.matrix_products and self.kernel == "auto"
         return not self.relations or (is_automatic and not self.plugin_relations)
 
@@ -114,7 +114,8 @@ class EgnnParser(Parser):
         return words.pair_mask().nonzero()
 
     def attention(self, words: Words, pair: Pair) -> list[LayerAttention] | None:
-        """It listens to the layers while they run, so it also holds for a plug-in's `refine`."""
+        """Forward hooks record the attention, so this also works if a plug-in overrides
+        `refine`."""
         pairs = self.nodes(words)
         heard: list[tuple[Graph, list[Attention]]] = []
 
@@ -147,7 +148,8 @@ class EgnnParser(Parser):
         )
 
     def floats_per_neighbour(self) -> float:
-        """DGL's kernels keep only the weights; torch keeps each query, key and value too."""
+        """The memory that one edge of the edge graph takes in training. DGL's kernels keep only the
+        weights, while torch also keeps each query, key and value."""
         config = self.config
         if choose_kernel(self.kernel, self.pooling.head.weight.device) == "dgl":
             return 20
@@ -167,7 +169,7 @@ def incoming(graph: Graph, attention: Attention, names: list[Pair], pair: Pair) 
 
 @cache
 def mean_neighbours(relation: Neighbours, n_words: int) -> float:
-    """How many a pair has in the complete graph, from a sample of the pairs."""
+    """The mean number of neighbours of a pair in the complete graph, estimated from a sample."""
     pairs = torch.ones(n_words + 1, n_words + 1).nonzero()
     sample = torch.randperm(len(pairs), generator=torch.Generator().manual_seed(0))[:32]
     return int(neighbour_mask(relation, pairs[sample], pairs).sum()) / len(sample)

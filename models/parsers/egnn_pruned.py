@@ -68,13 +68,15 @@ class PrunedEgnnParser(EgnnParser):
         return self.gnn(states, dense)[0]
 
     def keep(self, logits: Tensor, words: Words) -> Tensor:
-        """A mask of each sentence's best pairs. The budget is the sentence's and not each word's,
-        since most words have no head and a few have many."""
+        """A mask of each sentence's best pairs. The budget applies to the sentence as a whole,
+        since many words have no head and a few have many."""
         n_words = words.lengths - 1
-        wanted = n_words.double() * self.config.candidates_per_word - 1e-9  # 25 * 2.2 exceeds 55
+        # Without the 1e-9, 25 * 2.2 would round up to 56, as it is just over 55 in floating point.
+        wanted = n_words.double() * self.config.candidates_per_word - 1e-9
         budgets = wanted.ceil().minimum((n_words * n_words).double())
         scores = logits.detach().masked_fill(~words.edge_mask(), -torch.inf).flatten(1)
-        best = scores.topk(cast(int, budgets.max().long())).indices  # an export keeps a tensor
+        # The count stays a tensor, since tracing for ONNX would make a constant of an int.
+        best = scores.topk(cast(int, budgets.max().long())).indices
         within = torch.arange(best.shape[1], device=best.device) < budgets[:, None]
         return torch.zeros_like(scores, dtype=torch.bool).scatter(1, best, within).view_as(logits)
 
@@ -90,7 +92,7 @@ class PrunedEgnnParser(EgnnParser):
 
     def cost(self, n_words: int) -> float:
         n_pairs = n_words * min(self.config.candidates_per_word + 1, n_words)
-        n_plugins = len(self.plugin_relations)  # which may join all the candidates
+        n_plugins = len(self.plugin_relations)  # a plug-in relation may join every two candidates
         n_attentions = (len(self.relations) - n_plugins) * self.config.n_layers
         n_neighbours = n_attentions * n_pairs / max(n_words, 1)
         n_neighbours += n_plugins * self.config.n_layers * n_pairs

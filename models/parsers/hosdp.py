@@ -58,7 +58,7 @@ class HosdpParser(Parser):
         return losses
 
     def first_pass(self, words: Words) -> tuple[Tensor, Tensor | None]:
-        """(1) Ã, as [edges, 3]; and its logits, where it is learned jointly."""
+        """(1) Ã, as [edges, 3]. Its logits are returned too if this parser learns it jointly."""
         if self.adjacency is None:
             return cast(Tensor, words.first_pass), None
         logits = self.adjacency(words.states)
@@ -113,8 +113,8 @@ class GatParser(HosdpParser):
 
 
 def rewire(pairs: Tensor, lengths: Tensor, *, rate: float) -> Tensor:
-    """Spoil a share of the edges as a parser would: a third each lose their head, their
-    dependent, or both and vanish. A lost end moves to a random word."""
+    """Corrupt a share of the edges, to imitate a parser's errors. A third of those get a random
+    head, a third get a random dependent, and a third are removed."""
     draws = torch.rand(len(pairs), 2, device=pairs.device)
     fault = (3 * draws[:, 0] / rate).floor()  # 0, 1 and 2 are the faults
     sentences, heads, dependents = pairs.unbind(1)

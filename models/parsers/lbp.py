@@ -8,7 +8,8 @@ from sdp_gnn.models.parsers.second_order import Factors, SecondOrderParser
 
 
 def factor_scores(factors: Factors, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """sib[i, j, k], cop[j, i, k] and grd[i, j, k]; zero, and so silent, where no factor is."""
+    """sib[i, j, k], cop[j, i, k] and grd[i, j, k]. Where there is no factor the score is zero,
+    which makes its message zero."""
 
     def trilinear(first: Tensor, second: Tensor, third: Tensor) -> Tensor:
         products = (first[:, :, None] * second[:, None]).flatten(1, 2)

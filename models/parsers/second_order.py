@@ -41,7 +41,7 @@ class SecondOrderParser(BiaffineParser):
         self.n_iterations = config.second_order.n_iterations
         n_roles = len(Factors._fields)
         self.roles = Mlp(input_width, n_roles * self.width, dropout=config.scorer.dropout)
-        # One weight for each term of each sum; from zero, so that training starts first-order.
+        # One weight for each term of each sum. They start at zero, so training begins first-order.
         self.scales = torch.nn.Parameter(torch.zeros(3, self.width))
 
     def edge_logits(self, words: Words) -> Tensor:

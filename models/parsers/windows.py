@@ -16,8 +16,8 @@ OUT_OF_WINDOW = -1e4  # finite, so that a decoding rule that needs an edge alway
 def score_in_windows(
     parser: Callable[[Words], EdgeScores], words: Words, *, window: int, n_labels: int
 ) -> EdgeScores:
-    """Each window holds the root and `window` words, with their whole-sentence states. A word
-    takes its heads from the window in which it is most central."""
+    """Each window holds the root and `window` words, whose states the encoder computed from the
+    whole sentence. A word takes its heads from the window in which it is most central."""
     shape, device = words.pair_mask().shape, words.states.device
     logits = torch.full(shape, OUT_OF_WINDOW, device=device)
     owners = torch.full(shape, -1, device=device)  # the window that scored each pair

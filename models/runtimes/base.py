@@ -1,4 +1,5 @@
-"""What a model asks of its runtime, and choosing ONNX or torch with neither imported."""
+"""The interface of a runtime, and the choice between ONNX and torch, made without importing
+either."""
 
 import ctypes
 import sys
@@ -16,7 +17,8 @@ BACKENDS = ("auto", "onnx", "dgl", "torch")
 
 
 class Placement(NamedTuple):
-    """As the user asked. A back end names a runtime, and for torch also its message kernel."""
+    """Where and how the user asked a model to run. The back end `onnx` means ONNX Runtime, while
+    `dgl` and `torch` both run the network in torch and differ in what passes its messages."""
 
     device: str = "auto"
     backend: str = "auto"
@@ -28,7 +30,7 @@ class Runtime(Protocol):
 
     @property
     def reads_first_pass(self) -> bool:
-        """Whether the parser refines graphs, its own vanilla parser's or given ones."""
+        """Whether the parser refines first-pass graphs, from its own vanilla parser or a file."""
 
     @property
     def n_threads(self) -> int:
@@ -38,7 +40,7 @@ class Runtime(Protocol):
         """The scores of these heads, from one pass of the encoder. No other head runs."""
 
     def share(self, n_words: int, n_subwords: int) -> float:
-        """How much of a batch one sentence of this size takes up."""
+        """The fraction of a batch that one sentence of this size takes up."""
 
     def needs_windows(self, n_words: int) -> bool: ...
 
@@ -46,6 +48,7 @@ class Runtime(Protocol):
 
 
 def takes_onnx(placement: Placement, *, is_exported: bool, place: str) -> bool:
+    """Whether to run in ONNX Runtime. `auto` does so for an exported model in fp32 on a CPU."""
     device, backend, precision = placement
     if backend not in BACKENDS:
         raise unknown_name("back end", backend, BACKENDS)
@@ -63,8 +66,8 @@ def takes_onnx(placement: Placement, *, is_exported: bool, place: str) -> bool:
 
 
 def has_gpu() -> bool:
-    """Whether torch was built with CUDA, and can compute on a GPU. It is imported only if the
-    driver shows one."""
+    """Whether torch was built with CUDA and can compute on a GPU. torch is slow to import, so it is
+    imported only if the driver reports a GPU."""
     spec = find_spec("torch")
     if not (spec and spec.origin and any(Path(spec.origin).parent.glob("lib/*torch_cuda*"))):
         return False

@@ -28,11 +28,12 @@ from sdp_gnn.models.storage.files import Stored, damaged
 from sdp_gnn.models.storage.quantisation import expand
 
 VECTOR_TABLE = "encoder.lookups.vectors.table"
+# Building a network draws from torch's global generator, so only one thread may do it at a time.
 BUILDING = threading.Lock()
 
 
 class TorchRuntime:
-    n_threads = 1  # torch shares each product between the threads
+    n_threads = 1  # one batch at a time, since torch spreads each product over its own threads
 
     def __init__(self, network: Network, description: Description, placement: Placement) -> None:
         self.placement = placement
@@ -45,12 +46,12 @@ class TorchRuntime:
             network.output(name).kernel = placement.backend
         self._parsers = list(network.parsers.values())
         self.reads_first_pass = any(p.reads_first_pass(description.config) for p in self._parsers)
-        self._source: Stored | None = None  # the export that it was loaded from
+        self._source: Stored | None = None  # the exported model that it was loaded from, if any
         self._megabytes = batch_megabytes(self.device)
 
     @classmethod
     def restore(cls, stored: Stored, placement: Placement, *, place: str) -> Self:
-        """`place` names the model in messages."""
+        """Build the network and load its weights. `place` names the model in error messages."""
         description = stored.description
         try:
             check_code(description.config)
@@ -85,7 +86,8 @@ class TorchRuntime:
         return any(parser.needs_windows(n_words) for parser in self._parsers)
 
     def stored(self, description: Description) -> Stored:
-        """It keeps an export for as long as the weights are the exported ones."""
+        """The model as it would be saved. Its ONNX graphs are kept only if no weight has changed
+        since they were loaded."""
         weights = {name: to_array(weight) for name, weight in self.network.state_dict().items()}
         if self._source is not None:
             old = expand(self._source.weights)
@@ -99,7 +101,8 @@ class TorchRuntime:
             yield
 
     def _on_arrays(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """The function from and to numpy, as are any functions among its results."""
+        """Wrap a torch function to take and return numpy arrays. Functions among its results, such
+        as `EdgeScores.labels`, are wrapped too."""
 
         def convert(value: Any) -> Any:
             if isinstance(value, torch.Tensor):

@@ -19,11 +19,12 @@ from sdp_gnn.models.storage.quantisation import SCALES, compress, expand
 
 Arrays = dict[str, np.ndarray]
 
-FATAL = 4  # the only messages that the library may print; errors are raised as well
+FATAL = 4  # the log level: errors need no printing, since they are raised too
 
 
 class Session:
-    """It runs in the caller's thread alone, so threads may share it and a fork keeps it whole."""
+    """One ONNX graph. It runs only in the caller's thread, so threads may share it and it survives
+    a fork."""
 
     def __init__(
         self, graph: bytes, names: Iterable[str] = (), weights: Mapping[str, np.ndarray] = {}
@@ -33,7 +34,8 @@ class Session:
         options.log_severity_level = FATAL
         # Both would keep, for each graph, the memory of the largest batch that it has seen.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        # A graph can name files to read. They must lie under this path, where none can.
+        # A graph can name files for ONNX Runtime to read. They must lie under this path, which can
+        # hold none, so a downloaded model cannot read the user's files.
         folder = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(folder, os.devnull)
         wrap = onnxruntime.OrtValue.ortvalue_from_numpy
@@ -44,13 +46,13 @@ class Session:
             options,
             ["CPUExecutionProvider"],
             enable_fallback=False,
-            disabled_optimizers=["BiasGeluFusion"],  # the two are faster apart
+            disabled_optimizers=["BiasGeluFusion"],  # the bias and GELU are faster unfused
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [each.name for each in self._session.get_outputs()]
 
     def __call__(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
-        """It passes over the arrays that it does not need."""
+        """Run the graph. Arrays that are not among its inputs are ignored."""
         results = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
         return dict(zip(self._outputs, results, strict=True))
 
@@ -131,8 +133,8 @@ def head_scores(words: Arrays, graph: Session, labels: Session | None = None) ->
 
 
 def _subword_states(transformer: Session, subwords: Subwords) -> np.ndarray:
-    """Only windows of one width run together. Padding would change the last bits of a state, and
-    rounding to 8 bits would make a different parse of that."""
+    """Run the windows of each width together, without padding. Padding would change the last bits
+    of a state, and after rounding to 8 bits a parse could then depend on its batch."""
     widths, states = subwords.mask.sum(1), None
     for width in set(widths.tolist()):
         own = transformer({"ids": subwords.ids[widths == width, :width]})["subword_states"]

@@ -20,7 +20,7 @@ def is_written_card(path: Path) -> bool:
 
 
 def write_card(folder: Path, description: Description) -> None:
-    """A README.md of the user's own is left alone."""
+    """Write README.md, unless the folder has one that the user wrote."""
     if not (folder / CARD).exists() or is_written_card(folder / CARD):
         write_text(folder / CARD, "\n".join(_lines(description)) + "\n")
 
@@ -58,11 +58,8 @@ def _lines(description: Description) -> Iterator[str]:
     own = {
         k: v for k, v in flatten(asdict(config)).items() if k not in defaults or v != defaults[k]
     }
-    yield from (
-        "",
-        "The dev scores chose the epoch. Settings beyond the defaults:",
-        "",
-    )
+    yield from ("", "The weights are those of the epoch with the best dev scores.", "")
+    yield from ("These settings differ from the defaults:", "")
     for key, value in (own | origin.get("settings", {})).items():
         yield f"    {key}={json.dumps(value)}"
 
@@ -74,5 +71,5 @@ def _plugins(description: Description) -> list[str]:
 
 
 def _code(text: object) -> str:
-    """Users' names stay text."""
+    """The text as inline Markdown code, so that a user's file name cannot act as markup."""
     return "`" + " ".join(str(text).replace("`", "'").replace("|", "\\|").split()) + "`"

@@ -18,13 +18,13 @@ Heads = dict[str, Head]  # by name, in the order in which they annotate a senten
 
 @dataclass(frozen=True)
 class Description:
-    """A task is a training corpus, by its name. A head is named TASK/KIND, after the first task
-    that trains it."""
+    """A task is the name of a training corpus. A head is named TASK/KIND, after the first task that
+    trains it."""
 
     config: ModelConfig
     vocabularies: Vocabularies
     heads: Mapping[str, Head]
-    tasks: Mapping[str, list[str]]  # the names of each one's heads
+    tasks: Mapping[str, list[str]]  # the names of each task's heads
     outline: Outline | None = None
     segmenter: bytes | None = None
     origin: Mapping[str, Any] | None = None  # the run's data, settings and scores, for the card
@@ -33,7 +33,7 @@ class Description:
 
     @property
     def graphs(self) -> dict[str, GraphHead]:
-        """By task, for those that have one."""
+        """The graph head of each task that has one."""
         heads = {task: self.heads.get(f"{task}/{GRAPH}") for task in self.tasks}
         return {task: cast(GraphHead, head) for task, head in heads.items() if head}
 
@@ -42,19 +42,22 @@ class Description:
         return next(iter(self.graphs or self.tasks))
 
     def task_for(self, name: str) -> str:
-        """In an ensemble, a model with one graph gives it whatever its name."""
+        """This model's task for a graph that an ensemble asks for. A model with only one graph
+        answers with that graph, whatever name was asked for."""
         return name if len(self.graphs) > 1 or name in self.graphs else self.default_task
 
     def heads_of(self, task: str) -> Heads:
         return {name: self.heads[name] for name in self.tasks[task]}
 
     def select(self, task: str, layers: Collection[str] | None = None) -> Heads:
-        """The heads of these layers, or of all, when the task's graph is `Sentence.edges`."""
+        """The heads that predict these layers (by default all) and the layers that those need, when
+        the graph of `task` is to become `Sentence.edges`."""
         found = {head.layer: (name, head) for name, head in self.heads_of(task).items()}
         taken = {*HEADS, *(head.kind for head in self.heads.values())}
         for other in (each for each in self.tasks if each != task):
             for name, stored in self.heads_of(other).items():
-                # A graph that has a kind's name would take the place of that kind's layer.
+                # Another task's graph becomes a layer named after that task. Skip it if the name is
+                # that of a kind of head, such as "tags", whose layer it would replace.
                 if (stored.is_shared or other not in taken) and (head := stored.beside(other)):
                     found.setdefault(head.layer, (name, head))
         wanted = set(found if layers is None else layers) & found.keys()
@@ -69,7 +72,7 @@ class Description:
         """The task's own heads, and those of any other layers that its sentences have."""
         own, heads = self.tasks[task], self.select(task)
         others = [x for x in heads if x not in own and heads[x].is_in(sentences)]
-        # Without sharing, another corpus's tags are not this one's.
+        # With outputs.share=false, this corpus must not train another corpus's tagger or the like.
         others = [x for x in others if self.config.outputs.share or not heads[x].is_shared]
         return {name: heads[name] for name in (*own, *others)}
 
@@ -103,5 +106,5 @@ class Description:
 
 
 def rank(head: Head) -> int:
-    """Its turn in annotating a sentence."""
+    """The head's place in the order in which heads annotate a sentence."""
     return list(HEADS).index(head.kind) if head.kind in HEADS else len(HEADS)

@@ -21,7 +21,7 @@ WEIGHTS = "model.safetensors"
 SEGMENTER = "segmenter.safetensors"
 TRANSFORMER = "transformer"
 EXPORTED = "onnx"
-LICENCES = "licences"  # they travel with the model, and have no checksum, so users may add to them
+LICENCES = "licences"  # copied with the model, but without checksums, so users may add files
 
 Files = dict[str, bytes]  # by their paths in the model's folder
 
@@ -61,7 +61,11 @@ def encode_tensors(
 def decode(
     place: str, names: Collection[str], versions: Callable[[str], Iterable[bytes]]
 ) -> Stored:
-    """`versions` gives a file's content, if it is there; then any that a crash left beside it."""
+    """Read a model from the files in `names`, and verify their checksums.
+
+    `versions` yields the content of a named file, and then that of any newer copy which an
+    interrupted save left beside it. `place` names the model in error messages.
+    """
 
     def read(name: str, expected: str | None = None) -> bytes:
         found = False
@@ -114,6 +118,7 @@ class _NewerFormatError(Exception):
 
 
 def _seal(values: dict[str, Any]) -> str:
+    """The checksum of model.json's own values, which reveals an edit."""
     return checksum(json.dumps(values, sort_keys=True).encode())
 
 

@@ -1,4 +1,5 @@
-"""A model's files in a folder, which a crash leaves with the old model or the new."""
+"""Reading and writing a model's folder. A crash while saving leaves the old model or the new
+one."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,14 +28,16 @@ NEXT = ".next"
 
 
 def write_model(folder: Path, stored: Stored) -> None:
-    """Each file waits under another name until the description, which lists its checksum, is in."""
+    """Write each file as NAME.next, then the description with their checksums, and then rename the
+    files. Writing the description is the step that switches to the new model."""
     files = encode(stored)
     description = files.pop(DESCRIPTION)
     for name in [name for name in files if name.startswith(f"{LICENCES}/")]:
         write_bytes(folder / name, files.pop(name))
     listed = (folder / DESCRIPTION).read_bytes() if (folder / DESCRIPTION).exists() else b""
     _settle(folder, listed)
-    # Such as the export of other weights. What the old model did not list is the user's.
+    # Stale files are those that the old model lists and the new one lacks, such as an export of the
+    # old weights. Any other file is the user's, and stays.
     stale = [path for name, path in _files(folder) if name not in files and _is_in(listed, path)]
     for name, content in files.items():
         write_bytes(folder / f"{name}{NEXT}", content)
@@ -43,7 +46,7 @@ def write_model(folder: Path, stored: Stored) -> None:
         (folder / f"{name}{NEXT}").replace(folder / name)
     for path in stale:
         path.unlink()
-        with suppress(OSError):  # unless it is empty now
+        with suppress(OSError):  # this fails if the folder still holds files
             path.parent.rmdir()
     write_card(folder, stored.description)
 
@@ -57,7 +60,7 @@ def read_model(folder: Path) -> Stored:
     paths = dict(_files(folder))
 
     def versions(name: str) -> Iterator[bytes]:
-        """Only what the folder holds, whatever paths its description names."""
+        """Read only files found in the folder, so that a description cannot name a path outside."""
         return (paths[each].read_bytes() for each in (name, name + NEXT) if each in paths)
 
     return decode(str(folder), [name for name in paths if not name.endswith(NEXT)], versions)
@@ -71,7 +74,8 @@ def _files(folder: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _settle(folder: Path, listed: bytes) -> None:
-    """Finish a write that was cut short after its description, and undo any other."""
+    """Clear up after an interrupted save: finish it if its description was written, and otherwise
+    undo it. `listed` is the content of model.json."""
     for name, path in list(_files(folder)):
         if name.endswith(NEXT):
             path.replace(path.with_suffix("")) if _is_in(listed, path) else path.unlink()

@@ -1,4 +1,4 @@
-"""What the models of earlier formats meant, in today's terms. Nothing else knows those formats."""
+"""Converting models of earlier formats to the current one. No other module knows those formats."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from typing import Any
 
 from sdp_gnn.models.storage.description import DEFAULT_TASK
 
-# The settings that each format lacks, with the values that say what its models did.
+# The settings that each format lacks, with the values that reproduce its models' behaviour.
 _ABSENT: dict[int, dict[str, dict[str, Any]]] = {
     1: {
         "inputs": {"frozen_layers": None},
@@ -16,7 +16,7 @@ _ABSENT: dict[int, dict[str, dict[str, Any]]] = {
     },
     2: {"outputs": {"rolesets": None, "share": False}},
 }
-_WORD_HEADS = {"frames": "frames", "tags": "output_tags"}  # each one's vocabulary
+_WORD_HEADS = {"frames": "frames", "tags": "output_tags"}  # each head's vocabulary in format 1
 _RENAMED = {
     r"parser\.": rf"heads.{DEFAULT_TASK}/graph.",
     r"classifiers\.(\w+)\.0\.": rf"heads.{DEFAULT_TASK}/\2.hidden.",
@@ -25,12 +25,12 @@ _RENAMED = {
 
 
 def migrate_description(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
-    """model.json. `names` are the model's files."""
+    """Convert the values of model.json to the current format. `names` are the model's files."""
     format = values["format"]
     if format == 1:
         own = [name for name in names if name.startswith("transformer/")]
         values = _from_format_1(values) | {"files": dict.fromkeys(["model.safetensors", *own])}
-    if format <= 2:  # each task had heads of its own
+    if format <= 2:  # in these formats no head is shared between tasks
         tasks: dict[str, list[str]] = {}
         for name, _ in values["heads"]:
             tasks.setdefault(name.partition("/")[0], []).append(name)
@@ -39,18 +39,19 @@ def migrate_description(values: dict[str, Any], names: Iterable[str]) -> dict[st
 
 
 def migrate_config(config: Mapping[str, Any], format: int) -> dict[str, Any]:
-    """Nested settings, with every key of today's model."""
+    """Add the settings that an earlier format lacks to its nested config."""
     migrated = dict(config)
     for old in range(format, len(_ABSENT) + 1):
         for section, absent in _ABSENT[old].items():
             migrated[section] = absent | migrated[section]
     if format <= 2 and migrated["outputs"]["universal"] and not migrated["inputs"]["lemmas"]:
-        migrated["outputs"] |= {"lemmas": True}  # `universal` stood for lemmas too
+        migrated["outputs"] |= {"lemmas": True}  # in these formats `universal` implies lemmas
     return migrated
 
 
 def _from_format_1(values: dict[str, Any]) -> dict[str, Any]:
-    """It had one graph head, frames and tags as special cases, and no list of its files."""
+    """Format 1 lists no heads. It has one graph, and settings say whether it has frames and
+    tags."""
     known = values["vocabularies"]
     _check_vocabularies(known)
     graph = {key: known[key] for key in ("labels", "top_labels", "word_labels")}
@@ -63,14 +64,15 @@ def _from_format_1(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def migrate_weight_name(name: str) -> str:
-    """A name of a later format than 1 stays as it is."""
+    """Rename a weight of format 1. Names of later formats stay as they are."""
     for old, new in _RENAMED.items():
         name = re.sub(rf"^(vanilla\.)?{old}", rf"\1{new}", name)
     return name
 
 
 def _check_vocabularies(known: dict[str, list[str]]) -> None:
-    """The three lists of labels are each in order of frequency, so an edit to one shows."""
+    """Format 1 has no checksum. Its three lists of labels are all in order of frequency, though, so
+    an edit to one makes it disagree with the others."""
     for name, items in known.items():
         if len(set(items)) < len(items):
             raise ValueError(f"its {name} have a repeat")

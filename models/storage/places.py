@@ -14,7 +14,8 @@ _HUB_NAME = re.compile(r"hf:/+([^/@]+/[^/@]+)(?:@(.+?))?/?", re.I)  # a `Path` k
 
 
 def locate(name: Any) -> Path:
-    """A model folder of the user's that is called `english` comes before the bundled one."""
+    """The folder of a named model, downloaded first if it is on the Hub. `english` is the bundled
+    model, unless the working directory has a model folder of that name."""
     if name is None or (str(name) == ENGLISH and not Path(name, DESCRIPTION).exists()):
         return BUNDLED
     if not re.match(r"(hf|https?):/", str(name), re.I):
@@ -31,13 +32,13 @@ def locate(name: Any) -> Path:
 
 
 def _snapshot(name: str, *, repository: str, revision: str | None) -> Path:
-    """Only a model's own files are fetched."""
+    """Download the model's own files, and nothing else from its repository."""
     from huggingface_hub import constants, snapshot_download
 
     patterns = [pattern for part in (*PARTS, LICENCES) for pattern in (part, f"{part}/*")]
     try:
         return Path(snapshot_download(repository, revision=revision, allow_patterns=patterns))
-    except Exception as error:  # a broken connection raises those of the HTTP client or of Xet
+    except Exception as error:  # a broken connection raises the HTTP client's or Xet's errors
         if constants.HF_HUB_OFFLINE and isinstance(error, OSError):
             raise SdpError(
                 f"{name} is not in the cache {constants.HF_HUB_CACHE}, and HF_HUB_OFFLINE forbids "

@@ -6,17 +6,22 @@ import numpy as np
 
 SCALES = ":scales"
 MIN_BYTE_SIZE = 2**12  # smaller tensors stay as they are
-MIN_NIBBLE_SIZE = 2**22  # only embedding tables are this large, and they bear the most noise
-GROUP = 16  # 4-bit numbers that share a scale
-# Without VNNI, x86 adds two products of bytes in 16 bits. 2 * 255 * 64 is the most that fits.
+MIN_NIBBLE_SIZE = 2**22  # 4 bits from here on: only embeddings are this large, and they bear it
+GROUP = 16  # how many 4-bit numbers share a scale
+# The largest level of a matrix in an integer product. Without VNNI instructions, x86 adds two
+# products of bytes in 16 bits, and 2 * 255 * 64 is the most that fits.
 FACTOR_TOP = 64
 
 
 def compress(
     weights: Mapping[str, np.ndarray], *, factors: Container[str] = ()
 ) -> dict[str, np.ndarray]:
-    """Matrices become int8 with a scale a row, or pairs of 4-bit numbers with a scale a group.
-    `factors` names those for integer products. What is rounded enough already stays as it is."""
+    """Round each large matrix to int8 with a scale for each row, or a very large one to 4-bit
+    numbers with a scale for each group.
+
+    `factors` names the matrices of integer products, which get a smaller range. A matrix that is
+    rounded enough already stays as it is.
+    """
     stored = dict(weights)
     for name, weight in weights.items():
         if name in factors and name + SCALES in weights and not _is_factor(weight):
@@ -35,6 +40,7 @@ def compress(
 
 
 def expand(stored: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Turn the rounded matrices that `compress` made back into float32."""
     weights = {name: array for name, array in stored.items() if not name.endswith(SCALES)}
     for name, levels in weights.items():
         if (scales := stored.get(name + SCALES)) is not None:

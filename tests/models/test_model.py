@@ -145,7 +145,7 @@ def test_frames_are_predicted(trained):
         ([["Dogs", "bark"]], "reads tags, and this input lacks them"),
         (["Dogs", "bark"], "Pass lists of words"),
         (Path("dev.sdp"), "Use sdp_gnn.read"),
-        ([[1, 2]], "A word is a string"),
+        ([[1, 2]], "1 is not a word"),
         ([[Token("a", tag="DT")] * 1025], "1,025 words, and the limit is 1,024"),
     ],
 )
