@@ -37,9 +37,10 @@ _ONLY_READ = {
     **dict.fromkeys([".csv", ".tsv"], TABLE),
     **dict.fromkeys([".json", ".ndjson"], JSON),
 }
+# .psd is not listed, because here it is more likely to mean PSD graphs than a Photoshop picture.
 _NO_TEXT = (
     ".png .jpg .jpeg .gif .webp .bmp .tif .tiff .heic .ico .svg .mp3 .wav .m4a .mp4 .mov .css .js "
-    ".avif .jfif .psd .eps .flac .ogg .webm .avi .mkv "
+    ".avif .jfif .eps .flac .ogg .webm .avi .mkv "
     ".pdf .doc .docx .odt .rtf .epub .xls .xlsx .ods .ppt .pptx .parquet .npy .pkl .db .sqlite "
     ".zip .tar .tgz .bz2 .xz .zst .7z .rar .woff .woff2 .ttf .py .ipynb .sh"
 )
@@ -67,8 +68,8 @@ def detect(file: TextFile, *, by_line: bool = False) -> str:
     """
     if (end := extension(file.name)) in NO_TEXT:
         raise SdpError(
-            f"{file.name}: a {end} file cannot be read. Save its content as text or CSV, as "
-            "`pdftotext` and `pandoc` do, or unpack it."
+            f"{file.name}: a {end} file cannot be read. Convert it to text or CSV, for example "
+            "with `pdftotext` or `pandoc`, or unpack it if it is an archive."
         )
     named = WRITTEN.get(end) or _ONLY_READ.get(end)
     if named in MARKUP_FORMATS:

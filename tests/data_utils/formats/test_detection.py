@@ -1,7 +1,7 @@
 import pytest
 
-from sdp_gnn.data_utils import read
-from tests.data_utils.formats.samples import save
+from sdp_gnn.data_utils.formats import read, read_all
+from tests.data_utils.formats.samples import SDP, save
 
 
 @pytest.mark.parametrize(
@@ -47,6 +47,11 @@ def test_tokens(tmp_path, text):
 def test_a_table_with_no_extension_is_known_by_its_text_column(tmp_path, header):
     row = "1,Go.,no" if "," in header else "no;Go."
     assert [sentence.text for sentence in read(save(tmp_path, f"{header}\n{row}"))] == ["Go."]
+
+
+def test_psd_as_an_extension_means_graphs(tmp_path):
+    (tmp_path / "train.psd").write_text(SDP, encoding="utf-8")
+    assert read(tmp_path / "train.psd").format == read_all(tmp_path).format == "sdp"
 
 
 def test_real_files(shared):
