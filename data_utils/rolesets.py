@@ -24,7 +24,7 @@ def read_rolesets(path: str | Path) -> list[Roleset]:
         if missing := [
             key for key in ("roleset", "n", "description", "aliases") if row.get(key) is None
         ]:
-            raise SdpError(f"{path}:{rows.line_num}: there is no '{missing[0]}'. {_REMEDY}")
+            raise SdpError(f"{path}:{rows.line_num}: there is no '{missing[0]}' column. {_REMEDY}")
         aliases = (alias.rpartition("/") for alias in row["aliases"].split())
         words = [(word, kind) for word, _, kind in aliases if word]
         roleset = rolesets.setdefault(row["roleset"], Roleset(row["roleset"], {}, words))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -56,6 +57,18 @@ COLUMNS = {"tags": "tag", "lemmas": "lemma", "frames": "frame", "upos": "upos"}
 
 def is_graph(layer: Layer) -> bool:
     return all(isinstance(item, Edge) for item in layer)
+
+
+def has_cycle(pairs: Iterable[tuple[int, int]]) -> bool:
+    """Whether these (head, dependent) pairs contain a directed cycle."""
+    order: TopologicalSorter[int] = TopologicalSorter()
+    for head, dependent in pairs:
+        order.add(dependent, head)
+    try:
+        order.prepare()
+    except CycleError:
+        return True
+    return False
 
 
 @dataclass(frozen=True, slots=True)

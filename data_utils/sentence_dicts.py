@@ -110,7 +110,7 @@ def typed(value: Any, hint: Any, name: str) -> Any:
         expected = _KINDS.get(hint, "an object")
         if hint not in _KINDS and isinstance(value, Mapping):
             return dict(value) if origin is dict else _built(hint, value)
-    raise SdpError(f"{name} is {value!r:.30}, where {expected} is due. Correct it.")
+    raise SdpError(f"{name} is {value!r:.30}, but should be {expected}. Correct it.")
 
 
 def _check(sentence: Sentence) -> None:
@@ -136,5 +136,6 @@ def _check(sentence: Sentence) -> None:
             for node, word, _ in extras.empty_node_edges
         ),
     }
-    for name in (name for name, sound in is_sound.items() if not sound):
-        raise SdpError(f'"{name}" does not fit the sentence. Correct it, or remove it.')
+    for name, sound in is_sound.items():
+        if not sound:
+            raise SdpError(f'"{name}" does not fit the sentence. Correct it, or remove it.')

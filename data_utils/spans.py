@@ -94,8 +94,9 @@ def propositions(sentence: Sentence) -> list[Proposition]:
     for edge in edges:
         if edge.head != ROOT and not SPAN_LABEL.fullmatch(edge.label):
             raise SdpError(
-                f"{sentence.place}: the edge labelled {edge.label!r} is no end of a PropBank span. "
-                "Parse with a head that predicts roles, or write .conllu."
+                f"{sentence.place}: this graph is not PropBank's roles, since the label "
+                f"{edge.label!r} does not start with B-, E- or S-. Parse with a head that "
+                "predicts roles, or write .conllu."
             )
     senses = sentence.layer(SENSES) or [None] * len(sentence)
     tops = {edge.dependent: edge.probability for edge in edges if edge.head == ROOT}
@@ -129,7 +130,7 @@ def with_propositions(sentence: Sentence, found: Iterable[Proposition]) -> Sente
     for predicate, sense, spans, probability in found:
         _check(predicate, spans, len(sentence))
         if predicate in senses:
-            raise SdpError(f"word {predicate} is a predicate twice. Join its arguments.")
+            raise SdpError(f"word {predicate} is listed as a predicate twice. Merge the two.")
         senses[predicate] = sense
         edges += [Edge(ROOT, predicate, TOP_LABEL, probability), *span_edges((), spans)]
     sentence = sentence.with_graph(sorted(edges, key=lambda edge: (edge.dependent, edge.head)))
@@ -139,7 +140,7 @@ def with_propositions(sentence: Sentence, found: Iterable[Proposition]) -> Sente
 
 
 def _check(predicate: int, spans: list[Span], n_words: int) -> None:
-    remedy = f"Count the {n_words} words from 1, and let a span include its end."
+    remedy = f"Give positions from 1 to {n_words}; a span's end is its last word."
     if not 1 <= predicate <= n_words:
         raise SdpError(f"a predicate is at word {predicate}. {remedy}")
     for span in spans:

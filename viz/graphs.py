@@ -61,7 +61,9 @@ def word_graph(
     Messages pass along edges in both directions.
     """
     if not 1 <= word <= len(sentence):
-        raise SdpError(f"{sentence.place}: no word {word}. Choose from 1 to {len(sentence)}.")
+        raise SdpError(
+            f"{sentence.place}: there is no word {word}. Choose from 1 to {len(sentence)}."
+        )
     title = f"The {hops}-hop neighbourhood of {word_name(sentence, word)}"
     # Messages pass along edges, so spans are drawn as their edges here.
     panel = sentence_panel(sentence, None, words)

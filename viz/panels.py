@@ -114,10 +114,11 @@ def case_panels(
 
     panels = [Panel(visible(gold_name, 80), gold, shown, verdicts(gold), is_spans)]
     for name, system in systems.items():
-        counts = Counter(verdict.kind for verdict in verdicts(system))
+        judged = verdicts(system)
+        counts = Counter(verdict.kind for verdict in judged)
         summary = ", ".join(f"{counts[kind]} {kind}" for kind in get_args(Kind) if counts[kind])
         title = f"{visible(name, 80)}: {summary or 'no edges'}"
-        panels.append(Panel(title, system, shown, verdicts(system), is_spans))
+        panels.append(Panel(title, system, shown, judged, is_spans))
     return panels
 
 
@@ -125,7 +126,8 @@ def shown_words(sentence: Sentence, words: Crop | None, limit: int = MAX_WORDS) 
     first, last = words or (1, len(sentence))
     if words and not 1 <= first <= last <= len(sentence):
         raise SdpError(
-            f"{sentence.place}: no words {first}-{last}. Choose them from 1 to {len(sentence)}."
+            f"{sentence.place}: there are no words {first}-{last}. "
+            f"Choose them from 1 to {len(sentence)}."
         )
     _check_size(sentence, "words", last - first + 1, limit)
     return range(first, last + 1)

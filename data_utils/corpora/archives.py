@@ -38,13 +38,14 @@ def open_archive(path: Path) -> Iterator[dict[str, Callable[[], Any]]]:
                 }
     except (*_DAMAGE, EOFError) as error:
         raise DamagedFileError(
-            f"{path}: not a whole tar or zip archive. Get it again, or give what it holds."
+            f"{path}: not a whole tar or zip archive. Download it again, or give "
+            "the folder that it unpacks to."
         ) from error
-    # Zipfile raises this for a password, or a method such as deflate64.
+    # `zipfile` raises this for a password, or for a compression method such as deflate64.
     except RuntimeError as error:
         raise SdpError(
             f"{path}: Python cannot unpack this archive ({error}). Unpack it with another tool, "
-            "and give what it holds."
+            "and give the unpacked folder."
         ) from error
 
 
@@ -56,7 +57,7 @@ def find_files(source: Path, names: Collection[str], scratch: Path) -> dict[str,
     """
     wanted = {spelling: name for name in names for spelling in (name, f"{name}.gz")}
     if not source.exists():
-        raise SdpError(f"{source}: no such file or folder.")
+        raise SdpError(f"{source}: no such file or folder. Check the path.")
     if source.is_dir():
         paths = [path for path in source.rglob("*") if path.name in wanted and path.is_file()]
         paths.sort(key=lambda path: (len(path.parts), path), reverse=True)

@@ -86,8 +86,8 @@ def _ratings(path: Path) -> list[_Rating]:
         n_words = len(rating.text.split())
         if not 1 <= rating.word <= n_words:
             raise SdpError(
-                f"{path}:{number}: word {rating.word} is rated, but there are {n_words}. Count "
-                "from 1, and put spaces between the words."
+                f"{path}:{number}: word {rating.word} is rated, but the sentence has {n_words}. "
+                "Count from 1, and put spaces between the words."
             )
         if not -3 <= rating.score <= 3:
             raise SdpError(f"{path}:{number}: the score is {rating.score}. Give one from -3 to 3.")
@@ -106,7 +106,7 @@ def _from_table(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
     if not set(_COLUMNS) <= set(header):
         raise SdpError(
             f"{path}:{reader.line_num}: the first row must name the columns "
-            f"{', '.join(_COLUMNS)}, with tabs between them. Correct it, or remove its title."
+            f"{', '.join(_COLUMNS)}, with tabs between them. Correct it, or remove any title above."
         )
     for cells in rows:
         try:
@@ -114,7 +114,7 @@ def _from_table(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
             yield reader.line_num, _Rating(name, text, int(word), float(score))
         except (IndexError, ValueError):
             raise SdpError(
-                f"{path}:{reader.line_num}: the index or the score is missing, or is no plain "
+                f"{path}:{reader.line_num}: the index or the score is missing, or is not a plain "
                 "number. Write them like 4 and -2.5, with tabs between the columns."
             ) from None
 
@@ -129,5 +129,6 @@ def _from_json(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
                 yield number, _Rating(str(name), str(record["text"]), word, score)
         except (InvalidError, LookupError, TypeError, ValueError):
             raise SdpError(
-                f"{path}:{number}: this is no record of factuality_bert's. Clone it again."
+                f"{path}:{number}: this line is not a record in factuality_bert's format. "
+                "Clone that repository again."
             ) from None

@@ -75,7 +75,9 @@ def build_propbank(
         if not kept:
             raise SdpError(f"No sentence of {split} is in PropBank. Give UD English EWT r2.16.")
         logger.info(
-            "%s: left out %d that PropBank lacks or cuts otherwise.", split, len(words) - len(kept)
+            "%s: left out %d sentences that PropBank lacks or tokenises differently.",
+            split,
+            len(words) - len(kept),
         )
     for path, sentences in splits.items():
         write(sentences, path, format="propbank")
@@ -87,7 +89,7 @@ def build_propbank(
 def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, bytes]:
     """The contents of the files that match `pattern`, from the local `copy` or else from `url`."""
     if copy and not copy.exists():
-        raise SdpError(f"{copy}: no such file or folder.")
+        raise SdpError(f"{copy}: no such file or folder. Check the path.")
     with nullcontext(copy) if copy else downloaded(url) as source:
         if source.is_dir():
             paths = filter(lambda path: path.match(pattern), source.resolve().rglob("*"))
@@ -97,7 +99,7 @@ def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, byt
                 names = (name for name in members if PurePosixPath(name).match(pattern))
                 found = {PurePosixPath(name): members[name]().read() for name in names}
         if not found:
-            raise DamagedFileError(f"{source} holds no {pattern}. Give what {url} has.")
+            raise DamagedFileError(f"{source} holds no {pattern}. Give a copy of {url}.")
     return found
 
 
@@ -107,8 +109,10 @@ def _treebank(copy: Path | None) -> Iterator[tuple[str, list[Sentence]]]:
         if copy is None:
             fetch_treebank("english-ewt", copy := Path(scratch))
         found = find_files(copy, names.values(), Path(scratch))
-        for name in (name for name in names.values() if name not in found):
-            raise SdpError(f"{copy} holds no {name}. Give what `sdp data ud english-ewt` writes.")
+        if missing := [name for name in names.values() if name not in found]:
+            raise SdpError(
+                f"{copy} holds no {missing[0]}. Give the folder from `sdp data ud english-ewt`."
+            )
         for split, name in names.items():
             yield split, list(read(found[name], format="conllu"))
 
@@ -123,7 +127,8 @@ def _skeletons(files: dict[PurePosixPath, bytes]) -> dict[str, Table]:
                 continue
             if len(cells) < _ARGUMENTS or not cells[_NUMBER].isdecimal():
                 raise SdpError(
-                    f"{path}:{number}: this is no row of a skeleton. Get the file again."
+                    f"{path}:{number}: this row is not in the format of PropBank's .gold_skel "
+                    "files. Download the release again."
                 )
             tables.setdefault(f"{document}-{int(cells[_NUMBER]) + 1:04}", []).append(cells)
     return tables

@@ -100,7 +100,7 @@ def _by_section(sentences: Sequence[Sentence], name: str) -> Splits:
         for split, ids in _IDS.items()
     }
     if n_left := len(sentences) - sum(map(len, splits.values())):
-        logger.info("%s: left out %d outside sections 00 to 20.", name, n_left)
+        logger.info("%s: left out %d sentences outside sections 00 to 20.", name, n_left)
     return splits
 
 

@@ -74,7 +74,7 @@ def read_all(
     needs.
     """
     if field is not None and format not in (None, *TEXT_FORMATS):
-        raise SdpError(f"A field holds text. Give --format one of: {', '.join(TEXT_FORMATS)}.")
+        raise SdpError(f"With --field, --format must be one of: {', '.join(TEXT_FORMATS)}.")
     files, skips = list_files(paths), skip_invalid
     return Reader(files, format, segmenter, skips, salvage, field, keep, by_line, skips_files=skips)
 

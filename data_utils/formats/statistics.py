@@ -2,10 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
 
 from sdp_gnn.data_utils.formats.orphans import ORPHAN_LABEL, has_converter_orphans
-from sdp_gnn.data_utils.sentence import ROOT, Sentence, is_graph
+from sdp_gnn.data_utils.sentence import ROOT, Sentence, has_cycle, is_graph
 from sdp_gnn.data_utils.spans import SENSES, find_spans, has_spans, loose_ends
 
 _OF_ANY_CORPUS = ("words with a lemma", "words with a tag")
@@ -53,7 +52,7 @@ class Statistics:
                 "sentences with no edge or top": int(not sentence.edges),
                 "sentences with no top": int(not tops),
                 "sentences with several tops": int(len(tops) > 1),
-                "sentences with a cycle": int(_has_cycle(sentence)),
+                "sentences with a cycle": int(has_cycle(edge[:2] for edge in edges)),
                 "parallel edges": len(edges) - len({edge[:2] for edge in edges}),
                 "multiword tokens": sum("-" in identifier for identifier in extra_ids),
                 "empty nodes": sum("." in identifier for identifier in extra_ids),
@@ -79,14 +78,3 @@ class Statistics:
             main |= {"labels": len(self.labels), "frames": len(self.frames)}
             rest = dict(self.counts)
         return main | {"longest sentence": self.longest} | rest | dict(self.layers)
-
-
-def _has_cycle(sentence: Sentence) -> bool:
-    order: TopologicalSorter[int] = TopologicalSorter()
-    for edge in sentence.edges:
-        order.add(edge.dependent, edge.head)
-    try:
-        order.prepare()
-    except CycleError:
-        return True
-    return False

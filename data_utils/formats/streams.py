@@ -31,10 +31,13 @@ def encoding_fault(line: str) -> str | None:
     if found is None:
         return None
     if found[0] == "\x00":
-        return "a NUL byte, so the file is binary, or UTF-16 with no mark. Save it as UTF-8 text."
+        return (
+            "a NUL byte, so the file is binary, or UTF-16 with no byte-order mark. "
+            "Save it as UTF-8 text."
+        )
     return (
         f"byte 0x{ord(found[0]) & 0xFF:02X} is not UTF-8, so the file has a legacy encoding or is "
-        "no text. Save it as UTF-8, as with `iconv -f windows-1252 -t utf-8` (or `-f gb18030` "
+        "not text. Save it as UTF-8, as with `iconv -f windows-1252 -t utf-8` (or `-f gb18030` "
         "for Chinese)."
     )
 

@@ -114,7 +114,7 @@ def _lengths(source: list[Sentence] | Encoded, pairs: Tensor | None) -> Tensor:
 
 def _own_pairs(source: list[Sentence] | Encoded) -> Tensor:
     if isinstance(source, Encoded):
-        raise SdpError("A parser's words have no edges. Give the pairs too.")
+        raise SdpError("A parser's `Words` hold no edges to build a graph from. Pass `pairs`.")
     rows = [(index, *pair) for index, s in enumerate(source) for pair in sorted(pair_labels(s))]
     return torch.tensor(rows, dtype=torch.long).view(-1, 3)
 

@@ -97,7 +97,7 @@ def compare_groups(
 def _row_of(matchings: Sequence[Matching], text: str) -> tuple[str, str]:
     by, _, group = text.partition("=")
     if not group:
-        raise SdpError(f"'{text}' names no row. Give a breakdown and its group, as in label=ARG2.")
+        raise SdpError(f"Give --errors a breakdown and a group, as in label=ARG2, not '{text}'.")
     _check_group(matchings, breakdowns.check_breakdowns(by)[0], group)
     return by, group
 
@@ -139,15 +139,15 @@ def _listed(sides: Sequence[Sequence[Matching]], find: Finder) -> Iterator[dict[
                     counts[number, item, kind][name] += 1
                     words[number, item, kind] = matching.pairs[number][item not in pair[0]]
     for key in sorted(counts):
-        number, (source, target, label), kind = key
+        number, item, kind = key
         gold, forms = sides[0][0].pairs[number][0], words[key].forms
-        pieces = [(target, target)] if isinstance(target, int) else target
+        source, _, label = item
         yield {
             "sentence": gold.id or str(number + 1),
             "text": " ".join(gold.forms),
             "source": "top" if source == ROOT else f"{forms[source - 1]} ({source})",
             "label": label,
-            "target": " … ".join(f"{' '.join(forms[a - 1 : b])} ({a})" for a, b in pieces),
+            "target": " … ".join(f"{' '.join(forms[a - 1 : b])} ({a})" for a, b in item.pieces),
             "mistake": kind,
             **{name: counts[key][name] for name in SIDES},
         }

@@ -27,18 +27,21 @@ class Constructions:
     def __init__(self, gold: Iterable[Item]) -> None:
         self._targets = defaultdict[int, set[Target]](set)
         self._sources = defaultdict[Target, set[int]](set)
+        # For each word, the sources of the targets that start or end on it.
         self._parents = defaultdict[int, set[int]](set)
         # For each word inside a complement, the words that take that complement.
         self._governors = defaultdict[int, set[int]](set)
         self._conjuncts = defaultdict[Target, set[Target]](set)
         joined = defaultdict[int, set[Target]](set)
-        for source, target, label in (item for item in gold if item.source != ROOT):
+        for item in (item for item in gold if item.source != ROOT):
+            source, target, label = item
             self._targets[source].add(target)
             self._sources[target].add(source)
-            for word in _ends(target):
+            for word in item.ends:
                 self._parents[word].add(source)
-            for word in _words(target) if _COMPLEMENT.fullmatch(label) else ():
-                self._governors[word].add(source)
+            for start, end in item.pieces if _COMPLEMENT.fullmatch(label) else ():
+                for word in range(start, end + 1):
+                    self._governors[word].add(source)
             if _CONJUNCT.fullmatch(label):
                 joined[source] |= {source, target}
         for conjuncts in joined.values():
@@ -49,7 +52,7 @@ class Constructions:
         source, target, label = item
         if source == ROOT:
             return []
-        sources, targets, ends = self._sources[target], self._targets[source], _ends(target)
+        sources, targets, ends = self._sources[target], self._targets[source], item.ends
         is_shared = self._conjuncts[source] & sources or self._conjuncts[target] & targets
         found = (
             len(sources) > 1,
@@ -60,13 +63,3 @@ class Constructions:
             self._parents[source] or any(self._targets[word] for word in ends),
         )
         return [name for name, holds in zip(CONSTRUCTIONS, found, strict=True) if holds]
-
-
-def _ends(target: Target) -> tuple[int, ...]:
-    """The target word or, for a PropBank argument, the first and last word of each piece."""
-    return (target,) if isinstance(target, int) else sum(target, ())
-
-
-def _words(target: Target) -> list[int]:
-    pieces = [(target, target)] if isinstance(target, int) else target
-    return [word for start, end in pieces for word in range(start, end + 1)]

@@ -19,10 +19,19 @@ class Item(NamedTuple):
     label: str
 
     @property
+    def pieces(self) -> Pieces:
+        """The target as pieces of an argument. An edge's dependent is one piece of one word."""
+        return ((self.target, self.target),) if isinstance(self.target, int) else self.target
+
+    @property
+    def ends(self) -> tuple[int, ...]:
+        """The target word or, for an argument, the first and last word of each piece."""
+        return (self.target,) if isinstance(self.target, int) else sum(self.target, ())
+
+    @property
     def length(self) -> int:
         """The distance from the source to the target word, or to an argument's nearest end."""
-        words = [self.target] if isinstance(self.target, int) else sum(self.target, ())
-        return min(abs(self.source - word) for word in words)
+        return min(abs(self.source - word) for word in self.ends)
 
 
 Pair = tuple[Sentence, Sentence]  # gold, system

@@ -111,7 +111,7 @@ def read_for_scoring(
     another has lost.
     """
     if list(map(str, paths)).count("-") > 1:
-        raise SdpError("Only one of the files can be standard input.")
+        raise SdpError("Only one of the files can be standard input. Give the others by name.")
     corpora = [list(read(path, skip_invalid=skip_invalid, salvage=True)) for path in paths]
     for path, sentences in zip(paths, corpora, strict=True):
         if not any(sentence.edges for sentence in sentences):

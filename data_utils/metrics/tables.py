@@ -108,7 +108,7 @@ class Scores(_Figures):
         name = _NAMES.get(rules, rules.upper())
         if rules == self.labels:
             return f"scored as {name}"
-        return "every label a core one" if rules == "dm" else f"by the rules of {name}"
+        return "all labels scored alike" if rules == "dm" else f"by the rules of {name}"
 
     def _count_table(self, heading: str, names: Sequence[str]) -> Table:
         return [[heading, *_COUNTS, "F1"]] + [

@@ -7,9 +7,8 @@ The gold MRS is reduced to an Elementary Dependency Structure, and each of its n
 * transparent: it is identified with one of its arguments.
 """
 
-import graphlib
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from delphin import eds
 from delphin.codecs import simplemrs
@@ -29,7 +28,7 @@ from sdp_gnn.data_utils.corpora.redwoods.predicates import (
 )
 from sdp_gnn.data_utils.corpora.redwoods.repository import ConversionError, Item
 from sdp_gnn.data_utils.corpora.redwoods.tokens import Word, lemma_of, read_words_and_tokens
-from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence, Token
+from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence, Token, has_cycle
 
 
 def convert(item: Item, semi: Semi) -> Sentence:
@@ -96,7 +95,7 @@ class _Converter:
         role = TRANSPARENT.get(self.eps[node].predicate)
         if relation and role not in self.arguments[node]:
             role = relation[0]
-        # A word with no token, such as a dash.
+        # A surface predicate that has no token, as on a dash, stands for its ARG1.
         if not role and self.eps[node].predicate.startswith("_"):
             role = "ARG1"
         if role:
@@ -108,8 +107,7 @@ class _Converter:
         return None
 
     def candidate_edges(self) -> Iterator[tuple[int | None, int | None, str]]:
-        """Yield (head, dependent, label). Of two edges between the same tokens, the first is
-        kept."""
+        """Yield (head, dependent, label). Of two between the same tokens, the first is kept."""
         for node, token in self.token_of.items():
             predicate = self.eps[node].predicate
             for role, target in self.arguments[node].items():
@@ -180,7 +178,8 @@ class _Converter:
         for head, dependent, label in self.candidate_edges():
             if head is not None and dependent is not None and head != dependent:
                 labels.setdefault((head + 1, dependent + 1), label)
-        _refuse_cycles(labels)
+        if has_cycle(labels):
+            raise ConversionError("cycle")
         if (top := self.top_token()) is not None:
             labels[ROOT, top + 1] = TOP_LABEL
         self.annotate_tokens()
@@ -188,13 +187,3 @@ class _Converter:
             tokens=tuple(Token(t.form, t.lemma, t.tag, t.frame) for t in self.tokens),
             edges=tuple(Edge(*pair, label) for pair, label in labels.items()),
         )
-
-
-def _refuse_cycles(pairs: Iterable[tuple[int, int]]) -> None:
-    order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-    for head, dependent in pairs:
-        order.add(dependent, head)
-    try:
-        order.prepare()
-    except graphlib.CycleError as error:
-        raise ConversionError("cycle") from error

@@ -57,7 +57,9 @@ class Block:
             elif len(cells) < width and (separator := _other_separator(self.rows[row], width)):
                 self.fault(row, f"columns are separated by {separator}. Put one tab between them.")
             else:
-                remedy = "Restore what is missing" if len(cells) < width else "Remove the extra"
+                remedy = (
+                    "Restore what is missing" if len(cells) < width else "Remove the extra ones"
+                )
                 found = f"{len(cells)} tab-separated column{'s' * (len(cells) != 1)}"
                 self.fault(row, f"{found}, but {reason}. {remedy}; an empty column is _.")
 
@@ -65,7 +67,7 @@ class Block:
         remedy = "Put a blank line between sentences" if found == "1" else "Number the words from 1"
         if row == 0 and found.isdecimal() and found != "0":
             remedy += ", or remove the blank line if it cuts a sentence"
-        self.fault(row, f"the id is {found[:20]!r} where {expected} is due. {remedy}.")
+        self.fault(row, f"the id is {found[:20]!r} but should be {expected}. {remedy}.")
 
     def finish(self, tokens: Iterable[Token], edges: Iterable[Edge], **fields: Any) -> Parsed:
         sentence = Sentence(tuple(tokens), tuple(edges), path=self.path, line=self.line, **fields)
@@ -171,6 +173,6 @@ def join_rows(sentence: Sentence, comments: list[str], rows: list[str], width: i
     if not is_sound or "\r" in text or text.count("\n") != len(comments) + len(rows) + 1:
         raise SdpError(
             f"{sentence.place}: a word, tag, label or id is empty or holds a tab or a line break, "
-            "which a tab-separated file cannot. Change it, or write .jsonl."
+            "which this format does not allow. Change it, or write .jsonl."
         )
     return text

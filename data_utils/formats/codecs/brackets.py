@@ -137,7 +137,7 @@ def _parse_block(block: Block, format: str, is_short: bool) -> Parsed:
     widths = list(map(len, table))
     width = max(max(widths, key=widths.count), _RELEASE_WIDTH * (format == "conll2012"))
     for row in (row for row, own in enumerate(widths) if own != width):
-        found = f"{widths[row]} column{'s' * (widths[row] != 1)}, where {width} are due"
+        found = f"{widths[row]} column{'s' * (widths[row] != 1)}, but there should be {width}"
         block.fault(row, f"{found}. Mend the row, or put a blank line between the sentences.")
     table = [(cells + [NONE] * width)[:width] for cells in table]
     layout = _layout(table, format)
@@ -174,7 +174,8 @@ def _propositions(table: Table, layout: _Layout, format: str) -> Iterator[Propos
         raise BracketError(
             0,
             f"column {marker + 1} marks {len(marked)} predicates, but {len(columns)} columns have "
-            "arguments. Give each predicate one, or remove a blank line that cuts the sentence.",
+            "arguments. Give each predicate one such column, or remove a blank line that cuts "
+            "the sentence.",
         )
     for word, column in zip(marked, columns, strict=True):
         spans = []
@@ -240,8 +241,8 @@ def render(sentence: Sentence, number: int, probabilities: bool, *, format: str)
         cells[layout.arguments] = [column[row] for column in columns]
     if any(cell.split() != [cell] for cells in table for cell in cells):
         raise SdpError(
-            f"{sentence.place}: a word, tag or sense is empty or holds a space, which these "
-            "columns cannot. Change it, or write .jsonl."
+            f"{sentence.place}: a word, tag or sense is empty or holds a space, which this "
+            "format does not allow. Change it, or write .jsonl."
         )
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return _text(comments, ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table])

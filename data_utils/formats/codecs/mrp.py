@@ -86,7 +86,9 @@ def _sentence(record: Record) -> Sentence:
     anchors = [(_get(node, "id", int), _anchor(node, text)) for node in nodes]
     ordered = sorted(anchors, key=lambda anchor: anchor[1])
     if len(dict(anchors)) < len(nodes) or any(a[1][1] > b[1][0] for a, b in pairwise(ordered)):
-        raise InvalidError("two nodes share an id or a word. Give DM or PSD, with a word a node.")
+        raise InvalidError(
+            "two nodes share an id or a word. Give DM or PSD, where each node is a different word."
+        )
     words = _listed_words(record, text, ordered)
     is_listed = words is not None
     if words is None:

@@ -132,7 +132,7 @@ def _with_probabilities(edges: list[Edge], text: str, block: Block) -> list[Edge
     items = (item.partition(":") for item in text.split())
     found = {pair: probability(number) for pair, _, number in items}
     if None in found.values():
-        message = "a probability is not like 2>1:0.98 (head, dependent, 0 to 1). Mend or remove it."
+        message = "a probability is malformed. Write it like 2>1:0.98 (head>dependent:0 to 1)."
         block.faults.append(Fault(block.path, block.line, message))
     return [edge._replace(probability=found.get(f"{edge.head}>{edge.dependent}")) for edge in edges]
 

@@ -46,8 +46,7 @@ _CURLY = str.maketrans(dict.fromkeys(APOSTROPHES, "’"))
 
 
 def word_spans(text: str, cuts: Iterable[int] | None = None) -> list[Span]:
-    """The spans of one sentence's words. Pass syntok's token offsets as `cuts` if they are
-    known."""
+    """The spans of one sentence's words. `cuts` are syntok's token offsets, if already known."""
     text = text.translate(_LOOK_ALIKES)
     if cuts is None:
         from syntok.tokenizer import Tokenizer

@@ -93,5 +93,5 @@ def _without(files: list[Path], passed: list[Path], reason: str) -> list[Path]:
     if passed:
         more = f" and {len(passed) - _N_NAMED:,} more" * (len(passed) > _N_NAMED)
         names = ", ".join(map(str, passed[:_N_NAMED])) + more
-        logger.warning("Passed over, %s: %s. Name a file to have it read.", reason, names)
+        logger.warning("Skipped these files, %s: %s. To read one, give its name.", reason, names)
     return sorted(set(files) - set(passed))

@@ -74,10 +74,14 @@ class ShortFields:
 
     def report(self) -> None:
         if self.left_out:
-            message = "Left out where longer than %d characters: %s. --keep NAME copies a field."
+            message = (
+                "These fields were left out where they had more than %d characters: %s. "
+                "Add --keep NAME to copy one whatever its length."
+            )
             logger.warning(message, SHORT_FIELD, ", ".join(list(self.left_out)[:20]))
         if self.unseen:
-            logger.warning("No record has what --keep names: %s.", ", ".join(self.unseen))
+            names = ", ".join(self.unseen)
+            logger.warning("--keep names fields that no record has: %s. Check the spelling.", names)
 
 
 def _always(line: int, _: int) -> int:

@@ -50,7 +50,7 @@ def counted(pair: Pair) -> Pair:
 
 def _words(gold: Sentence, system: Sentence) -> Iterator[_Word]:
     for expected, found in zip(_incoming(gold), _incoming(system), strict=True):
-        # The first of parallel edges.
+        # Of several edges from one head, the script reads only the first.
         labels = {_head(edge): edge.label for edge in reversed(found)}
         n_labelled = sum(labels.get(_head(edge)) == edge.label for edge in expected)
         n_unlabelled = sum(_head(edge) in labels for edge in expected)

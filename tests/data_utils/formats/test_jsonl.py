@@ -41,7 +41,7 @@ def test_mrp_stays_mrp_under_this_extension(tmp_path):
     ("change", "message"),
     [
         ({"tokens": None}, '"tokens" is missing'),
-        ({"tokens": ["a"]}, "an item of \"tokens\" is 'a', where an object is due"),
+        ({"tokens": ["a"]}, "an item of \"tokens\" is 'a', but should be an object"),
         ({"tokens": [{"lemma": "a"}]}, '"form" is missing'),
         ({"tokens": [{"form": "a", "span": [1]}]}, '"span" is .* a list of 2'),
         ({"edges": [{"head": 2, "dependent": 1, "label": "x"}]}, "an edge joins 2 to 1"),

@@ -177,13 +177,13 @@ def test_any_propositions_survive_any_layout(example, format):
     [
         ("propbank", '"end": 4', '"end": 5', ":1: C-V and ARGM-PRP .* both hold word 5"),
         ("propbank", '"start": 1', '"start": 0', ":1: an argument runs from word 0 to 2"),
-        ("propbank", '"index": 6', '"index": 3', ":1: word 3 is a predicate twice"),
+        ("propbank", '"index": 6', '"index": 3', ":1: word 3 is listed as a predicate"),
         ("propbank", '"index": 6', '"index": "6"', ':1: a predicate\'s "index" is'),
         ("propbank", '"DT", ', "", ':1: "xpos" has 5 items for 6 words'),
         ("props", "rest  *)", "rest  *", r":5: \(AM-PRP is never closed"),
         ("props", "take  (V*", "take  *", ":4: this bracket closes no span"),
         ("props", "take", "-", ":1: column 1 marks 1 predicates, but 2 columns"),
-        ("conll2005", "*)        *)", "*)", ":2: 7 columns, where 8 are due"),
+        ("conll2005", "*)        *)", "*)", ":2: 7 columns, but there should be 8"),
         ("conll2012", "*)          *)", "*   *)", ":4: this bracket opens inside another"),
         ("conll2012", "(V*)", "V", ":7: an argument's cell is 'V'"),
     ],
@@ -212,7 +212,7 @@ def test_text_is_not_taken_for_brackets(line):
 def test_another_graph_is_refused_unless_the_roles_stand_beside_it(tmp_path, caplog):
     roles = first(tmp_path, "release")
     other = roles.with_graph([Edge(3, 2, "ARG1")])
-    with pytest.raises(SdpError, match="'ARG1' is no end of a PropBank span"):
+    with pytest.raises(SdpError, match="'ARG1' does not start with B-, E- or S-"):
         write([other], tmp_path / "a")
     write([other.with_layer("roles", roles.edges)], tmp_path / "b")
     assert (tmp_path / "b").read_text() == SAMPLES["release"]

@@ -115,8 +115,8 @@ def test_confusions_come_commonest_first_and_need_the_right_words():
     [
         ("ARG1", None, "scored as DM"),
         ("ACT-arg", None, "scored as PSD"),
-        ("Agt", None, "every label a core one"),
-        ("ACT-arg", "dm", "every label a core one"),
+        ("Agt", None, "all labels scored alike"),
+        ("ACT-arg", "dm", "all labels scored alike"),
         ("AGENT", None, "by the rules of PSD"),
     ],
 )
