@@ -65,9 +65,15 @@ def main(arguments: list[str] | None = None) -> None:
     logger.handlers = [_StandardError()]
     logger.setLevel(logging.INFO)
     words = sys.argv[1:] if arguments is None else arguments
+    with _unwinding_on_sigterm(), plain_errors():
+        build_app(*words[:1])(arguments, prog_name="sdp")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End with one message and status 2, and no traceback, if the fault is not the program's."""
     try:
-        with _unwinding_on_sigterm():
-            build_app(*words[:1])(arguments, prog_name="sdp")
+        yield
     except SdpError as error:
         _fail(str(error))
     except OSError as error:

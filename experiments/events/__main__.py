@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from sdp_gnn.data_utils import Sentence, Token, read
+from sdp_gnn.experiments.cli import plain_errors
 from sdp_gnn.experiments.events import implications, measures
 from sdp_gnn.models.loading import load
 
@@ -53,4 +54,5 @@ def _report(measure: Measure, folder: Path, split: str, model: str | None, alone
 
 
 if __name__ == "__main__":
-    app()
+    with plain_errors():
+        app()

@@ -32,7 +32,8 @@ from sdp_gnn.models.model import Model
 logger = logging.getLogger(__name__)
 
 MIN_CANDIDATE_RECALL = 0.98
-CLIMBING = 0.002  # the candidates' recall is still improving if it gains this between dev scores
+# A dev figure is still climbing if its last value beats all the earlier ones by this much.
+SCORE_CLIMBING, RECALL_CLIMBING = 0.01, 0.002
 
 
 @dataclass
@@ -155,6 +156,11 @@ class Loop:
         except NonFiniteScoreError:
             raise self.divergence("a score") from None
 
+    def _last_gain(self, figure: str) -> float:
+        own = (record for record in self.tracker.records if record["stage"] == self.stage)
+        *earlier, last = [0, 0, *(record.get(f"dev/{figure}", 0) for record in own)]
+        return last - max(earlier)
+
     def advise(self) -> None:
         best = self.progress.best
         if self.progress.best_epoch == 0:
@@ -163,16 +169,15 @@ class Loop:
                 "data, or a lower train.learning_rate.",
                 self.stage,
             )
-        if self.progress.best_epoch == self.n_epochs:
+        if self._last_gain(SCORE) > SCORE_CLIMBING:
             logger.warning(
-                "%s: the best epoch was the last, so dev may still be climbing. Try a larger "
-                "--epochs (train.epochs) than %d.",
+                "%s: the dev score was still climbing when the run ended. Try a larger --epochs "
+                "(train.epochs) than %d.",
                 *(self.stage, self.n_epochs),
             )
         recalls = [value for key, value in best.items() if key.endswith("candidate_recall")]
-        own = (record for record in self.tracker.records if record["stage"] == self.stage)
-        *_, before, last = [0, 0, *(record.get("dev/candidate_recall", 0) for record in own)]
-        if min(recalls, default=1) < MIN_CANDIDATE_RECALL and last - before < CLIMBING:
+        is_flat = self._last_gain("candidate_recall") < RECALL_CLIMBING
+        if min(recalls, default=1) < MIN_CANDIDATE_RECALL and is_flat:
             logger.warning(
                 "%s: pruning drops %.1f%% of dev's gold edges, which the parser then cannot find. "
                 "Raise egnn.candidates_per_word from %g.",

@@ -81,9 +81,9 @@ def find_begun(folder: Path) -> Begun | None:
             )
         return None
     stored = read_json(place / RUN)
-    if (format := stored.get("format", 0)) not in range(1, FORMAT + 1):
-        raise SdpError(f"{folder}: the run has format {format}. Upgrade sdp-gnn.")
     try:
+        if (format := stored["format"]) > FORMAT:
+            raise SdpError(f"{folder}: the run has format {format}. Upgrade sdp-gnn.")
         settings = flatten(migrate_config(stored["config"], format))
     except (KeyError, TypeError) as error:
         raise damaged(place / RUN, error, _START_AGAIN) from error

@@ -50,11 +50,14 @@ def test_a_higher_threshold_keeps_only_the_likelier_edges(trained):
 
 def test_a_run_says_what_held_it_back(tmp_path, caplog):
     quick_train(tmp_path, "egnn-pruned", {"train.epochs": 1, "egnn.candidates_per_word": 0.5})
-    assert "the best epoch was the last" in caplog.text
+    assert "still climbing" in caplog.text
     assert "Raise egnn" not in caplog.text  # the recall may still be climbing
+    caplog.clear()
     flat = {"train.learning_rate": 0, "egnn.candidates_per_word": 0.5}
     quick_train(tmp_path / "flat", "egnn-pruned", flat)
-    assert "Raise egnn.candidates_per_word from 0.5" in caplog.text
+    assert (
+        "Raise egnn.candidates_per_word from 0.5" in caplog.text and "climbing" not in caplog.text
+    )
 
 
 @pytest.mark.parametrize("parser", PARSERS)
