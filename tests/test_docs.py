@@ -60,11 +60,12 @@ def test_the_readmes_commands(clone):
         assert (clone / picture).read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_first_parsers_commands(sdp, clone):
+def test_the_first_parsers_commands(sdp, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     for line in re.findall(r"^\$ sdp (.*)", (ROOT / "docs/first-parser.md").read_text(), re.M):
         done = sdp(*line.split(), *["--epochs=3"] * line.startswith("train"))
         assert done.status == 0, (line, done.err)
-    assert (clone / "case.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "case.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.fixture

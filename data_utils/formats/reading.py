@@ -203,7 +203,8 @@ class Reader:
                 continue
             if not self.skip_invalid:
                 raise SdpError(
-                    f"{faults[0]} `sdp check` lists every fault, and --skip-invalid carries on."
+                    f"{faults[0]} `sdp check` lists every fault, and most commands can carry on "
+                    "past them with --skip-invalid."
                 )
             self.n_skipped += 1
             if self.n_skipped <= _MAX_WARNINGS:

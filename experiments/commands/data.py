@@ -28,12 +28,19 @@ _CONVERTED = {
 
 def register(app: typer.Typer) -> None:
     data = typer.Typer(no_args_is_help=True, help="Download corpora and cut their standard splits.")
-    for command in (dm, ldc, ud, iwpt21, propbank, factuality):
+    for command in (demo, dm, ldc, ud, iwpt21, propbank, factuality):
         data.command()(command)
     for name, summary in _CONVERTED.items():
         data.command(name, help=summary)(_converter(name))
     data.command()(merge)
     app.add_typer(data, name="data")
+
+
+def demo(out: Out = None, force: Force = False) -> None:
+    """A small, model-labelled corpus to try the commands on. It needs no download."""
+    from sdp_gnn.data_utils.demo import copy_demo
+
+    _show(copy_demo(out or Path("data/demo"), force=force))
 
 
 def dm(

@@ -94,3 +94,14 @@ def test_to_device_makes_a_64_bit_tensor_of_every_index_and_leaves_the_rest():
     batch, counts = to_device((batch_of(*CORPUS), Counts(1, 2, 3)), torch.device("meta"))
     assert {(tensor.device.type, tensor.dtype) for tensor in batch[:7]} == {("meta", torch.int64)}
     assert (batch.subwords, counts) == (None, Counts(1, 2, 3))
+
+
+def test_a_model_that_reads_no_words_keeps_only_those_that_it_respells():
+    corpus = [sentence("“ They do n’t bark ” -LRB- really -RRB-")]
+    whole, small = (
+        Vocabularies.fit(corpus, min_count=1, words=reads, lemmas=reads) for reads in (True, False)
+    )
+    assert "bark" not in small.words.ids and not small.lemmas.items
+    typed = sentence('" They do n\'t bark " ( really )')
+    for known in (whole, small):
+        assert Featurizer(known).example(typed).forms == corpus[0].forms

@@ -2,14 +2,17 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from sdp_gnn import SdpError, load
 from sdp_gnn.data_utils.metrics import labelled_f1
 from sdp_gnn.experiments.training.config import TrainConfig
+from sdp_gnn.experiments.training.evaluation import labelling_once
 from sdp_gnn.experiments.training.materials import Materials
 from sdp_gnn.experiments.training.presets import build_config
 from sdp_gnn.experiments.training.updates import fit_schedule
+from sdp_gnn.models.heads.base import EdgeScores
 from sdp_gnn.models.heads.graph import THRESHOLDS
 from tests.training import PARSERS, dev_sentences, metrics, quick_train
 
@@ -92,3 +95,17 @@ def test_a_last_update_that_overflows_the_scores_saves_no_model(tmp_path):
     with pytest.raises(SdpError, match="not finite"):
         quick_train(tmp_path, "egnn-pruned", {"train.max_steps": 1, "train.learning_rate": 1e30})
     assert not (tmp_path / "model.json").exists()
+
+
+def test_fitting_the_threshold_labels_each_pair_once():
+    table, asked = np.random.default_rng(0).normal(size=(2, 4, 4, 3)), []
+
+    def labels(pairs):
+        asked.extend(map(tuple, pairs))
+        return table[tuple(pairs.T)]
+
+    scores = labelling_once(EdgeScores(table[..., 0], labels))
+    for threshold in (0.5, -0.5, 0):
+        pairs = np.argwhere(scores.logits > threshold)
+        assert (scores.labels(pairs) == table[tuple(pairs.T)]).all()
+    assert len(asked) == len(set(asked)) == (scores.logits > -0.5).sum()

@@ -151,4 +151,4 @@ def test_a_graph_cannot_read_a_file(exported, location, tmp_path, monkeypatch):
     }
     write_model(tmp_path / "model", stored._replace(exported={**stored.exported, **changed}))
     with pytest.raises(SdpError, match="ONNX runtime does not load"):
-        load(tmp_path / "model", backend="onnx")
+        load(tmp_path / "model", backend="onnx").parse([["Dogs", "bark"]])

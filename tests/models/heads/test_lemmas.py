@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sdp_gnn import Sentence, Token, load
+from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.lemmas import LemmaHead, apply_edit, find_edit
 from tests.training import dev_sentences, quick_train
 
@@ -48,3 +49,15 @@ def test_a_model_learns_lemmas(tmp_path):
         if a.lemma not in (None, a.form)
     ]
     assert sum(a == b for a, b in pairs) > 0.6 * len(pairs) > 0
+
+
+def test_a_word_whose_edit_is_too_rare_to_learn_keeps_its_lemma():
+    tokens = [Token("walked", "walk", "VBD")] * 97 + [Token("went", "go", "VBD")] * 3
+    corpus = [Sentence((token,)) for token in tokens]
+    config = ModelConfig()
+    assert len(LemmaHead.fit(config, corpus, None).classes) == 2
+    config.outputs.edit_share = 0.05
+    head = LemmaHead.fit(config, corpus, None)
+    assert head.classes == [find_edit("walked", "walk")]
+    sentence = Sentence((Token("went", tag="VBD"), Token("talked", tag="VBD")))
+    assert head.decode([sentence], np.zeros((1, 3, 1)))[0].layer("lemmas") == ("go", "talk")

@@ -91,7 +91,7 @@ def test_one_pass_of_the_encoder_serves_the_heads_asked_for_and_no_others_run(ba
             module.register_forward_hook(lambda *_, name=name: calls.append(name))
     else:
         runtime, call = model.runtime, Session.__call__
-        names = {own[0]: name for name, own in runtime._heads.items()}
+        names = {runtime._head(name)[0]: name for name in model.description.heads}
         names[runtime._encoder] = "encoder"
         monkeypatch.setattr(
             Session, "__call__", lambda s, x: calls.append(names.get(s)) or call(s, x)
