@@ -158,8 +158,8 @@ class Loop:
 
     def _last_gain(self, figure: str) -> float:
         own = (record for record in self.tracker.records if record["stage"] == self.stage)
-        *earlier, last = [0, 0, *(record.get(f"dev/{figure}", 0) for record in own)]
-        return last - max(earlier)
+        values: list[float] = [0, 0, *(record.get(f"dev/{figure}", 0) for record in own)]
+        return values[-1] - max(values[:-1])
 
     def advise(self) -> None:
         best = self.progress.best
