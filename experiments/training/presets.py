@@ -43,7 +43,7 @@ PRETRAINED: Settings = {
     "inputs": {"transformer": MINI_LM, "words": False, "dropout": 0.1},
     "encoder": {"n_layers": 1, "hidden_width": 256, "dropout": 0.1},
     "scorer": {"edge_width": 192, "label_width": 64},
-    "egnn": {"hidden_width": 128, "attention_width": 32, "candidates_per_word": 2.5},
+    "egnn": {"hidden_width": 128, "attention_width": 32, "candidates_per_word": 4},
     "outputs": {"hidden_width": 128, "edit_share": 1e-5},
     "train": {
         "augment": 0.12,
