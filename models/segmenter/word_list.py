@@ -17,5 +17,7 @@ def is_english(word: str) -> bool:
 @cache
 def _hashes() -> np.ndarray:
     """A `SpellChecker` would take three times as long to load, and ten times the memory."""
-    content = (files("spellchecker") / "resources" / "en.json.gz").read_bytes()
+    import spellchecker
+
+    content = (files(spellchecker) / "resources" / "en.json.gz").read_bytes()
     return np.sort(np.fromiter(map(hash, json.loads(gzip.decompress(content))), np.int64))

@@ -14,7 +14,7 @@ _ABSENT: dict[int, dict[str, dict[str, Any]]] = {
         "outputs": {"lemmas": False, "universal": False, "relative_weight": False},
         "decoding": {"fit_threshold": False},
     },
-    2: {"outputs": {"rolesets": None, "share": False}},
+    2: {"outputs": {"edit_share": 0.0, "rolesets": None, "share": False}},
 }
 _WORD_HEADS = {"frames": "frames", "tags": "output_tags"}  # each head's vocabulary in format 1
 _RENAMED = {
