@@ -1,7 +1,8 @@
 """Learning from a teacher, which labels plain text, and gives each corpus the layers it lacks."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 
 from sdp_gnn.data_utils.corpora.files import bare_text
@@ -9,15 +10,16 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.formats.codecs.text import Document, split
 from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Sentence, Token
+from sdp_gnn.data_utils.spans import SENSES
 from sdp_gnn.experiments.progress import progress_bar
 from sdp_gnn.experiments.training.config import RunConfig
-from sdp_gnn.models.heads import GraphHead
+from sdp_gnn.experiments.training.materials import Corpora
+from sdp_gnn.models.heads import FactualityHead, GraphHead
 from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 from sdp_gnn.models.loading import load
 
 logger = logging.getLogger(__name__)
 Files = Iterable[str | Path]
-Corpora = Mapping[str, Sequence[Sentence]]  # by task
 
 
 class Teacher:
@@ -48,7 +50,7 @@ class Teacher:
                     f"The new model would read {column}, and {self.name} gives none. Set "
                     f"inputs.{column}=false."
                 )
-        self._labels_corpora = config.train.teach_corpora and len(gold) > 1
+        self.labels_corpora = config.train.teach_corpora and len(gold) > 1
 
     def read(self, paths: Files, *, known: Iterable[Sentence], exclude: Files, limit: int) -> None:
         """Take the files' words alone, less repeats, `known` sentences and those over `limit`."""
@@ -69,32 +71,25 @@ class Teacher:
 
     def label(self, folder: Path) -> None:
         """Into files, so that a resumed run has the labels already."""
-        for task, path, sentences in self._files(folder):
-            if not path.exists():
+        files = [(_labels(folder, x), x, self.gold[x]) for x in self.gold if self.labels_corpora]
+        files.append((_labels(folder), next(iter(self.gold)), self.sentences))
+        for path, task, sentences in files:
+            if sentences and not path.exists():
                 with progress_bar(visible=True) as bar:
                     parsed = self._annotate(task, sentences)
                     write(bar.track(parsed, len(sentences), description="teacher"), path)
 
-    def enlarged(self, folder: Path) -> dict[str, list[Sentence]]:
-        """The corpora with those labels. People's own stay, and the text joins the first."""
-        corpora = {task: list(sentences) for task, sentences in self.gold.items()}
-        for task, path, sentences in self._files(folder):
-            if sentences is self.sentences:
-                corpora[task] += read(path)
-            else:
-                corpora[task] = list(map(_filled, sentences, read(path)))
-        return corpora
-
-    def _files(self, folder: Path) -> Iterator[tuple[str, Path, Sequence[Sentence]]]:
-        for task in self.gold if self._labels_corpora else ():
-            yield task, folder / f"teacher-{task}.jsonl.gz", self.gold[task]
-        if self.sentences:
-            yield next(iter(self.gold)), folder / "teacher.jsonl.gz", self.sentences
+    def lessons(self, folder: Path) -> tuple[Corpora, list[Sentence]]:
+        """The corpora with those labels, of which people's own stay, and the labelled text."""
+        corpora = dict(self.gold)
+        for task in corpora if self.labels_corpora else ():
+            corpora[task] = list(map(_filled, corpora[task], read(_labels(folder, task))))
+        return corpora, list(read(_labels(folder))) if self.sentences else []
 
     def _annotate(self, task: str, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
         """With each graph under our name for it, and the task's own as the edges."""
         model = self.model.using(self.graphs.get(task))
-        if not self._labels_corpora:
+        if not self.labels_corpora:
             model = model.using(layers=model.own_layers)
         for parsed in model.stream([sentence.forms for sentence in sentences]):
             graphs = {own: parsed.layer(own) for own in model.heads} | {model.task: parsed.edges}
@@ -103,7 +98,7 @@ class Teacher:
             for ours, own in self.graphs.items():
                 if ours != task:
                     parsed = parsed.with_layer(ours, graphs[own])
-            yield parsed
+            yield _rated_on_predicates(parsed)
 
     def _sentences(self, path: str | Path) -> Iterator[Sentence]:
         """A treebank's text is split anew, as the teacher's own data would have it."""
@@ -114,6 +109,20 @@ class Teacher:
                 yield from (each for each, _ in split(line, segmenter))
             else:
                 yield sentence
+
+
+def _labels(folder: Path, task: str | None = None) -> Path:
+    return folder / (f"teacher-{task}.jsonl.gz" if task else "teacher.jsonl.gz")
+
+
+def _rated_on_predicates(parsed: Sentence) -> Sentence:
+    """Keep the factuality of verbs and of words with a sense. The teacher rates every word, but the
+    other ratings mean nothing, and would outnumber these in the student's loss."""
+    if not (ratings := parsed.layer(FactualityHead.kind)):
+        return parsed
+    words = zip(ratings, parsed.tokens, parsed.layer(SENSES) or repeat(None), strict=False)
+    kept = (x if sense or (token.tag or "").startswith("V") else None for x, token, sense in words)
+    return parsed.with_layer(FactualityHead.kind, kept)
 
 
 def _filled(gold: Sentence, parsed: Sentence) -> Sentence:

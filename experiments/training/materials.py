@@ -61,8 +61,9 @@ class Materials:
             self.digests["rolesets'"] = hashlib.sha256(rolesets).hexdigest()
         self.fit(corpora if isinstance(corpora, Mapping) else {DEFAULT_TASK: corpora})
 
-    def fit(self, corpora: Corpora) -> None:
-        """Gather the vocabularies, and give each corpus the heads that it can train."""
+    def fit(self, corpora: Corpora, *, labelled: Corpora | None = None) -> None:
+        """Gather the vocabularies, and give each corpus the heads that it can train. With
+        `labelled`, the heads are fitted to that form of the corpora instead."""
         config, start = self.config, self.start
         vocabularies = Vocabularies.fit(
             [sentence for sentences in corpora.values() for sentence in sentences],
@@ -75,7 +76,7 @@ class Materials:
         heads: dict[str, Head] = {}
         tasks: dict[str, list[str]] = {task: [] for task in corpora}
         classes = head_classes()
-        for task, sentences in corpora.items():
+        for task, sentences in (labelled or corpora).items():
             for kind, head in classes.items():
                 name = f"{task}/{kind}"
                 old = start.heads.get(name) if start else None

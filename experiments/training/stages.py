@@ -4,6 +4,7 @@ and then the parser. Each leaves its result under stages/, where a resumed run f
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import Any, cast
@@ -19,7 +20,7 @@ from sdp_gnn.experiments.training.corpus import Splits
 from sdp_gnn.experiments.training.distillation import Teacher
 from sdp_gnn.experiments.training.evaluation import Split
 from sdp_gnn.experiments.training.loop import Loop
-from sdp_gnn.experiments.training.materials import Materials
+from sdp_gnn.experiments.training.materials import Corpora, Materials
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.run_folder import RESULT, STAGES, read_json, write_json
 from sdp_gnn.models.config import ModelConfig
@@ -108,23 +109,26 @@ class Stages:
         )
 
     def enlarged(self, gold: Splits, teacher: Teacher | None) -> Splits:
-        """With the teacher's labels, then repeated, then augmented, so that the copies differ."""
-        settings = self.config.train
-        if not (teacher or settings.augment or settings.repeats):
+        """The corpora as the model learns them. This also fits the vocabularies and heads anew."""
+        if not (teacher or self.config.train.augment or self.config.train.repeats):
             return gold
-        corpora = {task: list(split.sentences) for task, split in gold.items()}
+        corpora = own = self.varied({task: split.sentences for task, split in gold.items()})
         if teacher:
             self.team.from_leader(lambda: teacher.label(self.folder / STAGES))
-            corpora = teacher.enlarged(self.folder / STAGES)
-        for task, n_copies in zip(corpora, settings.repeats or repeat(1), strict=False):
-            corpora[task] = augment(
-                corpora[task] * n_copies,
-                share=settings.augment,
-                kinds=settings.augment_kinds,
-                seed=settings.seed,
-            )
-        self.materials.fit(corpora)
+            corpora = self.varied(*teacher.lessons(self.folder / STAGES))
+        # A teacher that labels the corpora gives each the layers of all, so only people's labels
+        # tell which heads are whose. Its guesses then stay out of the heads' lexicons too.
+        self.materials.fit(corpora, labelled=own if teacher and teacher.labels_corpora else None)
         return {task: Split(sentences) for task, sentences in corpora.items()}
+
+    def varied(self, corpora: Corpora, text: Sequence[Sentence] = ()) -> Corpora:
+        """Repeated, with `text` added to the first, then augmented, so that the copies differ."""
+        settings = self.config.train
+        copies = zip(corpora.items(), settings.repeats or repeat(1), strict=False)
+        repeated = {task: [*sentences] * n_copies for (task, sentences), n_copies in copies}
+        repeated[next(iter(corpora))] += text
+        vary = partial(augment, share=settings.augment, kinds=settings.augment_kinds)
+        return {task: vary(sentences, seed=settings.seed) for task, sentences in repeated.items()}
 
     def adopt(self, run: Path) -> None:
         """Take a finished run as the vanilla stage. Its time still counts as this run's."""

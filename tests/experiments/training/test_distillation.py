@@ -4,6 +4,7 @@ import pytest
 
 from sdp_gnn import SdpError, load, read, write
 from sdp_gnn.data_utils.demo import TRAIN
+from sdp_gnn.data_utils.spans import Span, span_edges
 from sdp_gnn.experiments.training.distillation import Teacher
 from sdp_gnn.experiments.training.presets import build_config
 from tests.training import dev_sentences, quick_train, reversed_graphs, triples, weights
@@ -80,7 +81,7 @@ def test_a_teacher_gives_each_corpus_the_layers_that_it_lacks(tmp_path):
     config = build_config(preset="tiny")
     teacher = Teacher(tmp_path / "teacher", config, renamed, device="cpu", backend="auto")
     teacher.label(tmp_path)
-    taught = teacher.enlarged(tmp_path)
+    taught, _ = teacher.lessons(tmp_path)
     for task, other, head in [("a", "b", "back"), ("b", "a", "dm")]:
         expected = load(tmp_path / "teacher", head=head).parse([s.forms for s in renamed[task]])
         assert [s.layer(other) for s in taught[task]] == [s.edges for s in expected]
@@ -93,3 +94,55 @@ def test_a_teacher_gives_each_corpus_the_layers_that_it_lacks(tmp_path):
         "back", [back[0].with_layer("dm", GOLD[0].edges[:1])]
     )
     assert "dm/graph" in heads and "dm/frames" not in heads
+
+
+def verbs(sentence):
+    return [word for word, token in enumerate(sentence.tokens, 1) if token.tag.startswith("V")]
+
+
+def on_verbs(sentence, name, label):
+    labels = (label(token) if token.tag.startswith("V") else None for token in sentence.tokens)
+    return sentence.with_layer(name, labels)
+
+
+def with_roles(sentence):
+    """Each verb is a predicate, whose one argument is the first word."""
+    spans = [Span(word, 1, 1, "ARG0") for word in verbs(sentence) if word > 1]
+    sentence = sentence.with_graph(
+        span_edges(verbs(sentence), spans), frames=[None] * len(sentence)
+    )
+    return on_verbs(sentence, "senses", lambda token: f"{token.lemma}.0{len(sentence) % 2 + 1}")
+
+
+@pytest.fixture(scope="module")
+def lesson(tmp_path_factory):
+    """A teacher of three corpora with different layers, and its student."""
+    folder = tmp_path_factory.mktemp("lesson")
+    rated = [on_verbs(s, "factuality", lambda t: len(t.form) % 3) for s in CORPUS[60:70]]
+    corpora = {
+        "dm": CORPUS[:30],
+        "roles": list(map(with_roles, CORPUS[30:60])),
+        "rated": [sentence.with_graph((), frames=[None] * len(sentence)) for sentence in rated],
+    }
+    options = {"train": corpora, "dev": corpora}
+    quick_train(folder / "teacher", settings={"train.epochs": 8}, **options)
+    text = text_file(folder / "text.txt", CORPUS[100:160])
+    options |= {"teacher": folder / "teacher", "unlabelled": text}
+    quick_train(folder / "student", settings={"train.epochs": 1}, **options)
+    return folder
+
+
+def test_a_teachers_guesses_add_no_head_and_enter_no_lexicon(lesson):
+    teacher, student = (load(lesson / name).description for name in ("teacher", "student"))
+    assert any(s.layer("senses") for s in read(lesson / "student/stages/teacher-dm.jsonl.gz"))
+    assert student.tasks == teacher.tasks
+    for name in ("roles/senses", "dm/lemmas"):
+        assert student.heads[name] == teacher.heads[name]
+    assert len(student.vocabularies.words) > len(teacher.vocabularies.words)
+
+
+def test_a_teacher_rates_only_the_predicates(lesson):
+    for sentence in read(lesson / "student/stages/teacher.jsonl.gz"):
+        senses, ratings = (sentence.layer(name) for name in ("senses", "factuality"))
+        expected = {*verbs(sentence), *(word for word, x in enumerate(senses or (), 1) if x)}
+        assert {word for word, x in enumerate(ratings or (), 1) if x is not None} == expected
