@@ -14,9 +14,9 @@ from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
 from sdp_gnn.experiments.runner.record import Record
 from sdp_gnn.experiments.runner.run import Choices, Run
 from sdp_gnn.experiments.runner.study import Study
+from sdp_gnn.experiments.tracking.tracker import CLIMBING, last_gain
 from sdp_gnn.models.settings import flatten
 
-CLIMBING = 1.0  # a run is too short if its last epoch gained more points of dev LF than this
 HOSDP = ("hosdp-gcn", "hosdp-gat")
 UPPER_BOUND = " (upper bound)"
 
@@ -110,10 +110,10 @@ class Results:
     def last_gains(self, variant: str, corpus: Corpus) -> list[float]:
         """How far each seed's last epoch raised its best dev LF, in points."""
         curves = (record.fields["dev_curve"] for _, record in self._seeds(variant, corpus))
-        return [100 * max(curve[-1] - max(curve[:-1], default=0), 0) for curve in curves]
+        return [100 * last_gain(curve) for curve in curves]
 
     def is_climbing(self, variant: str, corpus: Corpus) -> bool:
-        return statistics.fmean(self.last_gains(variant, corpus) or [0]) > CLIMBING
+        return statistics.fmean(self.last_gains(variant, corpus) or [0]) > 100 * CLIMBING
 
     def conditions(self) -> list[str]:
         """What a reader of any of the tables must know, as sentences."""

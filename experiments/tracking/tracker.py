@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,14 @@ logger = logging.getLogger(__name__)
 
 METRICS = "metrics.jsonl"
 MAIN_STAGE = "parser"
+CLIMBING = 0.01  # a run is too short if its last epoch gained more than this on dev
 
 Record = dict[str, Any]
+
+
+def last_gain(curve: Sequence[float]) -> float:
+    """How far the last of the dev scores rose above all the earlier ones."""
+    return max(curve, default=0) - max(curve[:-1], default=0)
 
 
 def read_metrics(folder: Path) -> list[Record]:

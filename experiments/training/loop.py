@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.batching.budget import shuffled_batches
 from sdp_gnn.data_utils.batching.featurizer import Example
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.progress import progress_bar
-from sdp_gnn.experiments.tracking.tracker import Tracker
+from sdp_gnn.experiments.tracking.tracker import CLIMBING, Tracker, last_gain
 from sdp_gnn.experiments.training.checkpoint import Progress, read_checkpoint, write_checkpoint
 from sdp_gnn.experiments.training.config import TrainConfig
 from sdp_gnn.experiments.training.evaluation import (
@@ -32,8 +32,7 @@ from sdp_gnn.models.model import Model
 logger = logging.getLogger(__name__)
 
 MIN_CANDIDATE_RECALL = 0.98
-# A dev figure is still climbing if its last value beats all the earlier ones by this much.
-SCORE_CLIMBING, RECALL_CLIMBING = 0.01, 0.002
+RECALL_CLIMBING = 0.002  # candidate recall is still climbing if the last epoch added this much
 
 
 @dataclass
@@ -158,8 +157,7 @@ class Loop:
 
     def _last_gain(self, figure: str) -> float:
         own = (record for record in self.tracker.records if record["stage"] == self.stage)
-        values: list[float] = [0, 0, *(record.get(f"dev/{figure}", 0) for record in own)]
-        return values[-1] - max(values[:-1])
+        return last_gain([record.get(f"dev/{figure}", 0) for record in own])
 
     def advise(self) -> None:
         best = self.progress.best
@@ -169,7 +167,7 @@ class Loop:
                 "data, or a lower train.learning_rate.",
                 self.stage,
             )
-        if self._last_gain(SCORE) > SCORE_CLIMBING:
+        if self._last_gain(SCORE) > CLIMBING:
             logger.warning(
                 "%s: the dev score was still climbing when the run ended. Try a larger --epochs "
                 "(train.epochs) than %d.",

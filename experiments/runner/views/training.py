@@ -12,8 +12,9 @@ from sdp_gnn.experiments.runner.output.exhibits import (
     over_seeds,
     summarise,
 )
-from sdp_gnn.experiments.runner.results import CLIMBING, Results
+from sdp_gnn.experiments.runner.results import Results
 from sdp_gnn.experiments.runner.views.scores import WHOLE
+from sdp_gnn.experiments.tracking.tracker import CLIMBING
 from sdp_gnn.viz import charts
 
 
@@ -61,8 +62,8 @@ def convergence(results: Results) -> Iterator[Table]:
         header = ["variant", "corpus", "epochs", "best epoch", "last gain", "verdict"]
         note = (
             "The last gain is how many points the last epoch added to the best dev LF. If its "
-            f"mean is over {CLIMBING}, the runs were too short, and a variant that leads may only "
-            "learn faster. In that case, raise train.epochs."
+            f"mean is over {100 * CLIMBING}, the runs were too short, and a variant that leads "
+            "may only learn faster. In that case, raise train.epochs."
         )
         yield Table("convergence", "Whether dev has flattened", header, rows, note)
 
