@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,17 @@ from sdp_gnn.models.storage.quantisation import SCALES, compress, expand
 Arrays = dict[str, np.ndarray]
 
 FATAL = 4  # the log level: errors need no printing, since they are raised too
+BATCH_SUBWORDS = 384  # more is no faster, and takes more memory
+BATCH_PAIRS = 2**15
+
+
+@cache
+def _register_arena() -> None:
+    """One pool of memory for all graphs. A pool for each would hold each one's largest batch, and
+    with none, the thousands of tensors in a batch fragment the heap and slow a parse."""
+    arena, kind = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, kind)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 class Session:
@@ -32,8 +44,9 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = FATAL
-        # Both would keep, for each graph, the memory of the largest batch that it has seen.
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        _register_arena()
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
         # A graph can name files for ONNX Runtime to read. They must lie under this path, which can
         # hold none, so a downloaded model cannot read the user's files.
         folder = "session.model_external_initializers_file_folder_path"
@@ -53,7 +66,12 @@ class Session:
 
     def __call__(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
         """Run the graph. Arrays that are not among its inputs are ignored."""
-        results = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
+        options = onnxruntime.RunOptions()
+        # The pool would keep the memory that a very long sentence took.
+        if np.max(arrays.get("lengths", 0)) ** 2 > BATCH_PAIRS:
+            options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        inputs = {name: arrays[name] for name in self._inputs}
+        results = self._session.run(self._outputs, inputs, options)
         return dict(zip(self._outputs, results, strict=True))
 
 
@@ -61,10 +79,6 @@ def _weight(name: str, weights: Mapping[str, np.ndarray]) -> np.ndarray:
     if name + SCALES in weights:
         return expand({key: weights[key] for key in (name, name + SCALES)})[name]
     return weights[name.removesuffix(LEVELS)]
-
-
-BATCH_SUBWORDS = 384  # more is no faster, and takes more memory
-BATCH_PAIRS = 2**15
 
 
 class OnnxRuntime:
