@@ -46,6 +46,9 @@ class TrainConfig:
     teach_corpora: bool = True
     """With a `--teacher` and several corpora, let the teacher add to each corpus the layers that it
     lacks."""
+    untaught: list[str] = field(default_factory=list)
+    """Labels on words that are not learned from the `--teacher`, as in `[frames]`. Name those that
+    it predicts worse than a model without a teacher does."""
     optimizer: str = one_of("adamw", "adam")
     """The optimiser. `adamw` applies the weight decay apart from the gradient."""
     learning_rate: float = at_least(0, default=3e-3)

@@ -6,7 +6,7 @@ from itertools import repeat
 from pathlib import Path
 
 from sdp_gnn.data_utils.corpora.files import bare_text
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.formats.codecs.text import Document, split
 from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Sentence, Token
@@ -50,6 +50,10 @@ class Teacher:
                     f"The new model would read {column}, and {self.name} gives none. Set "
                     f"inputs.{column}=false."
                 )
+        self._untaught = config.train.untaught
+        labels = {head.kind for head in self.model.description.heads.values()} - {GRAPH}
+        if unknown := set(self._untaught) - labels:
+            raise unknown_name("layer in train.untaught", min(unknown), sorted(labels))
         self.labels_corpora = config.train.teach_corpora and len(gold) > 1
 
     def read(self, paths: Files, *, known: Iterable[Sentence], exclude: Files, limit: int) -> None:
@@ -83,8 +87,14 @@ class Teacher:
         """The corpora with those labels, of which people's own stay, and the labelled text."""
         corpora = dict(self.gold)
         for task in corpora if self.labels_corpora else ():
-            corpora[task] = list(map(_filled, corpora[task], read(_labels(folder, task))))
-        return corpora, list(read(_labels(folder))) if self.sentences else []
+            corpora[task] = list(map(_filled, corpora[task], self._taught(_labels(folder, task))))
+        return corpora, list(self._taught(_labels(folder))) if self.sentences else []
+
+    def _taught(self, path: Path) -> Iterator[Sentence]:
+        for sentence in read(path):
+            for layer in self._untaught:
+                sentence = sentence.with_layer(layer, None)
+            yield sentence
 
     def _annotate(self, task: str, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
         """With each graph under our name for it, and the task's own as the edges."""

@@ -24,6 +24,7 @@ _TRAIN: dict[int, dict[str, Any]] = {
         "repeats": [],
         "exclude_gold": False,
         "teach_corpora": False,
+        "untaught": [],
     },
 }
 

@@ -146,3 +146,19 @@ def test_a_teacher_rates_only_the_predicates(lesson):
         senses, ratings = (sentence.layer(name) for name in ("senses", "factuality"))
         expected = {*verbs(sentence), *(word for word, x in enumerate(senses or (), 1) if x)}
         assert {word for word, x in enumerate(ratings or (), 1) if x is not None} == expected
+
+
+def test_an_untaught_layer_comes_from_people_alone(lesson):
+    def teacher(*untaught):
+        config = build_config({"train.untaught": list(untaught)}, preset="tiny")
+        corpora = {"dm": CORPUS[:30], "roles": list(map(with_roles, CORPUS[30:60]))}
+        return Teacher(lesson / "teacher", config, corpora, device="cpu", backend="auto")
+
+    tutor = teacher("frames", "senses")
+    tutor.read([lesson / "text.txt"], known=[], exclude=[], limit=150)
+    corpora, text = tutor.lessons(lesson / "student/stages")
+    assert all(s.layer("tags") and not s.layer("frames") and not s.layer("senses") for s in text)
+    assert all(s.layer("frames") and not s.layer("senses") for s in corpora["dm"])
+    assert all(s.layer("senses") for s in corpora["roles"])
+    with pytest.raises(SdpError, match="frames"):
+        teacher("frame")
