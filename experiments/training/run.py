@@ -258,6 +258,8 @@ def _check(config: RunConfig, *, n_corpora: int, first_pass: bool, teacher: bool
         raise SdpError(
             f"train.repeats needs a number from 1 to 100 for each of the {n_corpora} corpora."
         )
+    if config.train.untaught and not teacher:
+        raise SdpError("train.untaught leaves out a teacher's labels. Give --teacher, or drop it.")
     if first_pass and not reads:
         raise SdpError(f"{config.parser} reads no first-pass graphs. Leave out --first-pass.")
     if first_pass and (config.train.augment or repeats or teacher or n_corpora > 1):

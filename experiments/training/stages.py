@@ -112,13 +112,16 @@ class Stages:
         """The corpora as the model learns them. This also fits the vocabularies and heads anew."""
         if not (teacher or self.config.train.augment or self.config.train.repeats):
             return gold
-        corpora = own = self.varied({task: split.sentences for task, split in gold.items()})
+        own = {task: split.sentences for task, split in gold.items()}
         if teacher:
             self.team.from_leader(lambda: teacher.label(self.folder / STAGES))
             corpora = self.varied(*teacher.lessons(self.folder / STAGES))
+        else:
+            corpora = self.varied(own)
         # A teacher that labels the corpora gives each the layers of all, so only people's labels
         # tell which heads are whose. Its guesses then stay out of the heads' lexicons too.
-        self.materials.fit(corpora, labelled=own if teacher and teacher.labels_corpora else None)
+        labelled = self.varied(own) if teacher and teacher.labels_corpora else None
+        self.materials.fit(corpora, labelled=labelled)
         return {task: Split(sentences) for task, sentences in corpora.items()}
 
     def varied(self, corpora: Corpora, text: Sequence[Sentence] = ()) -> Corpora:

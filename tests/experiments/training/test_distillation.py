@@ -162,3 +162,5 @@ def test_an_untaught_layer_comes_from_people_alone(lesson):
     assert all(s.layer("senses") for s in corpora["roles"])
     with pytest.raises(SdpError, match="frames"):
         teacher("frame")
+    with pytest.raises(SdpError, match="Give --teacher"):
+        quick_train(lesson / "alone", settings={"train.untaught": ["frames"]})
