@@ -22,7 +22,8 @@ _FOREIGN = re.compile(
 )
 _QUOTATION = r"[“«„\"][^“”«»\"]*[”»“\"]|(?<!\S)[‘'][^‘]*?[’'](?!\w)"
 _NAME = r"[A-Z]\w+(?: (?:de|del|der|di|da|du|la|le|van|von))+(?= [A-Z])"
-_ASIDE = re.compile(rf"{_QUOTATION}|{_NAME}|\S*[\d@/_=]\S*|(?<=\w)[’'](?:s|d|m|ll|re|ve)\b")
+_CODE = r"\S*(?:[\d@/_=]|[a-z]\.[a-z])\S*"  # numbers, addresses and the names of files
+_ASIDE = re.compile(rf"{_QUOTATION}|{_NAME}|{_CODE}|(?<=\w)[’'](?:s|d|m|ll|re|ve)\b")
 # Chinese, Japanese and Thai have no spaces, and a few characters count as a word.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,4}|[^\W\d_][^\s!-@\[-`\u2010-\u206f]*")
 _PARTICIPLE = re.compile(r"[a-z]{2,}(?:ed|ing)")

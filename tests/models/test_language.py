@@ -19,6 +19,7 @@ from sdp_gnn.models.language import not_english
         ("Ludwig van Beethoven met Väinö Hämäläinen.", set()),
         ('Ben said "Ich bin ein Berliner und das ist gut".', set()),
         ("Ana ate crème brûlée.", set()),
+        ("www.birchwoodturbines.co.uk", set()),
         ("Banks organise programmes favouring neighbours.", set()),
     ],
 )
