@@ -64,17 +64,15 @@ def _prepare(threads: int) -> None:
 
 def find_python(peer: str, python: str | None) -> str | None:
     """The Python to run a peer with: `python` once checked, or else this one if it has the peer."""
+    module = _MODULES[peer]
     if python is None:
-        return sys.executable if importlib.util.find_spec(_MODULES[peer]) else None
-    probe = (
-        f"import importlib.util, sys; sys.exit(not importlib.util.find_spec('{_MODULES[peer]}'))"
-    )
+        return sys.executable if importlib.util.find_spec(module) else None
+    probe = f"import importlib.util, sys; sys.exit(not importlib.util.find_spec('{module}'))"
     try:
         subprocess.run([python, "-c", probe], capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
-        raise SdpError(
-            f"{python} lacks {_MODULES[peer]}. Give --{peer} a Python that has {NEEDS[peer]}."
-        ) from error
+        remedy = f"Give --{peer} a Python that has {NEEDS[peer]}."
+        raise SdpError(f"{python} lacks {module}. {remedy}") from error
     return python
 
 

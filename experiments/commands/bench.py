@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 PART_HELP = (
     "What to measure. The default is lengths, peer, pruning, scaling and limit, and with --spacy "
-    "also spacy. The other parts are race and race-supar."
+    "also spacy. The part race-supar trains SuPar and scores it."
 )
 LENGTHS = [10, 25, 50, 100, 300, 1000]
 
@@ -23,9 +23,7 @@ def bench(
     parts: Annotated[list[str] | None, Argument(metavar="[PART]...", help=PART_HELP)] = None,
     train: Annotated[Path | None, Option(help="Training graphs. Default: the demo's.")] = None,
     dev: Annotated[Path | None, Option(help="Dev graphs. Default: the demo's.")] = None,
-    test: Annotated[
-        list[Path] | None, Option(help="Graphs to score SuPar on in the race; repeatable.")
-    ] = None,
+    test: Annotated[list[Path] | None, Option(help="Test graphs for SuPar; repeatable.")] = None,
     text: Annotated[Path | None, Option(help="Raw text, for `spacy`. Default: dev's.")] = None,
     model: Annotated[Path | None, Option(help="A trained model to measure parsing with.")] = None,
     supar: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has SuPar.")] = None,
@@ -36,16 +34,16 @@ def bench(
     ),
     redo: Annotated[
         list[str] | None,
-        Option(help="Repeat the measurements whose names start with this, as in race/ours."),
+        Option(help="Repeat the measurements whose names start with this, as in peer/ours."),
     ] = None,
     preset: Annotated[str, Option(help="Our parser's preset: tiny, cpu or paper.")] = "cpu",
     setting: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="A change to that preset.")
     ] = None,
     supar_setting: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="A change to SuPar in the race.")
+        list[str] | None, Option(metavar="KEY=VALUE", help="A change to SuPar in `race-supar`.")
     ] = None,
-    minutes: Annotated[float, Option(min=0.001, help="How long SuPar trains in the race.")] = 30,
+    minutes: Annotated[float, Option(min=0.001, help="How long SuPar trains.")] = 30,
     length: Annotated[
         list[int] | None, Option(min=2, max=1024, help="Words in a sentence, for `lengths`.")
     ] = None,

@@ -12,8 +12,7 @@ PARTS: dict[str, Callable[[Bench], list[str]]] = {
     "scaling": scaling.run,
     "limit": limit.run,
     "spacy": spacy.run,
-    "race": race.run,
-    "race-supar": race.run_first_half,
+    "race-supar": race.run,
 }
 # The parts that cannot run without a peer, and that peer.
-PEERS = {"spacy": "spacy", "race": "supar", "race-supar": "supar"}
+PEERS = {"spacy": "spacy", "race-supar": "supar"}

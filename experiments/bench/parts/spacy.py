@@ -8,6 +8,7 @@ from itertools import cycle, product
 from pathlib import Path
 from statistics import median
 
+from sdp_gnn import __version__
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import TextFile
 from sdp_gnn.experiments.bench.bench import Bench, fingerprint
@@ -28,7 +29,7 @@ def run(bench: Bench) -> list[str]:
     source = paragraphs(bench.text) if bench.text else [" ".join(s.forms) for s in bench.dev]
     text = take(source, bench.scaled(N_WORDS))
     n_words, rows = len(text.split()), []
-    conditions = (text, bench.spacy, fingerprint(bench.model or BUNDLED))
+    conditions = (text, bench.spacy, fingerprint(bench.model or BUNDLED), __version__)
     for n_threads in sorted({1, bench.results.threads}):
         work = partial(measure, bench, text, n_threads)
         runs = bench.results.get(f"spacy/{n_threads}", conditions, work)

@@ -4,8 +4,6 @@ The model, the training step, the evaluation and the prediction are SuPar's. The
 ours, because `Parser.train` cannot stop on a clock.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import random
@@ -36,7 +34,7 @@ class Job:
     lr: float = 1e-3
     betas: tuple[float, float] = (0.0, 0.95)
     seed: int = 1
-    parse_buckets: Sequence[int] = (32,)  # speed: each is tried, and the fastest counts
+    parse_buckets: Sequence[int] = ()  # speed: each is tried, and the fastest counts
     batches: Sequence[str] = ()  # speed: a file for each training step
     edges_per_word: float = 1.0  # speed: how many edges to predict
     dev: str = ""  # race
@@ -116,11 +114,10 @@ def speed(parser: Any, job: Job) -> dict[str, Any]:
 
 def race(parser: Any, job: Job) -> dict[str, Any]:
     """Train for `job.seconds`, and leave the parses of the best model on dev."""
-    decode, [dev_buckets] = parser.model.decode, job.parse_buckets
     train = load_batches(parser, job.train, job.batch_size, job.buckets, shuffle=True)
-    dev = load_batches(parser, job.dev, PARSE_BATCH_TOKENS, dev_buckets, shuffle=False)
+    dev = load_batches(parser, job.dev, PARSE_BATCH_TOKENS, job.buckets, shuffle=False)
     batches, clock = mixed_epochs(train), process_time if job.threads == 1 else perf_counter
-    seconds, n_tokens, n_steps = 0.0, 0, 0
+    decode, seconds, n_tokens = parser.model.decode, 0.0, 0
 
     def decode_without_loops(*scores: torch.Tensor) -> torch.Tensor:
         """A self-loop is always wrong, and our parsers cannot predict one either."""
@@ -129,14 +126,13 @@ def race(parser: Any, job: Job) -> dict[str, Any]:
         return labels
 
     def batches_until(deadline: float) -> Iterator[Any]:
-        nonlocal seconds, n_tokens, n_steps
+        nonlocal seconds, n_tokens
         while seconds < deadline:
             start = clock()
             batch = next(batches)
             yield batch
             seconds += clock() - start
             n_tokens += sum(len(sentence.words) for sentence in batch.sentences)
-            n_steps += 1
 
     parser.model.decode = decode_without_loops
     parser.scheduler = torch.optim.lr_scheduler.LambdaLR(
@@ -149,8 +145,8 @@ def race(parser: Any, job: Job) -> dict[str, Any]:
         curve.append({"seconds": seconds, "tokens": n_tokens, "dev_lf": metric.f})
         if metric.f > best:
             best = metric.f
-            predict(parser, job, dev_buckets)
-    return {"seconds": seconds, "steps": n_steps, "curve": curve}
+            predict(parser, job, job.buckets)
+    return {"curve": curve}
 
 
 def run(job: Job) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 from sdp_gnn.experiments.bench import results
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import in_new_process, peak_megabytes
-from sdp_gnn.experiments.bench.parts import lengths, limit, race
+from sdp_gnn.experiments.bench.parts import lengths, limit
 from sdp_gnn.experiments.bench.results import Results
 from sdp_gnn.experiments.bench.samples import count_tokens, of_length, sample, typical_batches
 from sdp_gnn.experiments.bench.stand_ins import Subject
@@ -140,13 +140,3 @@ def test_each_row_of_egnn_passes_messages_as_it_says(tmp_path):
     for way, subject in rows.items():
         [parser] = subject.build().network.parsers.values()
         assert parser.messages(torch.device("cpu")).endswith(way)
-
-
-@pytest.mark.parametrize("least", race.DIVISORS)
-def test_the_race_brackets_the_least_budget(least):
-    attempts = race.search(lambda divisor: {"dev_lf": -divisor}, -least)
-    tried = [-attempt["dev_lf"] for attempt in attempts]
-    just_short = [divisor for divisor in race.DIVISORS if divisor > least][-1:]
-    assert {least, *just_short} <= set(tried)
-    assert tried == sorted(tried, reverse=True)
-    assert len(tried) <= 4

@@ -69,6 +69,8 @@ def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, tmp_pat
     }
     assert calls == ["parse", "extract", "spaCy"] * 14
     assert sdp(*arguments) == (0, result.out, "")
+    monkeypatch.setattr(spacy, "__version__", "99")
+    assert "Measuring spacy/1" in sdp(*arguments).err
 
 
 def test_our_side_is_the_real_command(sdp, plain, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from sdp_gnn.data_utils import demo
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.experiments.bench import bench, measuring
-from sdp_gnn.experiments.bench.parts import lengths, peer, pruning, race
+from sdp_gnn.experiments.bench.parts import lengths, peer, pruning
 from sdp_gnn.experiments.bench.results import Results
 from sdp_gnn.models.parsers.registry import PARSERS
 
@@ -73,7 +73,8 @@ def test_the_printed_ratios_are_those_of_the_stored_figures(run, tmp_path, no_su
     ("arguments", "message"),
     [
         (["lenghts"], "Did you mean 'lengths'"),
-        (["race"], "--supar"),
+        (["race-supar"], "--supar"),
+        (["race"], "race-supar"),
         (["spacy"], "--spacy"),
         (["limit", "--test", "absent.sdp"], "absent.sdp"),
         (["limit", "--train", demo.TRAIN], "--dev"),
@@ -92,27 +93,26 @@ def test_a_missing_interpreter_is_named(run, tmp_path):
     assert str(tmp_path / "python") in result.err
 
 
-def test_the_race_goes_on_from_supars_half(run, tmp_path, monkeypatch):
-    """A mock that copies the gold takes SuPar's place, so no budget of ours can match it."""
+def test_supar_trains_once_with_the_given_settings(run, monkeypatch):
+    """A mock that copies the gold takes SuPar's place."""
     jobs = []
 
     def run_supar(_, job):
         jobs.append(job)
         write(read(job["dev"]), job["parses"][0][1])
-        return {"seconds": job["seconds"], "steps": 1, "curve": []}
+        return {"curve": [{"seconds": 2.5, "tokens": 1000, "dev_lf": 0.5}]}
 
     monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
     monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
-    monkeypatch.setattr(race, "DIVISORS", (16, 8, 4))
     options = ("--minutes", 0.005, "--supar-setting", "lr=0.01", "--setting", "inputs.lemmas=true")
     assert run("race-supar", *options).status == 0
-    result = run("race", *options, "--setting", "train.learning_rate=0")
+    result = run("race-supar", *options, "--setting", "train.learning_rate=0")
     [job] = jobs
     assert job["lr"] == 0.01
     assert "lemma" in job["model"]["feat"]
-    assert figures(tmp_path)["race/supar"]["dev_lf"] == 1
-    assert [row[-1] for row in rows(result.out)[-2:]] == ["lower LF"] * 2
-    assert "Did you mean 'lr'" in run("race", "--supar-setting", "lr_=1").err
+    assert ["2.5", "1,000", "50.00"] in rows(result.out)
+    assert rows(result.out)[-1] == [demo.DEV.name, *["100.00"] * 3]
+    assert "Did you mean 'lr'" in run("race-supar", "--supar-setting", "lr_=1").err
 
 
 def test_supar_parses_test_files_blind_and_we_score_them(run, tmp_path, monkeypatch):
@@ -125,7 +125,7 @@ def test_supar_parses_test_files_blind_and_we_score_them(run, tmp_path, monkeypa
             assert not any(sentence.edges for sentence in read(source))
             pairs = zip(read(source), graphs, strict=True)
             write((blind.with_graph(graph.edges[:1]) for blind, graph in pairs), output)
-        return {"seconds": 1, "steps": 1, "curve": []}
+        return {"curve": []}
 
     monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
     monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
@@ -169,5 +169,6 @@ def test_our_scorer_agrees_with_supars_on_its_predictions(run, tmp_path):
         == 0
     )
     supar = figures(tmp_path)["race/supar"]
-    assert supar["dev_lf"] == pytest.approx(supar["curve"][-1]["dev_lf"], abs=0.01)
-    assert supar["scores"][1]["LF"] == supar["dev_lf"] > 0
+    dev, test = supar["scores"]
+    assert dev["LF"] == pytest.approx(supar["curve"][-1]["dev_lf"], abs=0.01)
+    assert test["LF"] == dev["LF"] > 0
