@@ -1,22 +1,20 @@
 """`sdp data`: download corpora and cut their standard splits."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Context, Option, Typer
 
 from sdp_gnn.data_utils.corpora.files import Written
 from sdp_gnn.experiments.commands.options import Force
 
 Out = Annotated[
     Path | None,
-    typer.Option("--out", "-o", metavar="DIR", help="Where to write; by default under data/."),
+    Option("--out", "-o", metavar="DIR", help="Where to write; by default under data/."),
 ]
-Url = Annotated[str | None, typer.Option(help="Download from this address instead.")]
+Url = Annotated[str | None, Option(help="Download from this address instead.")]
 AnyCounts = Annotated[
-    bool,
-    typer.Option("--any-counts", help="Write the splits even if their sizes are not as published."),
+    bool, Option("--any-counts", help="Write the splits even if their sizes are not as published.")
 ]
 
 _CONVERTED = {
@@ -36,7 +34,7 @@ def demo(out: Out = None, force: Force = False) -> None:
 def dm(
     out: Out = None,
     archive: Annotated[
-        Path | None, typer.Option(help="Your own osdp-12.tgz, or its folder, to save the download.")
+        Path | None, Option(help="Your own osdp-12.tgz, or its folder, to save the download.")
     ] = None,
     url: Url = None,
     any_counts: AnyCounts = False,
@@ -50,8 +48,8 @@ def dm(
 
 
 def ldc(
-    copy: Annotated[Path, typer.Argument(help="LDC2016T10, as a folder or an archive.")],
-    representation: Annotated[str, typer.Option(metavar="dm|pas|psd", help="Which graphs to cut.")],
+    copy: Annotated[Path, Argument(help="LDC2016T10, as a folder or an archive.")],
+    representation: Annotated[str, Option(metavar="dm|pas|psd", help="Which graphs to cut.")],
     out: Out = None,
     any_counts: AnyCounts = False,
     force: Force = False,
@@ -64,7 +62,7 @@ def ldc(
 
 
 def ud(
-    treebank: Annotated[str, typer.Argument(help="english-ewt, finnish-tdt or tamil-ttb.")],
+    treebank: Annotated[str, Argument(help="english-ewt, finnish-tdt or tamil-ttb.")],
     out: Out = None,
     url: Url = None,
     force: Force = False,
@@ -85,13 +83,11 @@ def iwpt21(out: Out = None, url: Url = None, force: Force = False) -> None:
 def propbank(
     out: Out = None,
     release: Annotated[
-        Path | None, typer.Option(help="Your copy of propbank-release: a folder or an archive.")
+        Path | None, Option(help="Your copy of propbank-release: a folder or an archive.")
     ] = None,
-    frames: Annotated[Path | None, typer.Option(help="Your copy of propbank-frames 3.1.")] = None,
-    treebank: Annotated[Path | None, typer.Option(help="Your copy of UD English EWT 2.16.")] = None,
-    url: Annotated[
-        str | None, typer.Option(help="Download PropBank's two parts from here.")
-    ] = None,
+    frames: Annotated[Path | None, Option(help="Your copy of propbank-frames 3.1.")] = None,
+    treebank: Annotated[Path | None, Option(help="Your copy of UD English EWT 2.16.")] = None,
+    url: Annotated[str | None, Option(help="Download PropBank's two parts from here.")] = None,
     force: Force = False,
 ) -> None:
     """PropBank's semantic roles on the English Web Treebank. What you do not give is downloaded."""
@@ -104,7 +100,7 @@ def propbank(
 
 def factuality(
     source: Annotated[
-        Path, typer.Argument(help="A clone of njjiang/factuality_bert, or a folder of ratings.")
+        Path, Argument(help="A clone of njjiang/factuality_bert, or a folder of ratings.")
     ],
     out: Out = None,
     force: Force = False,
@@ -118,7 +114,7 @@ def factuality(
 def status(
     sources: Annotated[
         list[Path] | None,
-        typer.Argument(help="Clones of the texts' repositories, or text and CoNLL-U files."),
+        Argument(help="Clones of the texts' repositories, or text and CoNLL-U files."),
     ] = None,
     out: Out = None,
     force: Force = False,
@@ -129,31 +125,25 @@ def status(
     _show(build_status(sources or (), out or Path("data/status"), force=force))
 
 
-def _converter(name: str) -> Callable[..., None]:
-    def convert(
-        clone: Annotated[Path, typer.Argument(help="A git clone of delph-in/erg, with its tags.")],
-        out: Out = None,
-        revision: Annotated[str, typer.Option(help="The commit to read profiles from.")] = "HEAD",
-        skip: Annotated[
-            list[str] | None,
-            typer.Option(metavar="PROFILE", help="Leave a profile out; repeatable."),
-        ] = None,
-        force: Force = False,
-    ) -> None:
-        from sdp_gnn.data_utils.corpora.redwoods.splits import build_redwoods
+def converted(
+    context: Context,
+    clone: Annotated[Path, Argument(help="A git clone of delph-in/erg, with its tags.")],
+    out: Out = None,
+    revision: Annotated[str, Option(help="The commit to read profiles from.")] = "HEAD",
+    skip: Annotated[
+        list[str] | None, Option(metavar="PROFILE", help="Leave a profile out; repeatable.")
+    ] = None,
+    force: Force = False,
+) -> None:
+    from sdp_gnn.data_utils.corpora.redwoods.splits import build_redwoods
 
-        folder = out or Path(f"data/{name}-dm")
-        _show(
-            build_redwoods(
-                clone, folder, name=name, revision=revision, skip=skip or (), force=force
-            )
-        )
-
-    return convert
+    name = str(context.info_name)  # which of _CONVERTED the user named
+    folder = out or Path(f"data/{name}-dm")
+    _show(build_redwoods(clone, folder, name=name, revision=revision, skip=skip or (), force=force))
 
 
 def merge(
-    corpora: Annotated[list[Path], typer.Argument(help="Folders that each hold a train.sdp.")],
+    corpora: Annotated[list[Path], Argument(help="Folders that each hold a train.sdp.")],
     out: Out = None,
     force: Force = False,
 ) -> None:
@@ -168,9 +158,9 @@ def _show(written: Written) -> None:
         print(f"{path}: {n_sentences:,} sentence{'' if n_sentences == 1 else 's'}")
 
 
-data = typer.Typer(no_args_is_help=True, help="Download corpora and cut their standard splits.")
+data = Typer(no_args_is_help=True, help="Download corpora and cut their standard splits.")
 for _command in (demo, dm, ldc, ud, iwpt21, propbank, factuality, status):
     data.command()(_command)
 for _name, _summary in _CONVERTED.items():
-    data.command(_name, help=_summary)(_converter(_name))
+    data.command(_name, help=_summary)(converted)
 data.command()(merge)

@@ -1,55 +1,47 @@
 """`python -m sdp_gnn.experiments.events`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option, Typer
+from typer import Argument, Option, run
 
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.cli import plain_errors
 from sdp_gnn.experiments.events import measures
 from sdp_gnn.models.events.completion import completed
 from sdp_gnn.models.pipeline.inputs import blind, chunks
 from sdp_gnn.models.pipeline.loading import load
 
-app = Typer(add_completion=False)
-Model = Annotated[str | None, Option(help="The model to parse with; by default the bundled one.")]
+WHAT_HELP = (
+    "`statuses` scores the rows by genre, on a corpus with the layer of that name. `status` is for "
+    "the it-happened folder of `sdp data factuality`, and `phrases` for `sdp data propbank`'s."
+)
 
 
-@app.command()
-def statuses(folder: Path, split: str = "dev", model: Model = None) -> None:
-    """Score the rows on a corpus with the layer `statuses`, overall and by genre."""
-    genres = measures.score_genres(*_parsed(folder, split, model))
+def measure(
+    what: Annotated[Literal["statuses", "status", "phrases"], Argument(help=WHAT_HELP)],
+    folder: Path,
+    split: str = "dev",
+    model: Annotated[str | None, Option(help="The model; by default the bundled one.")] = None,
+) -> None:
+    """Score the events that a model finds in the words of a corpus."""
+    gold = list(read(min(folder.glob(f"{split}.*"), default=folder / f"{split}.jsonl")))
+    stream = load(model).stream(blind(one, []) for one in gold)
+    parsed = [one for chunk in chunks(stream, skip_invalid=False) for one in completed(chunk)]
+    if what == "statuses":
+        _print_genres(measures.score_genres(gold, parsed))
+        return
+    score = measures.score_status if what == "status" else measures.score_phrases
+    for name, figure in score(gold, parsed).items():
+        print(f"{name:<30}{figure:.3f}")
+
+
+def _print_genres(genres: dict[str, dict[str, float]]) -> None:
     print(f"{'genre':<14}", *(f"{name:>11}" for name in genres[measures.ALL]))
     for genre, figures in genres.items():
         print(f"{genre:<14}", *(f"{x:11.{3 * isinstance(x, float)}f}" for x in figures.values()))
 
 
-@app.command()
-def status(folder: Path, split: str = "dev", model: Model = None) -> None:
-    """Score the predicates' statuses on the it-happened folder of `sdp data factuality`."""
-    _print(measures.score_status(*_parsed(folder, split, model)))
-
-
-@app.command()
-def phrases(folder: Path, split: str = "dev", model: Model = None) -> None:
-    """Score the predicates' phrases on the folder that `sdp data propbank` writes."""
-    _print(measures.score_phrases(*_parsed(folder, split, model)))
-
-
-def _parsed(folder: Path, split: str, name: str | None) -> tuple[list[Sentence], list[Sentence]]:
-    """The gold sentences, and the same as the model gives them from their words."""
-    gold = list(read(min(folder.glob(f"{split}.*"), default=folder / f"{split}.jsonl")))
-    parsed = load(name).stream(blind(one, []) for one in gold)
-    return gold, [one for chunk in chunks(parsed, skip_invalid=False) for one in completed(chunk)]
-
-
-def _print(figures: dict[str, float]) -> None:
-    for name, figure in figures.items():
-        print(f"{name:<30}{figure:.3f}")
-
-
 if __name__ == "__main__":
     with plain_errors():
-        app()
+        run(measure)

@@ -6,7 +6,7 @@ from statistics import correlation, fmean
 
 from sdp_gnn.data_utils.metrics.statuses import score_statuses
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.data_utils.spans import Proposition, propositions
+from sdp_gnn.data_utils.spans import propositions
 from sdp_gnn.data_utils.statuses import NO_EVENT, STATUS, stances, status_edges
 from sdp_gnn.models.events import Predicate
 from sdp_gnn.models.events.reading.english import WORDS
@@ -16,6 +16,7 @@ from sdp_gnn.models.events.results import ROLES
 Extent = tuple[int, int]  # the first and last word
 
 ALL = "all"
+_NAMES = {"VERB": "verbs' phrases", "NOUN": "nouns' phrases"}
 _UNSCORED = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "V")
 
 
@@ -80,7 +81,7 @@ def score_phrases(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[
         for name, wanted, found in paired_phrases(expected, sentence):
             counts[name, "right"] += len(wanted & found)
             counts[name, "all"] += len(wanted) + len(found)
-    names = ("verbs' phrases", "when", "nouns' phrases")
+    names = (_NAMES["VERB"], "when", _NAMES["NOUN"])
     return {name: 2 * counts[name, "right"] / (counts[name, "all"] or 1) for name in names}
 
 
@@ -88,22 +89,18 @@ def paired_phrases(
     gold: Sentence, parsed: Sentence
 ) -> Iterator[tuple[str, set[Extent], set[Extent]]]:
     predicates = {one.position: one for one in parsed.predicates(all=True)}
-    for one in filter(_is_scored, propositions(gold)):
+    for one in propositions(gold):
         kind = gold.tokens[one.predicate - 1].upos
+        if kind not in _NAMES or (one.sense or "").endswith(".LV"):  # LV marks a light verb
+            continue
         spans = [s for s in one.spans if not s.label.removeprefix("C-").startswith(_UNSCORED)]
         found = predicates.get(one.predicate)
         phrases = _joined(parsed, found) if found else []
-        if kind in ("VERB", "NOUN"):
-            wanted = _trimmed(gold, ((span.start, span.end) for span in spans))
-            name = "verbs' phrases" if kind == "VERB" else "nouns' phrases"
-            yield name, wanted, _trimmed(gold, (extent for _, extent in phrases))
+        wanted = _trimmed(gold, ((span.start, span.end) for span in spans))
+        yield _NAMES[kind], wanted, _trimmed(gold, (extent for _, extent in phrases))
         if kind == "VERB":
             wanted = _trimmed(gold, ((s.start, s.end) for s in spans if s.label == "ARGM-TMP"))
             yield "when", wanted, _trimmed(gold, (x for role, x in phrases if role == "when"))
-
-
-def _is_scored(one: Proposition) -> bool:
-    return not (one.sense or "").endswith(".LV")
 
 
 def _joined(sentence: Sentence, predicate: Predicate) -> list[tuple[str, Extent]]:

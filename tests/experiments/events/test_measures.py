@@ -5,7 +5,7 @@ import pytest
 from sdp_gnn.data_utils.formats import write
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.data_utils.spans import Span, span_edges
-from sdp_gnn.experiments.events.__main__ import statuses
+from sdp_gnn.experiments.events.__main__ import measure
 from sdp_gnn.experiments.events.measures import score_genres, score_phrases, score_status
 from tests.models.events.graphs import COMMITTEE, REPORT, graph, predicates, with_statuses
 
@@ -56,7 +56,7 @@ def test_statuses_are_scored_by_genre_and_only_where_they_give_a_row():
 
 def test_the_command_prints_a_line_for_each_genre(tmp_path, capsys):
     write(GOLD, tmp_path / "dev.jsonl")
-    statuses(tmp_path)
+    measure("statuses", tmp_path)
     assert [line.split()[:2] for line in capsys.readouterr().out.splitlines()] == [
         *(["genre", "events"], ["all", "4"], ["clinic-notes", "3"], ["news", "1"])
     ]
