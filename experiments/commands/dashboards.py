@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.experiments.tracking.session import logged_in, turn_off_error_reports
 
 
 def dashboards(
@@ -18,6 +17,7 @@ def dashboards(
 ) -> None:
     """Publish a W&B dashboard for each study, and print its address."""
     from sdp_gnn.experiments.studies import STUDIES, find_study
+    from sdp_gnn.experiments.tracking.session import logged_in, turn_off_error_reports
 
     turn_off_error_reports()
     chosen = [find_study(name) for name in studies or STUDIES]

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.runner import migrations
-from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.corpora import Corpus
 from sdp_gnn.experiments.runner.migrations import as_meant
 from sdp_gnn.experiments.runner.plan import plan_runs
 from sdp_gnn.experiments.runner.record import LINES, MAKE_AGAIN, RUNS, RunRecord
@@ -85,7 +85,7 @@ class Archive:
         logger.warning("%s.", message)
 
     def state(self, run: Run, *, retrain: bool = False) -> str:
-        if self.has_parses(run) if retrain else self.record(run):
+        if self.parses(run) if retrain else self.record(run):
             return "finished"
         is_lost = any(each.state() != "to parse" and self.record(each) for each in run.members)
         return NO_MODELS if is_lost and not retrain else run.state()
@@ -105,31 +105,24 @@ class Archive:
         """The run's record, if it has been scored on all the corpus's splits as they are now."""
         key = run.name, run.corpus.name
         if key not in self._records:
-            whole = (record for record in self._candidates(run) if _is_whole(record, run))
+            stored = [RunRecord.read(path) for path in record_files(self.out, run.name)]
+            whole = (each for each in migrations.migrated(run, stored) if _is_whole(each, run))
             if record := next(whole, None):
                 self._records[key] = record
         return self._records.get(key)
 
-    def parses(self, run: Run, split: SplitFile) -> Path | None:
-        """The file in the store that holds the run's parses of the split, if there is one."""
+    def parses(self, run: Run) -> dict[str, Path]:
+        """For each split, the file with the run's parses. It is empty if the store lacks one."""
         if not (record := self.record(run)):
-            return None
-        path = run.folder / PREDICTIONS / record.fields["splits"][split.key]["parses"]
-        return path if path.is_file() else None
-
-    def has_parses(self, run: Run) -> bool:
-        return all(self.parses(run, split) for split in run.corpus.scored)
+            return {}
+        figures, folder = record.fields["splits"], run.folder / PREDICTIONS
+        paths = {split.name: folder / figures[split.key]["parses"] for split in run.corpus.scored}
+        return paths if all(map(Path.is_file, paths.values())) else {}
 
     def keep(self, run: Run) -> None:
         """Copy a record from the store, where earlier formats kept it, to the study's folder."""
         if not record_files(self.out, run.name) and (record := self.record(run)):
             record.write(run.record_path)
-
-    def _candidates(self, run: Run) -> Iterator[RunRecord]:
-        """The run's records, best first: those of the current format, and then migrated ones."""
-        records = [RunRecord.read(path) for path in record_files(self.out, run.name)]
-        yield from (record for record in records if "format" in record.fields)
-        yield from migrations.old_records(run, records)
 
     @cached_property
     def _begun(self) -> dict[tuple[str, int], list[_Begun]]:
@@ -178,14 +171,14 @@ class Archive:
 
 def _read_begun(name: str, path: Path) -> _Begun | None:
     stored = read_json(path, MAKE_AGAIN)
-    if old := migrations.old_settings(path, stored):
-        return _Begun(name, old, None, 2)
-    if stored["format"] > FORMAT:
-        raise SdpError(f"{path}: the run has format {stored['format']}. Upgrade sdp-gnn.")
-    if path.name == RUN:
-        return None
-    settings = as_meant(stored["settings"], stored["format"])
-    return _Begun(name, settings, stored["data"], stored["format"])
+    format = stored["format"] if path.name == RUN else stored.get("format", 2)
+    if format > FORMAT:
+        raise SdpError(f"{path}: the run has format {format}. Upgrade sdp-gnn.")
+    if path.name == RUN:  # since format 3, a study's runs have a plan.json too
+        return _Begun(name, flatten(stored["config"]), None, 2) if format <= 2 else None
+    if format <= 2:
+        return _Begun(name, stored["settings"], None, 2)
+    return _Begun(name, as_meant(stored["settings"], format), stored["data"], format)
 
 
 def _is_whole(record: RunRecord, run: Run) -> bool:

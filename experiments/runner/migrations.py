@@ -20,7 +20,7 @@ from sdp_gnn.experiments.runner.run import PREDICTIONS, Run
 from sdp_gnn.experiments.runner.study import Settings
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.experiments.training.migrations import RUN_ABSENT, migrate_config
-from sdp_gnn.experiments.training.run_folder import FREE, RUN, read_json
+from sdp_gnn.experiments.training.run_folder import FREE, read_json
 from sdp_gnn.models.parsers.registry import parser_class
 from sdp_gnn.models.settings import flatten
 
@@ -34,13 +34,6 @@ def as_meant(settings: Settings, format: int) -> dict[str, Any]:
         section, _, name = key.partition(".")
         nested[section] = nested.get(section, {}) | {name: value} if name else value
     return flatten(asdict(RunConfig())) | flatten(migrate_config(nested, format))
-
-
-def old_settings(path: Path, stored: dict[str, Any]) -> dict[str, Any] | None:
-    """The settings in a record or a run.json of format 1 or 2. For any other format, None."""
-    if path.name == RUN:
-        return flatten(stored["config"]) if stored["format"] <= 2 else None
-    return None if "format" in stored else stored["settings"]
 
 
 def is_old_run(run: Run, name: str, stored: Settings) -> bool:
@@ -77,12 +70,13 @@ def _old_data(run: Run) -> Iterator[dict[str, str]]:
             yield data | {"code": hashlib.sha256(text.encode()).hexdigest()}
 
 
-def old_records(run: Run, records: Sequence[RunRecord]) -> Iterator[RunRecord]:
-    """The run's records of formats 1 and 2, migrated.
+def migrated(run: Run, records: Sequence[RunRecord]) -> Iterator[RunRecord]:
+    """The run's records in the current format, best first.
 
-    The store's record comes first, since the parses beside it supply the run's mistakes. Then come
-    the old ones among `records`, which hold only counts.
+    Of the old ones, the store's comes first, since the parses beside it supply the run's mistakes.
+    Then come those among `records`, which hold only counts.
     """
+    yield from (record for record in records if "format" in record.fields)
     if (path := run.folder / RECORD).exists():
         record = _migrate(RunRecord(read_json(path, MAKE_AGAIN), {}), run)
         for split in run.corpus.scored:

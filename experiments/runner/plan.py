@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cache, partial
-from itertools import chain, islice, pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Any
 
 from sdp_gnn.data_utils.batching.vectors import vectors_file
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.experiments.runner.corpora import Corpus
-from sdp_gnn.experiments.runner.ensemble import EnsembleRun
 from sdp_gnn.experiments.runner.run import Choices, Run, code_digests
 from sdp_gnn.experiments.runner.study import Settings, Study
 from sdp_gnn.experiments.settings.config import RunConfig
@@ -40,19 +39,8 @@ def with_parsers(study: Study, names: Sequence[str]) -> Study:
 def plan_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> list[Run]:
     """The runs are ordered by seed, so that a study that is cut short has all its variants."""
     variants = [name for name in study.variants if name in choices.only or not choices.only]
-    by_seed = [
-        (_pairs if "ensemble_of" in study.variants[name] else _seeds)(study, name, corpus, choices)
-        for corpus in corpora
-        for name in variants
-    ]
+    by_seed = [_runs(study, variant, corpus, choices) for corpus in corpora for variant in variants]
     return [run for runs in zip(*by_seed, strict=True) for run in runs]
-
-
-def other_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> Iterator[Run]:
-    """The runs of the variants that `--only` leaves out."""
-    for variant in (name for name in study.variants if choices.only and name not in choices.only):
-        with suppress(SdpError):  # a fault matters only in a variant that is to be run
-            yield from plan_runs(study, corpora, replace(choices, only=[variant]))
 
 
 def by_priority(study: Study, runs: Sequence[Run]) -> list[Run]:
@@ -68,12 +56,15 @@ def refuse_unread(study: Study, runs: Sequence[Run]) -> None:
     study.
     """
     corpus, choices = runs[0].corpus, runs[0].choices
-    unread = {k: v for k, v in flatten(choices.settings).items() if not k.startswith(FREE)}
-    for run in chain(runs, other_runs(study, [corpus], choices)):
-        if not (unread := {key: unread[key] for key in unread if key not in run.decisive}):
+    read = {key for run in runs for key in run.decisive}
+    given = {k: v for k, v in flatten(choices.settings).items() if not k.startswith(FREE)}
+    for variant in study.variants:
+        if given.keys() <= read:
             return
+        with suppress(SdpError):  # a fault matters only in a variant that is to be run
+            read.update(keys_read(_configure(study, corpus, choices, variant), alone=True))
     usual = flatten(asdict(_configure(study, corpus, replace(choices, settings={}))))
-    if changed := [key for key, value in unread.items() if value != usual.get(key)]:
+    if changed := [key for key in given if key not in read and given[key] != usual.get(key)]:
         raise SdpError(f"No variant of {study.name} reads {changed[0]}. Leave it out.")
 
 
@@ -93,40 +84,31 @@ def _configure(study: Study, corpus: Corpus, choices: Choices, variant: str = ""
     return build(choices.settings, own)
 
 
-def _pairs(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iterator[Run]:
-    """Pair each seed with the next, and the last with the first. A lone seed gets a partner."""
-    two_or_more = replace(choices, n_seeds=max(choices.n_seeds, 2))
-    runs = list(_seeds(study, study.variants[variant]["ensemble_of"], corpus, two_or_more))
-    for run, partner in islice(pairwise([*runs, runs[0]]), choices.n_seeds):
-        data = run.data | {"ensemble with seed": str(partner.seed)}
-        tags = [variant if tag == run.variant else tag for tag in run.settings["wandb.tags"]]
-        settings = run.settings | {"wandb.name": f"{variant} on {corpus.name}", "wandb.tags": tags}
-        yield EnsembleRun(
-            *(variant, corpus, _name(run.decisive, data), settings, run.decisive, data, choices),
-            reads_gold=run.reads_gold,
-            from_text=run.from_text,
-            members=(run, partner),
-        )
-
-
-def _seeds(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iterator[Run]:
+def _runs(study: Study, variant: str, corpus: Corpus, choices: Choices) -> Iterator[Run]:
     config = _configure(study, corpus, choices, variant)
     if study.from_text:
         _check_text(study, config, corpus)
-    runs = _plan(study, variant, config, corpus, choices)
-    if not vanilla_config(config):
+    runs = _seeds(study, variant, config, corpus, choices)
+    if (member := study.variants[variant].get("ensemble_of")) is None:
         return runs
-    first = _plan(study, "biaffine", replace(config, parser="biaffine", plugin={}), corpus, choices)
-    return (replace(run, vanilla=vanilla) for run, vanilla in zip(runs, first, strict=True))
+    # Pair each seed with the next, and the last with the first. A lone seed gets a partner.
+    members = list(_runs(study, member, corpus, replace(choices, n_seeds=max(choices.n_seeds, 2))))
+    return map(_ensemble, runs, pairwise([*members, members[0]]))
 
 
-def _plan(
+def _ensemble(run: Run, members: Sequence[Run]) -> Run:
+    data = run.data | {"ensemble with seed": str(members[1].seed)}
+    return replace(run, name=_name(run.decisive, data), data=data, vanilla=None, members=members)
+
+
+def _seeds(
     study: Study, variant: str, config: RunConfig, corpus: Corpus, choices: Choices
 ) -> Iterator[Run]:
     shared = flatten(asdict(config))
     keys = [key for key in keys_read(config, alone=True) if not key.startswith(FREE)]
     data = _data(config, corpus) | code_digests({key: shared[key] for key in keys}, corpus)
-    reads_gold = parser_class(config.parser).reads_first_pass(config) and not vanilla_config(config)
+    first = replace(config, parser="biaffine", plugin={}) if vanilla_config(config) else None
+    vanillas = _seeds(study, "biaffine", first, corpus, choices) if first else repeat(None)
     tags = [*config.wandb.tags, STUDY_TAG + study.name]
     for seed in range(config.train.seed, config.train.seed + choices.n_seeds):
         settings = shared | {
@@ -138,8 +120,9 @@ def _plan(
         decisive = {key: settings[key] for key in keys}
         yield Run(
             *(variant, corpus, _name(decisive, data), settings, decisive, data, choices),
-            reads_gold=reads_gold,
+            reads_gold=parser_class(config.parser).reads_first_pass(config) and not first,
             from_text=study.from_text,
+            vanilla=next(vanillas),
         )
 
 

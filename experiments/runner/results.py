@@ -45,13 +45,9 @@ class StudyResults:
 
     def __post_init__(self) -> None:
         self.variants = list(dict.fromkeys(run.variant for run in self.runs))
-        self.missing = []
-        self._finished: dict[tuple[str, str], list[tuple[Run, RunRecord]]] = {}
-        for run in self.runs:
-            if record := self.archive.record(run):
-                self._finished.setdefault((run.variant, run.corpus.name), []).append((run, record))
-            else:
-                self.missing.append(run)
+        found = [(run, self.archive.record(run)) for run in self.runs]
+        self.done = [(run, record) for run, record in found if record]
+        self.missing = [run for run, record in found if not record]
 
     @property
     def trained(self) -> list[str]:
@@ -85,53 +81,55 @@ class StudyResults:
             scored = corpus.scored
             yield from ((corpus, split) for split in (scored[1:] or scored if final else scored))
 
-    def finished(self, variant: str, corpus: Corpus) -> list[Run]:
-        return [run for run, _ in self._seeds(variant, corpus)]
+    def finished(self, variant: str, corpus: Corpus) -> list[tuple[Run, RunRecord]]:
+        return [(run, x) for run, x in self.done if run.variant == variant and run.corpus is corpus]
 
     def records(self, variant: str, corpus: Corpus) -> list[dict[str, Any]]:
-        """Each finished seed's figures, with this corpus's splits under names such as "dev"."""
+        """Each finished seed's line of runs.jsonl, with the splits under names such as "dev"."""
         return [
-            record.fields
+            {"variant": variant, "corpus": corpus.name, "seed": run.seed, "run": run.name}
+            | record.fields
             | {"settings": {k: v for k, v in run.settings.items() if not k.startswith("wandb.")}}
             | {"splits": {each.name: record.fields["splits"][each.key] for each in corpus.scored}}
-            for run, record in self._seeds(variant, corpus)
+            for run, record in self.finished(variant, corpus)
         ]
+
+    def figures(self, variant: str, corpus: Corpus, split: str, name: str) -> list[Any]:
+        """One of the split's figures, for each finished seed."""
+        return [record["splits"][split][name] for record in self.records(variant, corpus)]
 
     def tallies(self, variant: str, corpus: Corpus, split: SplitFile, by: str) -> list[Tally]:
         """Each finished seed's counts of edges. `RunRecord.tally` lists the values of `by`."""
-        return [record.tally(split, by) for _, record in self._seeds(variant, corpus)]
+        return [record.tally(split, by) for _, record in self.finished(variant, corpus)]
 
     def has_graphs(self, variant: str, corpus: Corpus) -> bool:
         """Whether the variant has finished seeds, and all their records hold their mistakes."""
-        seeds = self._seeds(variant, corpus)
+        seeds = self.finished(variant, corpus)
         return bool(seeds) and all(record.has_graphs(corpus.scored[0]) for _, record in seeds)
 
     def graphs(self, variant: str, corpus: Corpus, split: SplitFile) -> Iterator[list[Sentence]]:
         """For each finished seed, the gold sentences with its edges. They come from the records."""
-        for _, record in self._seeds(variant, corpus):
+        for _, record in self.finished(variant, corpus):
             if not record.has_graphs(split):
                 raise NoParsesError(f"the records of {variant} on {corpus.name} hold no graphs")
             yield record.graphs(split)
 
-    def has_parses(self, variant: str, corpus: Corpus) -> bool:
-        return all(map(self.archive.has_parses, self.finished(variant, corpus)))
-
     def predictions(self, variant: str, corpus: Corpus, split: SplitFile) -> list[list[Sentence]]:
         """The whole parses of each finished seed, from the store."""
-        paths = [self.archive.parses(run, split) for run in self.finished(variant, corpus)]
+        paths = [self.archive.parses(run) for run, _ in self.finished(variant, corpus)]
         if not all(paths):
             raise NoParsesError(f"the store lacks the parses of {variant} on {corpus.name}")
-        return [list(read(path)) for path in paths if path]
+        return [list(read(own[split.name])) for own in paths]
 
     def last_gains(self, variant: str, corpus: Corpus) -> list[float]:
         """How far the last dev LF rose above the earlier ones, in points, for each seed that has
         earlier ones."""
-        curves = (record.fields["dev_curve"] for _, record in self._seeds(variant, corpus))
+        curves = (record.fields["dev_curve"] for _, record in self.finished(variant, corpus))
         return [100 * last_gain(curve) for curve in curves if len(curve) > 1]
 
     def doubt(self, variant: str, corpus: Corpus) -> str:
         """Why the variant's dev LF cannot be said to have flattened, as a key of DOUBTS, or ""."""
-        curves = [record.fields["dev_curve"] for _, record in self._seeds(variant, corpus)]
+        curves = [record.fields["dev_curve"] for _, record in self.finished(variant, corpus)]
         if any(max(curve) <= CLIMBING for curve in curves):
             return "learned nothing"
         if any(len(curve) == 1 for curve in curves):
@@ -148,8 +146,7 @@ class StudyResults:
         numbers = ", ".join(str(seed) for seed in sorted({run.seed for run in self.runs}))
         lines.append(f"Settings: {', '.join(self._stated())}.")
         lines.append(f"Seeds: {self.choices.n_seeds} ({numbers}).")
-        finished = (each for own in self._finished.values() for each in own)
-        if records := [record.fields for run, record in finished if not run.members]:
+        if records := [record.fields for run, record in self.done if not run.members]:
             sizes = _range([record["parameters"] for record in records])
             epochs = _range([record["dev_epochs"][-1] for record in records])
             lines.append(f"The parsers have {sizes} parameters, and trained for {epochs} epoch(s).")
@@ -162,10 +159,9 @@ class StudyResults:
             )
         if any(run.reads_gold for run in self.runs):
             lines.append("An upper bound is not a real parser: it reads gold graphs at test time.")
+        doubts = {v: [self.doubt(v, corpus) for corpus in self.corpora] for v in self.trained}
         for doubt, words in DOUBTS.items():
-            if own := [
-                v for v in self.trained if doubt in (self.doubt(v, c) for c in self.corpora)
-            ]:
+            if own := [variant for variant in doubts if doubt in doubts[variant]]:
                 lines.append(f"{words}: {', '.join(own)}.")
         if self.missing:
             lines.append(
@@ -173,9 +169,6 @@ class StudyResults:
                 "(k/n) marks a figure from only k of n seeds."
             )
         return lines + self.notes
-
-    def _seeds(self, variant: str, corpus: Corpus) -> list[tuple[Run, RunRecord]]:
-        return self._finished.get((variant, corpus.name), [])
 
     def _sizes(self, corpus: Corpus) -> str:
         """The sizes of the splits, and how many training sentences the runs may learn from."""

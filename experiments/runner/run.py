@@ -3,11 +3,11 @@
 import hashlib
 import logging
 import re
-import statistics
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import torch
@@ -61,7 +61,8 @@ class Run:
     """One variant with one seed on one corpus.
 
     Two runs are the same if they agree in `decisive` and `data`. `name` only says where the run is
-    kept.
+    kept. An ensemble has no model of its own, and has the seed, the settings and the training curve
+    of the first of its `members`.
     """
 
     variant: str
@@ -97,11 +98,19 @@ class Run:
         stated = {key: value for key, value in self.settings.items() if not key.startswith(FREE)}
         return {"format": FORMAT, "data": self.data, "settings": without_paths(stated)}
 
+    @property
+    def models(self) -> list[Path]:
+        return [run.folder for run in self.members or [self]]
+
     def state(self) -> str:
-        """What is left to do, judging only by the run's folder in the store."""
-        if (self.folder / RESULT).exists():
-            return "to parse"
-        return "to resume" if (self.folder / RUN).exists() else "to train"
+        """What is left to do, judging only by the store."""
+        for folder in self.models:
+            if not (folder / RESULT).exists():
+                return "to resume" if (folder / RUN).exists() else "to train"
+        return "to parse"
+
+    def result(self) -> dict[str, Any]:
+        return read_json(self.folder / RESULT, MAKE_AGAIN)
 
     def is_locked(self) -> bool:
         try:
@@ -116,12 +125,11 @@ class Run:
         if code != {key: value for key, value in self.data.items() if key.endswith("code")}:
             raise SdpError("A plug-in's source has changed since the study began. Start it again.")
         with self._locked():
-            record = self._begin_record(self.train())
-            folders = [run.folder for run in self.members or [self]]
-            model = load(folders, device=self.choices.device, backend=self.choices.backend)
+            self._train()
+            record = self._begin_record()
+            model = load(self.models, device=self.choices.device, backend=self.choices.backend)
             for split in self.corpus.scored:
-                parses, record.fields["splits"][split.key] = self._evaluate(model, split)
-                record.arrays |= mistakes(split, parses)
+                self._evaluate(model, split, record)
             record.write(self.record_path)
 
     def _locked(self) -> BaseFileLock:
@@ -129,23 +137,28 @@ class Run:
             logger.info(WAITING, self.folder)
         return FileLock(self.folder / _LOCK)
 
-    def train_first(self, role: str) -> dict[str, Any]:
+    def _train_first(self, role: str) -> dict[str, Any]:
         """Train the model, if it is not trained, for another run that needs it in that role."""
-        if self.state() == "to parse":
-            return read_json(self.folder / RESULT, MAKE_AGAIN)
-        logger.info("First training %s, in %s", role, self.name)
-        with self._locked():
-            return self.train()
+        if self.state() != "to parse":
+            logger.info("First training %s, in %s", role, self.name)
+            with self._locked():
+                self._train()
+        return self.result()
 
-    def train(self) -> dict[str, Any]:
+    def _train(self) -> None:
         write_json(self.folder / PLAN, self.plan)
+        if self.members:
+            results = [member._train_first("a member of the ensemble") for member in self.members]
+            totals = {key: sum(each[key] for each in results) for key in ("parameters", "seconds")}
+            # The members' dev scores are not the ensemble's, which are among the record's splits.
+            write_json(self.folder / RESULT, results[0] | totals | {"dev": {}})
         if self.state() == "to parse":
-            return read_json(self.folder / RESULT, MAKE_AGAIN)
+            return
         vanilla = self.vanilla
         if vanilla and self.state() == "to train":
-            vanilla.train_first("its vanilla parser")
+            vanilla._train_first("its vanilla parser")
         files = self.corpus.splits["train"].path, self.corpus.splits["dev"].path
-        return train(
+        train(
             *files,
             self.folder,
             settings=self.decisive | {k: v for k, v in self.settings.items() if k.startswith(FREE)},
@@ -156,27 +169,30 @@ class Run:
             backend=self.choices.backend,
         )
 
-    def _begin_record(self, result: dict[str, Any]) -> RunRecord:
+    def _begin_record(self) -> RunRecord:
         """Start a record. If this model has one, its scores on other test files are kept."""
+        result = self.result()
         if self.record_path.exists() and self.record_path.with_suffix(".npz").exists():
             record = RunRecord.read(self.record_path)
             if "format" in record.fields and record.fields["seconds"] == result["seconds"]:
                 return record
-        return RunRecord(self.plan | result | self.training_figures() | {"splits": {}}, {})
+        return RunRecord(self.plan | result | self._training_figures() | {"splits": {}}, {})
 
-    def training_figures(self) -> dict[str, Any]:
+    def _training_figures(self) -> dict[str, Any]:
+        if self.members:
+            figures = [member._training_figures() for member in self.members]
+            speed = 1 / sum(1 / each["tokens_per_second"] for each in figures)
+            names = [member.name for member in self.members]
+            return figures[0] | {"tokens_per_second": speed, "members": names}
         epochs = [line for line in read_metrics(self.folder) if line["stage"] == MAIN_STAGE]
-        speeds = [line["train/tokens_per_second"] for line in epochs]
         return {
             "threads": torch.get_num_threads(),
-            "tokens_per_second": statistics.median(speeds),
+            "tokens_per_second": median(line["train/tokens_per_second"] for line in epochs),
             "dev_curve": [line["dev/LF"] for line in epochs],
             "dev_epochs": [line["epoch"] for line in epochs],
         }
 
-    def _evaluate(
-        self, model: Annotator, split: SplitFile
-    ) -> tuple[list[Sentence], dict[str, Any]]:
+    def _evaluate(self, model: Annotator, split: SplitFile, record: RunRecord) -> None:
         def parse(sentences: Sequence[Sentence]) -> list[Sentence]:
             first_pass = sentences if self.reads_gold else None
             return list(model.stream(sentences, first_pass=first_pass, skip_invalid=True))
@@ -202,7 +218,8 @@ class Run:
             from_text = list(model.stream(sentences, skip_invalid=True))
             write(from_text, path.with_name(f"{split.key}-from-text.conllu.gz"))
             figures["from_text"] = score(gold, from_text, by_span=True)
-        return system, figures
+        record.fields["splits"][split.key] = figures
+        record.arrays |= mistakes(split, system)
 
 
 def code_digests(settings: Settings, corpus: Corpus) -> dict[str, str]:

@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,7 +52,9 @@ def write_up(results: StudyResults, *, pdf: bool, to_wandb: bool, force: bool) -
     }
     files |= {name: f"{text}\n".encode() for name, text in texts.items()}
     if results.runs:
-        files[LINES] = _records(results).encode()
+        pairs = product(results.corpora, results.variants)
+        runs = (run for corpus, variant in pairs for run in results.records(variant, corpus))
+        files[LINES] = "".join(json.dumps(run) + "\n" for run in runs).encode()
     if not force:
         folder.refuse_foreign(out, files)
         folder.refuse_loss(out, data)
@@ -63,10 +66,9 @@ def write_up(results: StudyResults, *, pdf: bool, to_wandb: bool, force: bool) -
 
 def _rendered(pictures: Sequence[Picture], formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     with TemporaryDirectory() as scratch:
-        for picture in pictures:
-            for name in (f"{slug(picture.name)}.{format}" for format in formats):
-                viz.save(picture.figure, path := Path(scratch, name))
-                yield name, path.read_bytes()
+        for picture, format in product(pictures, formats):
+            viz.save(picture.figure, path := Path(scratch, f"{slug(picture.name)}.{format}"))
+            yield path.name, path.read_bytes()
 
 
 def _show(view: View, results: StudyResults) -> Iterator[Table | Picture]:
@@ -74,15 +76,3 @@ def _show(view: View, results: StudyResults) -> Iterator[Table | Picture]:
         yield from view(results)
     except NoParsesError as error:
         results.notes.append(f"A view of this study is left out, as {error}.")
-
-
-def _records(results: StudyResults) -> str:
-    lines = (
-        {"variant": variant, "corpus": corpus.name, "seed": run.seed, "run": run.name} | record
-        for corpus in results.corpora
-        for variant in results.variants
-        for run, record in zip(
-            results.finished(variant, corpus), results.records(variant, corpus), strict=True
-        )
-    )
-    return "".join(json.dumps(line) + "\n" for line in lines)

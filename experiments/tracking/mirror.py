@@ -3,22 +3,20 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from sdp_gnn import viz
-from sdp_gnn.data_utils.batching.batch import Split
 from sdp_gnn.data_utils.files.atomic import write_text
 from sdp_gnn.data_utils.metrics import breakdown
 from sdp_gnn.data_utils.metrics.counts import Matches
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.settings.config import RunConfig, WandbConfig
-from sdp_gnn.experiments.tracking.session import STUDY_TAG, Session, is_disabled, open_session
+from sdp_gnn.experiments.tracking.session import STUDY_TAG, Session, open_session
 from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, Metrics, read_metrics
-from sdp_gnn.models.pipeline.loading import load
 from sdp_gnn.models.storage import folder as storage
 from sdp_gnn.models.storage.files import LICENCES
 
@@ -27,36 +25,30 @@ IDS = Path("wandb", "ids.json")  # the ids of this folder's W&B runs, by `_key`
 PICTURES = ("best/parse_1", "best/parse_2", "best/parse_3")
 _PICTURE_WORDS = 12
 
+Parse = Callable[[], Sequence[Sentence]]  # gives the parses of dev, if W&B is there to take them
 
+
+@dataclass
 class Mirror:
-    def __init__(self, session: Session, folder: Path, config: RunConfig) -> None:
-        self.session, self.folder, self.config = session, folder, config
-        self._stages: set[str] = set()
+    session: Session
+    folder: Path
+    config: RunConfig
+    ids: dict[str, str]  # what IDS holds
 
     def log(self, record: Metrics) -> None:
         """Log a line of metrics.jsonl. The keys of an earlier stage get its name as a prefix."""
         if (run := self.session.run) is None:
             return
-        stage = record["stage"]
-        prefix = "" if stage == MAIN_STAGE else f"{stage}/"
+        prefix = "" if record["stage"] == MAIN_STAGE else f"{record['stage']}/"
         with self.session.guard():
-            if stage not in self._stages:  # W&B's own step restarts when an offline run resumes
-                self._stages.add(stage)
-                for section in ("train", "dev"):
-                    run.define_metric(f"{prefix}{section}/*", step_metric=f"{prefix}step")
+            for section in ("train", "dev"):  # W&B's own step restarts when an offline run resumes
+                run.define_metric(f"{prefix}{section}/*", step_metric=f"{prefix}step")
             run.log({prefix + key: value for key, value in record.items() if key != "stage"})
 
     def conclude(
-        self,
-        result: Metrics,
-        dev: Split,
-        parses: Sequence[Sentence] = (),
-        *,
-        tests: Mapping[str, float] | None = None,
-        device: str = "auto",
-        backend: str = "auto",
+        self, result: Metrics, dev: Sequence[Sentence], parse: Parse, tests: Metrics | None = None
     ) -> None:
-        """Log the results once the best model is saved. Dev is parsed unless `parses` are given."""
+        """Log the results once the best model is saved."""
         if (run := self.session.run) is None:
             return
         with self.session.guard():
@@ -64,21 +56,19 @@ class Mirror:
             totals = {f"total/{name}": result[name] for name in ("parameters", "seconds")}
             run.log(best | totals | {"best/epoch": result["best_epoch"], **(tests or {})})
             if "LF" in result["dev"]:
-                if not parses:
-                    parses = load(self.folder, device=device, backend=backend).parse_chunk(*dev)
-                with_text = self.config.wandb.log_text
-                labels = _label_table(dev.sentences, parses, with_text=with_text)
-                pictures = self._pictures(dev.sentences, parses) if with_text else {}
+                parses, with_text = parse(), self.config.wandb.log_text
+                labels = _label_table(dev, parses, with_text=with_text)
+                pictures = self._pictures(dev, parses) if with_text else {}
                 run.log({"best/labels": labels} | pictures)
             if self.config.wandb.log_model and (self.folder / storage.DESCRIPTION).exists():
                 run.log_artifact(self._artifact(f"{self.config.parser}-{run.id}", result))
 
-    def mark(self, splits: Sequence[str]) -> None:
-        """Note that the run's scores on these splits are logged."""
+    def mark(self, splits: Sequence[str] = ()) -> None:
+        """Note that W&B has the run, with its scores on these splits."""
         if (run := self.session.run) is not None:
-            ids = _read_ids(self.folder) | {_key(self.config.wandb, *splits): run.id}
+            self.ids[_key(self.config.wandb, *splits)] = run.id
             with self.session.guard():
-                write_text(self.folder / IDS, json.dumps(ids))
+                write_text(self.folder / IDS, json.dumps(self.ids))
 
     def _pictures(self, gold: Sequence[Sentence], parses: Sequence[Sentence]) -> dict[str, Any]:
         """Draw three parses with their mistakes. Every run on this dev set shows the same three."""
@@ -126,9 +116,6 @@ def mirror_run(
 
     `home` is where the run will lie in the end. W&B writes there, so that its paths stay valid.
     """
-    if is_disabled(config.wandb):
-        yield Mirror(Session(), folder, config)
-        return
     earlier, key = read_metrics(folder), _key(config.wandb)
     ids = _read_ids(folder) if earlier or is_finished else {}
     from_agent = os.environ.get("WANDB_RUN_ID") if "WANDB_SWEEP_ID" in os.environ else None
@@ -137,10 +124,9 @@ def mirror_run(
     with open_session(
         home or folder, config.wandb, id=id, job_type="train", config=settings
     ) as session:
-        mirror = Mirror(session, folder, config)
+        mirror = Mirror(session, folder, config, ids)
         if session.run is not None and session.run.id != ids.get(key):
-            with session.guard():
-                write_text(folder / IDS, json.dumps(ids | {key: session.run.id}))
+            mirror.mark()
             for record in earlier:
                 mirror.log(record)
         yield mirror

@@ -7,10 +7,9 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from sdp_gnn.experiments.settings.config import WandbConfig
+from sdp_gnn.experiments.settings.config import WandbConfig
 
 logger = logging.getLogger(__name__)
 
@@ -45,13 +44,14 @@ def logged_in() -> bool:
         return False
 
 
-def is_disabled(config: "WandbConfig") -> bool:
-    return _asked(config) == "disabled"
+def asked_mode(config: WandbConfig) -> str:
+    mode = os.environ.get("WANDB_MODE", "auto") if config.mode == "auto" else config.mode
+    return "offline" if mode == "dryrun" else mode
 
 
-def choose_mode(config: "WandbConfig") -> str | None:
+def choose_mode(config: WandbConfig) -> str | None:
     """None leaves it to W&B's own settings: online, unless the user has run `wandb offline`."""
-    asked = _asked(config)
+    asked = asked_mode(config)
     if asked != "disabled":
         turn_off_error_reports()
     if asked in ("disabled", "offline"):
@@ -61,11 +61,6 @@ def choose_mode(config: "WandbConfig") -> str | None:
     if asked == "online":
         logger.warning("Not logged in to W&B, so it records offline. Run `wandb login`.")
     return "offline"
-
-
-def _asked(config: "WandbConfig") -> str:
-    mode = os.environ.get("WANDB_MODE", "auto") if config.mode == "auto" else config.mode
-    return "offline" if mode == "dryrun" else mode
 
 
 class Session:
@@ -98,7 +93,7 @@ class Session:
 
 
 @contextmanager
-def open_session(folder: Path, config: "WandbConfig", /, **arguments: Any) -> Iterator[Session]:
+def open_session(folder: Path, config: WandbConfig, /, **arguments: Any) -> Iterator[Session]:
     """Start a W&B run with its files in `folder`/wandb. `arguments` are passed to `wandb.init`."""
     session, mode = Session(), choose_mode(config)
     if mode != "disabled":
@@ -125,7 +120,7 @@ def _how_to_sync(run: Any) -> str:
 
 
 def _start(
-    folder: Path, config: "WandbConfig", mode: Any, /, id: str | None = None, **arguments: Any
+    folder: Path, config: WandbConfig, mode: Any, /, id: str | None = None, **arguments: Any
 ) -> Any:
     import wandb
 

@@ -18,6 +18,7 @@ from sdp_gnn.experiments.training.recipe import Recipe, read_data, resolve_confi
 from sdp_gnn.experiments.training.request import Request
 from sdp_gnn.experiments.training.stages import Stages, finish
 from sdp_gnn.models.devices import choose_device
+from sdp_gnn.models.pipeline.loading import load
 from sdp_gnn.models.runtimes.base import Placement
 
 Paths = str | Path | Sequence[str | Path]
@@ -124,5 +125,6 @@ def run_stages(request: Request, recipe: Recipe, run: OpenRun) -> dict[str, Any]
         if mirror:
             finish(run.folder, result)
             shown = dev[description.default_task]
-            mirror.conclude(result, shown, device=request.device, backend=request.backend)
+            best = partial(load, run.folder, device=request.device, backend=request.backend)
+            mirror.conclude(result, shown.sentences, lambda: best().parse_chunk(*shown))
     return result

@@ -17,6 +17,7 @@ CURVES = {
     "dev/loss": "Dev loss",
     "train/learning_rate": "Learning rate",
     "train/tokens_per_second": "Training tokens a second",
+    "dev/candidate_recall": "Candidates' recall of gold edges (egnn-pruned only)",
 }
 BARS = {
     "test_id/LF": "Test LF",
@@ -31,7 +32,7 @@ def dashboard(study: Study, *, entity: str, project: str) -> Any:
     """A workspace for the study's runs. A variant's seeds share a name, so they form one band."""
     sections = {"Report": [panels.MediaBrowser(title=study.question, media_keys=["report"])]}
     if study.variants:
-        sections |= _run_sections(study)
+        sections |= _run_sections()
     return workspaces.Workspace(
         name=f"sdp-gnn {study.name}",
         entity=entity,
@@ -51,11 +52,7 @@ def dashboard(study: Study, *, entity: str, project: str) -> Any:
     )
 
 
-def _run_sections(study: Study) -> dict[str, list[Any]]:
-    curves = dict(CURVES)
-    settings = [{**study.defaults, **variant} for variant in study.variants.values()]
-    if any(variant.get("parser") == "egnn-pruned" for variant in settings):
-        curves["dev/candidate_recall"] = "Candidates' recall of gold edges"
+def _run_sections() -> dict[str, list[Any]]:
     by_variant = {"groupby_rangefunc": "stddev", "max_runs_to_show": MAX_RUNS}
     return {
         "Scores": [
@@ -67,7 +64,7 @@ def _run_sections(study: Study) -> dict[str, list[Any]]:
         ],
         "Training": [
             panels.LinePlot(title=title, x="epoch", y=[key], **by_variant)
-            for key, title in curves.items()
+            for key, title in CURVES.items()
         ],
         "Errors on dev": [
             panels.WeavePanelSummaryTable(table_name="best/labels"),

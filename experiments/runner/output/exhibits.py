@@ -1,8 +1,8 @@
 """What a view makes: tables whose cells keep their numbers, and pictures."""
 
-import statistics
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
@@ -24,6 +24,10 @@ class Cell(NamedTuple):
     text: str
     value: Any
     parts: Mapping[str, str] = {}
+
+    def score(self) -> Score:
+        """The point that a chart draws for a cell over seeds."""
+        return Score(self.value["mean"], self.value["deviation"])
 
 
 @dataclass(frozen=True)
@@ -55,9 +59,8 @@ class Table:
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds figures."""
-        columns = range(len(self.header))
-        values = self.values()
-        return [any(not isinstance(row[column], str) for row in values) for column in columns]
+        columns = zip(self.header, *self.values(), strict=True)
+        return [any(not isinstance(value, str) for value in column) for column in columns]
 
     def best(self) -> set[tuple[int, int]]:
         """The (row, column) of each best mean that beats another. Upper bounds do not compete."""
@@ -84,15 +87,10 @@ class Picture:
     has_text: bool = False
 
 
-def summarise(values: Sequence[float]) -> Score:
-    """The mean and the sample standard deviation."""
-    return Score(statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else None)
-
-
 def over_seeds(values: Sequence[float], n_seeds: int, *, digits: int = 2) -> Cell:
     if not values:
         return Cell(MISSING, None)
-    mean, deviation = summarise(values)
+    mean, deviation = fmean(values), stdev(values) if len(values) > 1 else None
     text = f"{mean:,.{digits}f}"
     text += "" if deviation is None else f" ± {deviation:,.{digits}f}"
     text += _fewer(len(values), n_seeds)
@@ -107,27 +105,28 @@ def f1_over_seeds(seeds: Sequence[Sequence[Matches]], n_seeds: int) -> Cell:
     if not seeds:
         return Cell(MISSING, None)
     precision, recall, f1 = (
-        [100 * statistics.fmean(getattr(counts, name) for counts in seed) for seed in seeds]
+        [100 * fmean(getattr(counts, name) for counts in seed) for seed in seeds]
         for name in ("precision", "recall", "f1")
     )
-    means = {"precision": statistics.fmean(precision), "recall": statistics.fmean(recall)}
-    cell, fewer = over_seeds(f1, len(seeds)), _fewer(len(seeds), n_seeds)
-    parts = {
-        "F1": cell.text + fewer,
-        "P": f"{means['precision']:.1f}",
-        "R": f"{means['recall']:.1f}",
-    }
-    return Cell(f"{cell.text} (P {parts['P']}, R {parts['R']}){fewer}", cell.value | means, parts)
+    cell = with_precision(over_seeds(f1, len(seeds)), fmean(precision), fmean(recall))
+    fewer = _fewer(len(seeds), n_seeds)
+    return Cell(cell.text + fewer, cell.value, {**cell.parts, "F1": cell.parts["F1"] + fewer})
 
 
-def percent(fraction: float, spec: str = ".2f") -> Cell:
-    return Cell(f"{100 * fraction:{spec}}", 100 * fraction)
+def with_precision(f1: Cell, precision: float, recall: float) -> Cell:
+    parts = {"F1": f1.text, "P": f"{precision:.1f}", "R": f"{recall:.1f}"}
+    value = f1.value | {"precision": precision, "recall": recall}
+    return Cell("{F1} (P {P}, R {R})".format(**parts), value, parts)
+
+
+def percent(difference: float) -> Cell:
+    """A difference between two scores, which is given as a fraction and shown in points."""
+    return Cell(f"{100 * difference:+.2f}", 100 * difference)
 
 
 def interval(ends: Sequence[float]) -> Cell:
-    """The interval of a difference between two scores, given as fractions and shown in points."""
-    low, high = (100 * end for end in ends)
-    return Cell(f"{low:+.2f} to {high:+.2f}", [low, high])
+    low, high = map(percent, ends)
+    return Cell(f"{low.text} to {high.text}", [low.value, high.value])
 
 
 def _fewer(n_values: int, n_seeds: int) -> str:

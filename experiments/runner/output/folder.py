@@ -26,7 +26,8 @@ REPLACED = "replaced"  # the subfolder that keeps those files when they are repl
 def refuse_foreign(folder: Path, names: Iterable[str] = TEXTS) -> None:
     written = _written(folder)
     for path in (folder / name for name in names):
-        if path.exists() and (own := written.get(path.name)) != [] and not _is_own(path, own):
+        own = written.get(path.name)
+        if path.exists() and own != [] and _digest(path.read_bytes()) not in (own or ()):
             why = "has changed since the study wrote it" if own else "was not written by a study"
             raise SdpError(
                 f"{path} {why}. Move it, choose another --out, or replace it with --force."
@@ -51,16 +52,12 @@ def refuse_loss(folder: Path, data: Mapping[str, Any]) -> None:
 def replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write these files, and delete the study's own figures that are not among them."""
     written = _written(folder)
-    present = (path for path in folder.glob("*") if path.name in written and path.is_file())
-    own = {path.name: _digest(path.read_bytes()) for path in present}
-    unknown = [name for name in own if not written[name]]
-    own = {name: digest for name, digest in own.items() if digest in written[name]}
-    changed = [
-        name
-        for name in unknown
-        if name in files and not _is_own(folder / name, [_digest(files[name])])
-    ]
-    if changed:
+    paths = (path for path in folder.glob("*") if path.name in written and path.is_file())
+    old = {path.name: _digest(path.read_bytes()) for path in paths}
+    new = {name: _digest(content) for name, content in files.items()}
+    own = {name: digest for name, digest in old.items() if digest in written[name]}
+    unknown = [name for name in old if not written[name]]
+    if changed := [name for name in unknown if name in new and new[name] != old[name]]:
         kept = next(x for n in count(1) if not (x := folder / REPLACED / str(n)).exists())
         for name in changed:
             write_bytes(kept / name, (folder / name).read_bytes())
@@ -68,7 +65,7 @@ def replace_files(folder: Path, files: Mapping[str, bytes]) -> None:
     for name in own.keys() - files:
         (folder / name).unlink()
     # The list comes first and has the old digests too, so that a crash leaves no file disowned.
-    digests = {name: sorted({new := _digest(x), own.get(name, new)}) for name, x in files.items()}
+    digests = {name: sorted({digest, own.get(name, digest)}) for name, digest in new.items()}
     write_json(folder / WRITTEN, {name: [] for name in unknown} | digests)
     for name, content in files.items():
         write_bytes(folder / name, content)
@@ -78,10 +75,6 @@ def _written(folder: Path) -> dict[str, list[str]]:
     if (path := folder / WRITTEN).exists():
         return read_json(path, "Delete it, and the study will keep a copy of what it replaces.")
     return {path.name: [] for path in folder.iterdir()} if _earlier(folder) else {}
-
-
-def _is_own(path: Path, digests: list[str] | None) -> bool:
-    return _digest(path.read_bytes()) in (digests or ())
 
 
 def _digest(content: bytes) -> str:

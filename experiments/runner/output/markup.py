@@ -21,12 +21,9 @@ _FITTED = (
 
 
 def html(exhibits: Sequence[Table | Picture], **values: Any) -> str:
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    return pages.get_template("report.html").render(exhibits=exhibits, **values)
+    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    page = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+    return page.render(exhibits=exhibits, **values)
 
 
 def markdown_text(text: str) -> str:

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from sdp_gnn.data_utils.batching.batch import Split
-from sdp_gnn.experiments.runner.corpora import Corpus
+from sdp_gnn.data_utils.formats import read
 from sdp_gnn.experiments.runner.output.exhibits import Picture, Table
-from sdp_gnn.experiments.runner.record import MAKE_AGAIN
+from sdp_gnn.experiments.runner.record import RunRecord
 from sdp_gnn.experiments.runner.results import StudyResults
+from sdp_gnn.experiments.runner.run import Run
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.experiments.tracking.mirror import is_mirrored, mirror_run
-from sdp_gnn.experiments.tracking.session import STUDY_TAG, is_disabled, open_session
-from sdp_gnn.experiments.training.run_folder import RESULT, read_json
+from sdp_gnn.experiments.tracking.session import STUDY_TAG, asked_mode, open_session
 from sdp_gnn.models.settings import fill
 
 Exhibits = Sequence[Table | Picture]
@@ -24,13 +24,12 @@ def mirror_study(
     """`page` renders the HTML report from those exhibits that may be sent to W&B."""
     study, choices = results.study, results.choices
     config = fill(RunConfig, study.defaults, choices.settings).wandb
-    if is_disabled(config):
+    if asked_mode(config) == "disabled":
         return
-    for corpus in results.corpora:
-        for variant in (v for v in results.variants if results.has_parses(v, corpus)):
-            for seed in range(len(results.finished(variant, corpus))):
-                if not _mirror_run(results, variant, corpus, seed, mode=config.mode):
-                    config.mode = "offline"  # or each run would wait for the service in turn
+    for run, record in results.done:
+        parses = results.archive.parses(run).get("dev")
+        if parses and not _mirror_run(run, record, parses, mode=config.mode):
+            config.mode = "offline"  # or each run would wait for the service in turn
 
     tags = [*config.tags, STUDY_TAG + study.name]
     summary = replace(config, group=config.group or study.name, name="summary", tags=tags)
@@ -44,30 +43,26 @@ def mirror_study(
             session.run.log(logged | {"report": wandb.Html(page(shown), inject=False)})
 
 
-def _mirror_run(
-    results: StudyResults, variant: str, corpus: Corpus, seed: int, *, mode: str
-) -> bool:
+def _mirror_run(run: Run, record: RunRecord, dev_parses: Path, *, mode: str) -> bool:
     """Send what W&B lacks of one finished run, and return whether that went well.
 
     The dev results are sent again with the test scores, because `wandb sync` keeps only the last
     summary of a run that was recorded in several parts.
     """
-    run, (dev, *tests) = results.finished(variant, corpus)[seed], corpus.scored
+    dev, *tests = run.corpus.scored
     config, keys = fill(RunConfig, run.settings, {"wandb.mode": mode}), [x.key for x in tests]
     if is_mirrored(run.folder, config.wandb, keys):
         return True
     config.wandb.log_model &= not is_mirrored(run.folder, config.wandb)
-    splits = results.records(variant, corpus)[seed]["splits"]
-    result = read_json(run.folder / RESULT, MAKE_AGAIN)
-    result["dev"] = result["dev"] or _figures(splits[dev.name])  # an ensemble has none of its own
+    result, splits = run.result(), record.fields["splits"]
+    result["dev"] = result["dev"] or _figures(splits[dev.key])  # an ensemble has none of its own
     scores = {
         f"{split.name.replace('.', '_')}/{name}": value  # to W&B, a dot means a nested key
         for split in tests
-        for name, value in _figures(splits[split.name]).items()
+        for name, value in _figures(splits[split.key]).items()
     }
     with mirror_run(run.folder, config, is_finished=True) as mirror:
-        parses = results.predictions(variant, corpus, dev)[seed]
-        mirror.conclude(result, Split(dev.sentences), parses, tests=scores)
+        mirror.conclude(result, dev.sentences, lambda: list(read(dev_parses)), scores)
         mirror.mark(keys)
     return not mirror.session.has_failed
 

@@ -1,6 +1,5 @@
 """Error analysis: on which edges the variants differ, and a sentence that shows it."""
 
-import statistics
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
@@ -17,9 +16,10 @@ from sdp_gnn.experiments.runner.output.exhibits import (
     interval,
     named,
     percent,
+    with_precision,
 )
 from sdp_gnn.experiments.runner.results import StudyResults
-from sdp_gnn.experiments.runner.views.scores import WHOLE, Part, labelled_f1s
+from sdp_gnn.experiments.runner.views.scores import WHOLE, Part, labelled_f1
 from sdp_gnn.viz.graphs import case_study
 from sdp_gnn.viz.selection import best_cases, numbered
 
@@ -64,7 +64,7 @@ def _breakdown(
         for row in compare_groups(sides[0], sides[-1], by, n_samples=results.n_samples):
             if row["gold"]:
                 cells = [_scores(row, side) for side in ("baseline", "system")[: len(shown)]]
-                gain = [percent(row["difference"], "+.2f"), interval(row["interval"])]
+                gain = [percent(row["difference"]), interval(row["interval"])]
                 kind = by.replace("range", "length").replace("-", " ")
                 rows.append(
                     [kind, row["group"], count(row["gold"]), *cells, *gain * (len(shown) - 1)]
@@ -90,9 +90,7 @@ def _commonest(tally: Tally) -> Tally:
 
 def _scores(row: dict[str, float], side: str) -> Cell:
     f1, precision, recall = (100 * row[side + end] for end in ("", "_LP", "_LR"))
-    parts = {"F1": f"{f1:.2f}", "P": f"{precision:.1f}", "R": f"{recall:.1f}"}
-    value = {"mean": f1, "precision": precision, "recall": recall}
-    return Cell("{F1} (P {P}, R {R})".format(**parts), value, parts)
+    return with_precision(Cell(f"{f1:.2f}", {"mean": f1}), precision, recall)
 
 
 def relations(results: StudyResults) -> Iterator[Table]:
@@ -133,7 +131,7 @@ def _on_own_edges(
         return []
     cells: list[str | Cell] = [count(n_gold)]
     for test in (tests := bootstrap_groups(*sides, n_samples=results.n_samples)):
-        cells += [percent(test.difference, "+.2f"), interval(test.interval)]
+        cells += [percent(test.difference), interval(test.interval)]
     low, high = tests[0].interval
     return [*cells, "helps" if low > 0 else "hurts" if high < 0 else "cannot tell"]
 
@@ -163,7 +161,7 @@ def case(results: StudyResults) -> Iterator[Picture]:
     for corpus in results.corpora:
         dev = corpus.splits["dev"]
         rivals = {
-            variant: statistics.fmean(labelled_f1s(results, variant, corpus, "dev"))
+            variant: labelled_f1(results, variant, [corpus], "dev").score().mean
             for variant in results.variants[1:]
             if results.has_graphs(variant, corpus) and not results.run_of(variant).reads_gold
         }

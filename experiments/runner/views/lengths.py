@@ -1,21 +1,12 @@
 """LF by the length of sentences and of edges."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from sdp_gnn.data_utils.metrics.counts import Matches
-from sdp_gnn.experiments.runner.output.exhibits import (
-    Cell,
-    Picture,
-    Table,
-    count,
-    f1_over_seeds,
-    named,
-    summarise,
-)
+from sdp_gnn.experiments.runner.output.exhibits import Picture, Table, count, f1_over_seeds, named
 from sdp_gnn.experiments.runner.plan import by_priority
 from sdp_gnn.experiments.runner.record import SHORT, VERY_LONG
 from sdp_gnn.experiments.runner.results import StudyResults
@@ -68,33 +59,27 @@ def _by_length(
     results: StudyResults, by: str, axis: str, rivals: Rivals = None, against: str = ""
 ) -> Iterator[Table | Picture]:
     """With `rivals`, all variants are drawn, and each gain is over the variant's own rival."""
+    ranked = (run.variant for run in by_priority(results.study, results.runs))
+    order, n_seeds = dict.fromkeys([results.baseline, *ranked]), results.choices.n_seeds
     for corpus, split in results.splits(final=True):
-        n_gold: dict[str, int] = {}
-        scores: dict[str, dict[str, list[Matches]]] = {}  # by variant and bucket, for each seed
-        for variant in results.variants:
-            own = scores.setdefault(variant, {})
-            for record in results.records(variant, corpus):
-                for bucket, numbers in record["splits"][split.name][by].items():
-                    if (counts := Matches(*numbers)).gold:
-                        n_gold[bucket] = counts.gold
-                        own.setdefault(bucket, []).append(counts)
-        if not n_gold:
+        # For each variant and finished seed, each bucket's gold, system and correct counts.
+        seeds = {variant: results.figures(variant, corpus, split.name, by) for variant in order}
+        if not (shown := [variant for variant in order if seeds[variant]]):
             continue
-        buckets = sorted(n_gold, key=lambda bucket: int(re.split(r"\D", bucket)[0]))
-        rows: list[list[str | Cell]] = [["gold edges", *(count(n_gold[b]) for b in buckets)]]
-        for variant, own in scores.items():
-            seeds = ([[counts] for counts in own.get(bucket, ())] for bucket in buckets)
-            cells = (f1_over_seeds(each, results.choices.n_seeds) for each in seeds)
-            rows.append([named(results, variant), *cells])
-        name = f"{by} {corpus.name} {split.name}"
+        n_gold = {bucket: gold for bucket, (gold, _, _) in seeds[shown[0]][0].items() if gold}
+        cells = {}
+        for variant in results.variants:
+            counts = {bucket: [[Matches(*x[bucket])] for x in seeds[variant]] for bucket in n_gold}
+            cells[variant] = {bucket: f1_over_seeds(own, n_seeds) for bucket, own in counts.items()}
+        rows = [[named(results, variant), *own.values()] for variant, own in cells.items()]
+        name, buckets = f"{by} {corpus.name} {split.name}", list(n_gold)
         title = f"by {by.replace('-', ' ')} on {corpus.name} {split.name}"
-        yield Table(name, f"LF {title}", ["variant", *buckets], rows, highest=buckets)
+        header, sizes = ["variant", *buckets], map(count, n_gold.values())
+        yield Table(name, f"LF {title}", header, [["gold edges", *sizes], *rows], highest=buckets)
 
-        ranked = (run.variant for run in by_priority(results.study, results.runs))
-        shown = [v for v in dict.fromkeys([results.baseline, *ranked]) if scores[v]]
         lines = {
-            v: {b: summarise([100 * c.f1 for c in own]) for b, own in scores[v].items()}
-            for v in shown[: None if rivals else charts.MAX_SERIES]
+            variant: {bucket: cell.score() for bucket, cell in cells[variant].items()}
+            for variant in shown[: None if rivals else charts.MAX_SERIES]
         }
         labelled = {results.label(variant): line for variant, line in lines.items()}
         yield Picture(name, f"LF {title}", charts.by_bucket(buckets, labelled, x_label=axis))
@@ -106,10 +91,7 @@ def _by_length(
             if v != rival and {v, rival} <= lines.keys()
         }
         if gains:
-            gain = (
-                f"LF less the mean of {against}"
-                if against
-                else f"LF less {results.baseline}'s mean"
-            )
+            mean = f"the mean of {against}" if against else f"{results.baseline}'s mean"
+            gain = f"LF less {mean}"
             figure = charts.by_bucket(buckets, gains, x_label=axis, y_label=gain, reference=0.0)
             yield Picture(f"{name} gain", f"{gain}, {title}", figure)

@@ -1,8 +1,9 @@
 """LF over seeds, and whether a variant differs from the baseline by more than chance."""
 
-import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,6 @@ from sdp_gnn.experiments.runner.output.exhibits import (
     interval,
     named,
     percent,
-    summarise,
 )
 from sdp_gnn.experiments.runner.results import StudyResults
 from sdp_gnn.viz import charts
@@ -68,9 +68,15 @@ class Part(NamedTuple):
 WHOLE = Part("LF")
 
 
-def labelled_f1s(results: StudyResults, variant: str, corpus: Corpus, split: str) -> list[float]:
-    """Each finished seed's LF on the split, in percent."""
-    return [100 * record["splits"][split]["LF"] for record in results.records(variant, corpus)]
+def labelled_f1(results: StudyResults, variant: str, corpora: Sequence[Corpus], split: str) -> Cell:
+    """LF on the split, averaged over the corpora. A seed counts if it has finished on them all."""
+    by_seed = defaultdict(list)
+    for corpus in corpora:
+        totals = WHOLE.totals(results, variant, corpus, corpus.splits[split])
+        for (run, _), counts in zip(results.finished(variant, corpus), totals, strict=True):
+            by_seed[run.seed].append(counts)
+    seeds = [counts for counts in by_seed.values() if len(counts) == len(corpora)]
+    return f1_over_seeds(seeds, results.choices.n_seeds)
 
 
 def scores(results: StudyResults) -> Iterator[Table]:
@@ -79,20 +85,9 @@ def scores(results: StudyResults) -> Iterator[Table]:
     if len(corpora) > 1:
         common = [s.name for s in corpora[0].scored if all(s.name in c.splits for c in corpora)]
         columns |= {f"average {split}": (list(corpora), split) for split in common}
-
-    def cell(variant: str, averaged: list[Corpus], split: str) -> Cell:
-        each = []
-        for corpus in averaged:
-            seeds = [run.seed for run in results.finished(variant, corpus)]
-            totals = WHOLE.totals(results, variant, corpus, corpus.splits[split])
-            each.append(dict(zip(seeds, totals, strict=True)))
-        seeds = [seed for seed in each[0] if all(seed in by_seed for by_seed in each)]
-        counts = [[by_seed[seed] for by_seed in each] for seed in seeds]
-        return f1_over_seeds(counts, results.choices.n_seeds)
-
     rows = [
-        [named(results, variant), *(cell(variant, *column) for column in columns.values())]
-        for variant in results.variants
+        [named(results, v), *(labelled_f1(results, v, *column) for column in columns.values())]
+        for v in results.variants
     ]
     note = (
         "Each cell has the mean and sample standard deviation over seeds, then the mean precision "
@@ -100,8 +95,7 @@ def scores(results: StudyResults) -> Iterator[Table]:
     )
     note += " The average weights the corpora equally." * (len(corpora) > 1)
     header = ["variant", *columns]
-    spans = [corpus.name for corpus in corpora if corpus.representation == "propbank"]
-    if spans:
+    if spans := [corpus.name for corpus in corpora if corpus.representation == "propbank"]:
         note += f" In all tables, {' and '.join(spans)} counts whole arguments in place of edges."
     title = "Labelled F1" + ", with tops" * (not spans)
     yield Table("scores", title, header, rows, note, highest=columns)
@@ -110,9 +104,9 @@ def scores(results: StudyResults) -> Iterator[Table]:
 def score_charts(results: StudyResults) -> Iterator[Picture]:
     for corpus, split in results.splits(final=True):
         points = {
-            results.label(variant): summarise(seeds)
+            results.label(variant): labelled_f1(results, variant, [corpus], split.name).score()
             for variant in results.variants
-            if (seeds := labelled_f1s(results, variant, corpus, split.name))
+            if results.finished(variant, corpus)
         }
         if points:
             baseline = results.label(results.baseline)
@@ -144,8 +138,7 @@ def significance(
             seeds = {"own": str(len(system)), "other": str(len(rival))}
             row.append(Cell(", ".join(seeds.values()), [len(system), len(rival)], seeds))
             if test := part.compare(results, pair, corpus, split):
-                gains = [_gain(system, rival, measure) for measure in ("precision", "recall")]
-                rows.append([*row, *gains, *_outcome(test)])
+                rows.append([*row, *_outcome(test, system, rival)])
             else:
                 verdict = "no edges" if system and rival else MISSING
                 rows.append([*row, *[Cell("", None)] * 5, verdict])
@@ -169,16 +162,13 @@ def each_layer(results: StudyResults) -> Iterator[Table]:
     yield from significance(results, name="each-layer", rivals=rivals, against="one layer fewer")
 
 
-def _outcome(test: Comparison) -> list[str | Cell]:
+def _outcome(test: Comparison, system: list[Matches], rival: list[Matches]) -> list[str | Cell]:
+    precision = fmean(c.precision for c in system) - fmean(c.precision for c in rival)
+    recall = fmean(c.recall for c in system) - fmean(c.recall for c in rival)
     direction = "better" if test.difference > 0 else "worse"
     return [
-        percent(test.difference, "+.2f"),
+        *map(percent, (precision, recall, test.difference)),
         interval(test.interval),
         Cell(f"{test.p_value:.2g}", test.p_value),
         direction if test.p_value < LEVEL else "within noise",
     ]
-
-
-def _gain(system: Sequence[Matches], rival: Sequence[Matches], measure: str) -> Cell:
-    own, other = (statistics.fmean(getattr(c, measure) for c in side) for side in (system, rival))
-    return percent(own - other, "+.2f")

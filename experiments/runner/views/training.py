@@ -1,19 +1,12 @@
 """How the runs learned, and what they cost."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
-from sdp_gnn.experiments.runner.output.exhibits import (
-    Cell,
-    Picture,
-    Table,
-    f1_over_seeds,
-    named,
-    over_seeds,
-    summarise,
-)
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Picture, Table, named, over_seeds
 from sdp_gnn.experiments.runner.results import StudyResults
-from sdp_gnn.experiments.runner.views.scores import WHOLE, labelled_f1s
+from sdp_gnn.experiments.runner.views.scores import labelled_f1
 from sdp_gnn.experiments.tracking.tracker import CLIMBING
 from sdp_gnn.viz import charts
 
@@ -23,22 +16,16 @@ def costs(results: StudyResults) -> Iterator[Table]:
     header += ["parsing tokens/s", "threads"]
     rows: list[list[str | Cell]] = []
     n_seeds = results.choices.n_seeds
-    for corpus in results.corpora:
-        for variant in results.variants:
-            records = results.records(variant, corpus)
-            parsing = [record["splits"]["dev"]["tokens_per_second"] for record in records]
-            threads = sorted({record["threads"] for record in records})
-            rows.append(
-                [
-                    named(results, variant),
-                    corpus.name,
-                    over_seeds([record["parameters"] for record in records[:1]], 1, digits=0),
-                    over_seeds([record["seconds"] / 60 for record in records], n_seeds, digits=1),
-                    over_seeds([r["tokens_per_second"] for r in records], n_seeds, digits=0),
-                    over_seeds(parsing, n_seeds, digits=0),
-                    Cell(", ".join(map(str, threads)), threads),
-                ]
-            )
+    for corpus, variant in product(results.corpora, results.variants):
+        records = results.records(variant, corpus)
+        size = over_seeds([record["parameters"] for record in records[:1]], 1, digits=0)
+        minutes = over_seeds([record["seconds"] / 60 for record in records], n_seeds, digits=1)
+        training = over_seeds([r["tokens_per_second"] for r in records], n_seeds, digits=0)
+        speeds = results.figures(variant, corpus, "dev", "tokens_per_second")
+        counts = sorted({record["threads"] for record in records})
+        threads = Cell(", ".join(map(str, counts)), counts)
+        cells = size, minutes, training, over_seeds(speeds, n_seeds, digits=0), threads
+        rows.append([named(results, variant), corpus.name, *cells])
     note = (
         "Times are by the wall clock, so other work on the machine lengthens them. Parsing is "
         "timed on dev. If HOSDP has a separately trained first-pass parser, that is included in "
@@ -50,15 +37,14 @@ def costs(results: StudyResults) -> Iterator[Table]:
 def convergence(results: StudyResults) -> Iterator[Table]:
     rows: list[list[str | Cell]] = []
     n_seeds = results.choices.n_seeds
-    for corpus in results.corpora:
-        for variant in results.trained:
-            if records := results.records(variant, corpus):
-                epochs = over_seeds([max(_curve(r)) for r in records], n_seeds, digits=1)
-                best = over_seeds([r["best_epoch"] for r in records], n_seeds, digits=1)
-                gains = results.last_gains(variant, corpus)
-                gain = over_seeds(gains, n_seeds) if gains else Cell("", None)
-                verdict = results.doubt(variant, corpus) or "long enough"
-                rows.append([named(results, variant), corpus.name, epochs, best, gain, verdict])
+    for corpus, variant in product(results.corpora, results.trained):
+        if records := results.records(variant, corpus):
+            epochs = over_seeds([max(_curve(r)) for r in records], n_seeds, digits=1)
+            best = over_seeds([r["best_epoch"] for r in records], n_seeds, digits=1)
+            gains = results.last_gains(variant, corpus)
+            gain = over_seeds(gains, n_seeds) if gains else Cell("", None)
+            verdict = results.doubt(variant, corpus) or "long enough"
+            rows.append([named(results, variant), corpus.name, epochs, best, gain, verdict])
     if rows:
         header = ["variant", "corpus", "epochs", "best epoch", "last gain", "verdict"]
         note = (
@@ -74,9 +60,9 @@ def curves(results: StudyResults) -> Iterator[Picture]:
         lines: dict[str, dict[float, charts.Score]] = {}
         for variant in results.trained:
             if runs := list(map(_curve, results.records(variant, corpus))):
+                seeds = {e: [100 * run[e] for run in runs if e in run] for e in max(runs, key=len)}
                 lines[results.label(variant)] = {
-                    epoch: summarise([100 * run[epoch] for run in runs if epoch in run])
-                    for epoch in max(runs, key=len)
+                    epoch: over_seeds(own, len(runs)).score() for epoch, own in seeds.items()
                 }
         if lines:
             title = f"Dev LF by epoch on {corpus.name}"
@@ -98,14 +84,12 @@ def speed(results: StudyResults) -> Iterator[Table | Picture]:
             records = results.records(variant, corpus)
             # A parser that prunes nothing keeps every gold edge.
             recalls = [100 * record["dev"].get("candidate_recall", 1) for record in records]
-            scores = labelled_f1s(results, variant, corpus, "dev")
-            speeds = [record["splits"]["dev"]["tokens_per_second"] for record in records]
-            totals = WHOLE.totals(results, variant, corpus, corpus.splits["dev"])
-            cells = [over_seeds(recalls, n_seeds), f1_over_seeds([[t] for t in totals], n_seeds)]
-            cells.append(over_seeds(speeds, n_seeds, digits=0))
-            rows.append([named(results, variant), corpus.name, *cells])
+            speeds = results.figures(variant, corpus, "dev", "tokens_per_second")
+            recall, rate = over_seeds(recalls, n_seeds), over_seeds(speeds, n_seeds, digits=0)
+            f1 = labelled_f1(results, variant, [corpus], "dev")
+            rows.append([named(results, variant), corpus.name, recall, f1, rate])
             if records:
-                points[results.label(variant)] = (summarise(speeds).mean, summarise(scores))
+                points[results.label(variant)] = rate.score().mean, f1.score()
         if points:
             figure = charts.against_speed(points, x_label="Tokens parsed a second")
             title = f"Dev LF against speed on {corpus.name}"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from sdp_gnn.data_utils.metrics.bootstrap import Comparison
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
 from sdp_gnn.experiments.runner.output.exhibits import Cell, Table
 from sdp_gnn.experiments.runner.results import StudyResults
@@ -73,9 +74,11 @@ def _cells(
     n_seeds = min(len(results.finished(variant, corpus)) for variant in pair)
     if not n_seeds:
         return [claimed, Cell("", None), "not run"]
-    if not (estimate := _estimate(results, claim, corpus, split)):
+    compared = filter(None, (claim.part, claim.less))
+    tests = [part.compare(results, pair, corpus, split) for part in compared]
+    if not all(tests):
         return [claimed, Cell("no edges", None), "cannot tell"]
-    ours, low, high = estimate
+    ours, low, high = _estimate(*filter(None, tests))
     outcome = verdict(low, high, gain=gain, level=claim.level)
     if n_seeds < MIN_SEEDS:
         outcome = "cannot tell (few seeds)"
@@ -86,20 +89,13 @@ def _cells(
     return [claimed, Cell("{} ({})".format(*parts.values()), value, parts), outcome]
 
 
-def _estimate(
-    results: StudyResults, claim: Claim, corpus: Corpus, split: SplitFile
-) -> tuple[float, float, float] | None:
+def _estimate(test: Comparison, less: Comparison | None = None) -> tuple[float, float, float]:
     """The gain and the ends of its interval, in points."""
-    pair = (claim.variant, claim.control)
-    if not (test := claim.part.compare(results, pair, corpus, split)):
-        return None
     gain, (low, high) = test.difference, test.interval
-    if claim.less:
-        if not (other := claim.less.compare(results, pair, corpus, split)):
-            return None
+    if less:
         # The two parts share no sentence, so their errors add in quadrature.
-        below = math.hypot(gain - low, other.interval[1] - other.difference)
-        above = math.hypot(high - gain, other.difference - other.interval[0])
-        gain -= other.difference
+        below = math.hypot(gain - low, less.interval[1] - less.difference)
+        above = math.hypot(high - gain, less.difference - less.interval[0])
+        gain -= less.difference
         low, high = gain - below, gain + above
     return 100 * gain, 100 * low, 100 * high
