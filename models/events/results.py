@@ -1,6 +1,6 @@
 """A predicate and its arguments, as plain values."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 ROLES = ("ARG1", "ARG2", "ARG3", "ARG4")
@@ -74,22 +74,10 @@ class Predicate:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON would hold them."""
-        return _with_lists(asdict(self))
-
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Predicate":
-        phrases: dict[str, Any] = {
-            name: tuple(Argument(**_with_tuples(phrase)) for phrase in fields[name])
-            for name in ("arguments", "modifiers")
-        }
-        return cls(**_with_tuples(fields) | phrases)
+        return _plain(self)
 
 
-def _with_lists(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_lists(item) for key, item in value.items()}
-    return [_with_lists(item) for item in value] if isinstance(value, tuple) else value
-
-
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(item) if isinstance(item, list) else item for key, item in fields.items()}
+def _plain(value: Any) -> Any:
+    if isinstance(value, Predicate | Argument):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value

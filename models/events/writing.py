@@ -6,7 +6,7 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,6 @@ from sdp_gnn.models.events.reading import phrases
 from sdp_gnn.models.events.results import MODIFIER_ROLES, ROLES, Predicate
 
 _EXTENSIONS = {".txt": "table", ".jsonl": "jsonl", ".csv": "csv"}
-_PLACE_COLUMNS = ("file", "line", "sentence_id", "sentence")
 _COLUMNS = (
     *("lemma", "status", *ROLES, *MODIFIER_ROLES, "cue", "source", "negated", "modals", "sentence"),
     *("file", "line", "sentence_id", "row", "parent_row"),
@@ -30,7 +29,6 @@ _COLUMNS = (
 _FORMULA = re.compile(r"\s*+[-=+@]|[\t\r]")
 _NUMBER = re.compile(r" *+[-+][$€£¥]?(?=[.,]?\d)[\d.,'\xa0\u202f]++(?:[eE][-+]?\d++)?%? *+")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
 
 Found = tuple[Sentence, list[Predicate]]
 
@@ -91,19 +89,16 @@ def write_predicates(
     return n_records
 
 
-def _place(sentence: Sentence) -> dict[str, Any]:
-    values = (sentence.path, sentence.line, sentence.id, phrases.Text(sentence).whole())
-    page = {"page": sentence.page} if sentence.page else {}
-    return dict(zip(_PLACE_COLUMNS, values, strict=True)) | page
+def _place(sentence: Sentence, text: str) -> dict[str, Any]:
+    place = {"file": sentence.path, "line": sentence.line, "sentence_id": sentence.id}
+    return place | {"sentence": text} | ({"page": sentence.page} if sentence.page else {})
 
 
 def _jsonl(found: Iterable[Found]) -> Iterator[str]:
     for sentence, predicates in found:
         # Spans index the original text, so it is written without mending its typesetting.
-        place = _place(sentence) | {
-            "sentence": sentence.text or " ".join(sentence.forms),
-            "offset": sentence.offset,
-        }
+        text = sentence.text or " ".join(sentence.forms)
+        place = _place(sentence, text) | {"offset": sentence.offset}
         record = {"record": sentence.record} if sentence.record else {}
         rows = (place | predicate.to_dict() | record for predicate in predicates)
         yield "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
@@ -112,48 +107,52 @@ def _jsonl(found: Iterable[Found]) -> Iterator[str]:
 def _csv(found: Iterable[Found]) -> Iterator[str]:
     """The rows wait in a temporary file, because the header must name every field of the input
     records, and the last record may bring a new one."""
-    columns, numbers = dict.fromkeys(_COLUMNS), count(1)
+    columns, numbers = dict.fromkeys(_COLUMNS, ""), count(1)
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         for sentence, predicates in found:
-            shared = _place(sentence)
+            fields = _place(sentence, phrases.Text(sentence).whole())
             for name, value in (sentence.record or {}).items():
                 is_taken = name in _COLUMNS or name.startswith("record.")
-                shared[f"record.{name}" if is_taken else name] = value
-            columns |= dict.fromkeys(shared)
+                fields[f"record.{name}" if is_taken else name] = value
+            columns |= dict.fromkeys(fields, "")
+            shared = columns | {name: _cell(value) for name, value in fields.items()}
             rows = {predicate.position: next(numbers) for predicate in predicates}
-            for one in predicates:
-                links = {"row": rows[one.position], "parent_row": rows.get(one.parent or 0)}
-                print(json.dumps(shared | _cells(one) | links), file=waiting)
+            lines = [_csv_line((shared | _cells(one, rows)).values()) for one in predicates]
+            print(json.dumps([len(columns), lines]), file=waiting)
         waiting.seek(0)
-        yield _csv_line(columns)
-        for row in map(json.loads, waiting):
-            yield _csv_line(map(row.get, columns))
+        yield _csv_line(map(_cell, columns)) + "\r\n"
+        for n_columns, lines in map(json.loads, waiting):
+            yield "".join(line + "," * (len(columns) - n_columns) + "\r\n" for line in lines)
 
 
-def _cells(predicate: Predicate) -> dict[str, Any]:
+def _cells(predicate: Predicate, rows: Mapping[int, int]) -> dict[str, str]:
+    """The cells that the predicate fills. `rows` has the row of each predicate's position."""
+    own = predicate.arguments + predicate.modifiers
     known = [one.probability for one in predicate.arguments if one.probability is not None]
-    meanings = [one for one in predicate.arguments + predicate.modifiers if one.meaning]
     chance = predicate.status_probability
-    return {
-        **{name: getattr(predicate, name) for name in _COLUMNS if hasattr(predicate, name)},
-        **{role: predicate.text(role) for role in ROLES + MODIFIER_ROLES},
-        "meanings": " | ".join(f"{one.meaning}: {one.text}" for one in meanings),
+    values = vars(predicate) | {one.role: predicate.text(one.role) for one in own}
+    values |= {
+        "row": rows[predicate.position],
+        "parent_row": rows.get(predicate.parent or 0),
+        "meanings": " | ".join(f"{one.meaning}: {one.text}" for one in own if one.meaning),
         "modals": ", ".join(predicate.modals),
         "probability": round(min(known), 4) if known else None,
         "status_probability": chance and round(chance, 4),
     }
+    return {name: _cell(value) for name in _COLUMNS if (value := values.get(name)) is not None}
 
 
-def _csv_line(values: Iterable[Any]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(map(_cell, values))
-    return line.getvalue()
+def _csv_line(cells: Iterable[str]) -> str:
+    csv.writer(line := io.StringIO()).writerow(cells)
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _cell(value: Any) -> str:
     """An apostrophe stops a spreadsheet from running text as a formula."""
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    if isinstance(value, (bool, int, float)):
+        return str(value).lower()
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 

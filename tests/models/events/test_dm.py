@@ -1,13 +1,12 @@
 import json
 import pickle
-from dataclasses import replace
+from dataclasses import asdict, replace
 from random import Random
 
 import pytest
 
 from sdp_gnn.data_utils.formats import read, sentences_from_text
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
-from sdp_gnn.models.events import Predicate
 from tests.models.events.graphs import (
     COMMITTEE,
     DM,
@@ -175,11 +174,6 @@ def test_an_outer_clauses_word_is_no_marker():
     assert (hear.arguments[1].marker, leave.arguments[0].marker) == ("that", None)
 
 
-def test_a_row_of_an_earlier_release_has_no_status():
-    fields = {"word": "sold", "position": 1, "lemma": "sell", "kind": "verb"}
-    assert Predicate.from_dict(fields | {"arguments": [], "modifiers": []}).status is None
-
-
 def test_modifiers_are_told_apart():
     sentence = graph(
         "Today/NN Ana/NNP cut/VBD it/PRP neatly/RB with/IN knives/NNS in/IN Rome/NNP at/IN noon/NN "
@@ -230,7 +224,7 @@ def test_results_are_plain_values():
     assert pickle.loads(pickle.dumps(found)) == found
     dicts = [predicate.to_dict() for predicate in found]
     assert json.loads(json.dumps(dicts)) == dicts
-    assert [Predicate.from_dict(fields) for fields in dicts] == found
+    assert dicts == json.loads(json.dumps(list(map(asdict, found))))
 
 
 @pytest.mark.parametrize("labels", [DM, UD], ids=["dm", "ud"])

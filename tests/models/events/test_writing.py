@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.models.events import Predicate
 from sdp_gnn.models.events.writing import write_predicates
 from tests.models.events.graphs import COMMITTEE, REPORT, graph, predicates
 
@@ -65,7 +64,7 @@ def test_json_lines_read_back(tmp_path):
     assert [[row.pop(key) for key in source] for row in rows] == 3 * [
         ["a.txt", 3, "7", " ".join(COMMITTEE.forms), 0, {"year": 2020}]
     ]
-    assert list(map(Predicate.from_dict, rows)) == predicates(COMMITTEE)
+    assert rows == [one.to_dict() for one in predicates(COMMITTEE)]
 
 
 def test_csv_has_a_row_a_predicate_and_every_records_fields(tmp_path):
@@ -81,6 +80,12 @@ def test_csv_has_a_row_a_predicate_and_every_records_fields(tmp_path):
     names = ("ARG1", "negated", "year", "record.lemma", "tags")
     assert [rows[1][name] for name in names] == ["The committee", "false", "", "", ""]
     assert [rows[3][name] for name in names] == ["the board", "true", "-5", "x", '["é"]']
+
+
+def test_a_row_of_several_lines_gets_the_columns_that_come_later(tmp_path):
+    sentences = [with_record(REPORT, note='a,"b"\r\n'), with_record(REPORT, late=0.5, note=None)]
+    rows = csv_rows(sentences, tmp_path)
+    assert [(row["note"], row["late"]) for row in rows] == [('a,"b"\r\n', ""), ("", "0.5")]
 
 
 @pytest.mark.parametrize("word", ["=1+1", "+A1", "-1+1", "-1.2*3", "@SUM(A1)"])
