@@ -1,7 +1,7 @@
 """Pictures of a sentence's graph: alone, against gold, in a case study, and around one word."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import networkx
@@ -9,19 +9,13 @@ from matplotlib.figure import Figure
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.viz.drawing.canvas import BLACK, BLUE, GREY, LIGHT_GREY, PENS, POINTS_PER_INCH, Pen
-from sdp_gnn.viz.drawing.diagram import Highlights, diagram, line_of
+from sdp_gnn.viz.drawing.canvas import BLACK, GREY, POINTS_PER_INCH
+from sdp_gnn.viz.drawing.diagram import diagram, line_of
 from sdp_gnn.viz.drawing.output import render
-from sdp_gnn.viz.panels import Crop, Kind, Panel, case_panels, judge, sentence_panel, word_name
+from sdp_gnn.viz.panels import Crop, Panel, case_panels, judge, sentence_panel, word_name
 
 WIDTH = 12.0  # in inches; a wider sentence is broken into lines
 NOTEBOOK_WIDTH = 9.0
-
-_MISTAKES: dict[Kind, str] = {
-    "missing": "− missing",
-    "extra": "+ extra",
-    "mislabelled": "mislabelled ≠ gold",
-}
 
 
 def sentence_graph(
@@ -32,7 +26,7 @@ def sentence_graph(
     width: float = WIDTH,
 ) -> Figure:
     """The words with their arcs or spans. With `gold`, the mistakes are marked."""
-    return _with_legend([sentence_panel(sentence, gold, words)], width)
+    return diagram([sentence_panel(sentence, gold, words)], width)
 
 
 def case_study(
@@ -44,7 +38,7 @@ def case_study(
     width: float = WIDTH,
 ) -> Figure:
     """Gold above each named parser's graph, in which the mistakes are marked."""
-    return _with_legend(case_panels(gold, systems, gold_name, words), width)
+    return diagram(case_panels(gold, systems, gold_name, words), width)
 
 
 def case_width(gold: Sentence, *systems: Sentence) -> float:
@@ -66,8 +60,8 @@ def word_graph(
         )
     title = f"The {hops}-hop neighbourhood of {word_name(sentence, word)}"
     # Messages pass along edges, so spans are drawn as their edges here.
-    panel = sentence_panel(sentence, None, words)
-    edges = [edge for edge in judge(sentence, sentence) if edge.touches(panel.words)]
+    shown = sentence_panel(sentence, None, words).words
+    edges = [edge for edge in judge(sentence, sentence) if edge.touches(shown)]
     graph = sentence.to_networkx().to_undirected(as_view=True)
     distances = networkx.single_source_shortest_path_length(graph, word, cutoff=hops)
 
@@ -78,17 +72,11 @@ def word_graph(
             looks[position] = {"fill": str(0.62 + 0.3 * distance / max(distances.values()))}
             notes[position] = f"{position} · hop {distance}"
     looks[word] = {"colour": "white", "fill": BLACK}
-    near, far = Pen(BLUE, 1.6), Pen(LIGHT_GREY, 0.7)
     pens = {
-        edge[:2]: near if min(distances.get(end, hops) for end in edge[:2]) < hops else far
+        edge[:2]: "near" if min(distances.get(end, hops) for end in edge[:2]) < hops else "far"
         for edge in edges
     }
-    return diagram(
-        [panel._replace(title=title, verdicts=edges, is_spans=False)],
-        width=width,
-        legend={"carries its messages": near, "too far": far},
-        highlights=Highlights(pens, looks, notes),
-    )
+    return diagram([Panel(title, sentence, shown, edges, False, pens, looks, notes)], width)
 
 
 def sentence_svg(sentence: Sentence) -> str | None:
@@ -101,9 +89,3 @@ def sentence_svg(sentence: Sentence) -> str | None:
     render(figure, file, "svg")
     svg = file.getvalue().decode()
     return svg[svg.index("<svg") :]
-
-
-def _with_legend(panels: Sequence[Panel], width: float) -> Figure:
-    kinds = {verdict.kind for panel in panels for verdict in panel.verdicts}
-    legend = {name: PENS[kind] for kind, name in _MISTAKES.items() if kind in kinds}
-    return diagram(panels, width=width, legend=legend)

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
@@ -57,14 +58,66 @@ class Verdict(NamedTuple):
         return self.dependent < words.stop and words.start <= self.end
 
 
+@dataclass(eq=False)
+class Arc:
+    """The part of an edge that is on one line. Its ends are columns, and a top's head is None.
+
+    A line of n words has n + 2 columns. Columns 0 and n + 1 are the margins, where an edge ends if its
+    word is not on the line. Gap g lies between columns g and g + 1.
+    """
+
+    verdict: Verdict
+    head: int | None
+    dependent: int
+    beyond: str  # what follows the label if an end is in a margin, such as " to staff (6)"
+    level: int = 0
+
+    @property
+    def text(self) -> str:
+        return self.verdict.text() + self.beyond
+
+    @property
+    def gaps(self) -> range:
+        """The gaps that it spans. A self-loop has its label in the gap after its word."""
+        if self.head is None:
+            return range(0)
+        left, right = sorted((self.head, self.dependent))
+        return range(left, max(right, left + 1))
+
+
 class Panel(NamedTuple):
-    """One graph over some words of its sentence."""
+    """One graph over some words of its sentence. The last three fields highlight parts of it."""
 
     title: str
     sentence: Sentence
     words: range
     verdicts: list[Verdict]
     is_spans: bool
+    pens: Mapping[tuple[int, int], str] = {}  # by head and dependent
+    looks: Mapping[int, dict[str, Any]] = {}  # by word: keyword arguments of `Canvas.text`
+    notes: Mapping[int, str] = {}  # by word: the text to show in place of its number
+
+    def pen(self, verdict: Verdict) -> str:
+        return self.pens.get(verdict[:2], verdict.kind)
+
+    def arcs(self, words: range, name: Callable[[Sentence, int], str]) -> list[Arc]:
+        """The edges over these words, each just above the shorter ones under it, and tops above
+        all. `name` gives the name of a word that is not among them."""
+
+        def column(word: int) -> int:
+            return min(max(word - words.start + 1, 0), len(words) + 1)
+
+        arcs, heights = [], [0] * (len(words) + 1)
+        for edge in (edge for edge in self.verdicts if edge.touches(words)):
+            joiner, far = ("from", edge.head) if edge.dependent in words else ("to", edge.dependent)
+            beyond = "" if far == ROOT or far in words else f" {joiner} {name(self.sentence, far)}"
+            head = None if edge.head == ROOT else column(edge.head)
+            arcs.append(Arc(edge, head, column(edge.dependent), beyond))
+        for arc in sorted(arcs, key=lambda x: (not x.gaps, len(x.gaps), x.head != x.dependent)):
+            under = [heights[gap] for gap in arc.gaps] or [1, *heights]
+            arc.level = 1 + max(under)
+            heights[arc.gaps.start : arc.gaps.stop] = [arc.level] * len(arc.gaps)
+        return arcs
 
     def span_rows(self, words: range) -> list[list[list[Verdict]]]:
         """For each predicate, its spans over these words, in rows within which none overlap."""

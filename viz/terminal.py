@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
-from sdp_gnn.data_utils.spans import SENSES, find_spans
+from sdp_gnn.data_utils.spans import propositions
 from sdp_gnn.viz.panels import are_spans, word_name
 from sdp_gnn.viz.text import edge_label, visible
 
@@ -41,13 +41,12 @@ def _edges(sentence: Sentence) -> Iterator[Row]:
 
 def _spans(sentence: Sentence) -> Iterator[Row]:
     """Each predicate with its sense, and under it the words of its arguments."""
-    spans, senses = find_spans(sentence.edges), sentence.layer(SENSES) or [None] * len(sentence)
-    tops = {edge.dependent: edge.probability for edge in sentence.edges if edge.head == ROOT}
-    label_width = max((cell_len(visible(span.label)) for span in spans), default=0)
-    for predicate in sorted({*tops, *(span.predicate for span in spans)}):
-        sense = f": {visible(str(senses[predicate - 1]))}" * bool(senses[predicate - 1])
-        yield f"  {word_name(sentence, predicate)}{sense}", tops.get(predicate)
-        for _, start, end, label, probability in (s for s in spans if s.predicate == predicate):
+    found = propositions(sentence)
+    label_width = max((cell_len(visible(x.label)) for one in found for x in one.spans), default=0)
+    for predicate, sense, spans, chance in found:
+        name = word_name(sentence, predicate)
+        yield f"  {name}: {visible(str(sense))}" if sense else f"  {name}", chance
+        for _, start, end, label, probability in spans:
             words = " ".join(map(visible, sentence.forms[start - 1 : end]))
             place = start if start == end else f"{start}-{end}"
             yield f"    {_pad(visible(label), label_width)}  {words} ({place})", probability

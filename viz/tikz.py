@@ -1,13 +1,12 @@
 """Graphs as LaTeX: arcs for the package tikz-dependency, and spans as a table."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
 from sdp_gnn.viz.panels import (
+    Arc,
     Crop,
     Kind,
     Panel,
@@ -33,21 +32,6 @@ _STYLES: dict[Kind, tuple[str, str, str]] = {
 }
 
 
-class _Arc(NamedTuple):
-    """An edge between two columns, which count from 1. A top has the head 0."""
-
-    head: int
-    dependent: int
-    kind: Kind
-    text: str
-    n_characters: int
-
-    @property
-    def gaps(self) -> range:
-        left, right = sorted((self.head, self.dependent))
-        return range(left, max(right, left + 1)) if left else range(0)
-
-
 def is_tex(path: str | Path) -> bool:
     return Path(path).suffix.lower() == ".tex"
 
@@ -71,68 +55,56 @@ def case_study(
 
 
 def _written(panels: Sequence[Panel]) -> str:
-    forms, words = panels[0].sentence.forms, panels[0].words
-    before, after = ["…"] * (words.start > 1), ["…"] * (words.stop <= len(forms))
-    cells = [*before, *(visible(forms[word - 1]) for word in words), *after] or [""]
-    shift = len(before) + 1 - words.start  # from a word's position to its column
-    lines = (_span_table if panels[0].is_spans else _dependencies)(panels, cells, shift)
-    return "\n".join([_HEADER, *lines]) + "%\n"
+    sentence, words = panels[0].sentence, panels[0].words
+    before, after = ["…"] * (words.start > 1), ["…"] * (words.stop <= len(sentence))
+    cells = [*before, *(_form(sentence, word) for word in words), *after] or [""]
+    body = _span_table if panels[0].is_spans else _dependencies
+    return "\n".join([_HEADER, *body(panels, cells, len(before))]) + "%\n"
 
 
 def _dependencies(panels: Sequence[Panel], cells: list[str], shift: int) -> Iterator[str]:
-    arcs = [[_arc(panel, verdict, shift) for verdict in panel.verdicts] for panel in panels]
-    text = _spaced(cells, [arc for own in arcs for arc in own])
+    """`shift` is 1 if an ellipsis comes before the first word, and otherwise 0."""
+    arcs = [panel.arcs(panel.words, _form) for panel in panels]
+    text = _spaced(cells, [arc for own in arcs for arc in own], shift)
     if len(panels) == 1:
-        yield from _dependency(text, arcs[0])
+        yield from _dependency(text, arcs[0], shift)
         return
     yield r"\vbox{"
     for panel, own in zip(panels, arcs, strict=True):
         yield from (rf"\hbox{{\strut\small {_escaped(panel.title)}}}", r"\hbox{%")
-        yield from (*_dependency(text, own), r"\unskip}\smallskip")
+        yield from (*_dependency(text, own, shift), r"\unskip}\smallskip")
     yield "}"
 
 
-def _arc(panel: Panel, verdict: Verdict, shift: int) -> _Arc:
-    """The arc of an edge. If one of its words is cropped, it ends on the ellipsis and names it."""
-    words, columns, far = panel.words, [], ""
-    for word, joiner in ((verdict.head, "from"), (verdict.dependent, "to")):
-        columns.append(word and min(max(word, words.start - 1), words.stop) + shift)
-        if word and word not in words:
-            far = f" {joiner} {visible(panel.sentence.tokens[word - 1].form)}"
-    text = verdict.text(_escaped, _SIGNS) + _escaped(far)
-    return _Arc(columns[0], columns[1], verdict.kind, text, len(verdict.text() + far))
+def _form(sentence: Sentence, word: int) -> str:
+    return visible(sentence.tokens[word - 1].form)
 
 
-def _spaced(cells: list[str], arcs: list[_Arc]) -> str:
+def _spaced(cells: list[str], arcs: list[Arc], shift: int) -> str:
     """The words, spread until each label has room. Widths are estimates, in em."""
     extra = dict.fromkeys(range(1, len(cells)), 0.0)
     for arc in sorted(arcs, key=lambda arc: len(arc.gaps)):
-        if gaps := [gap for gap in arc.gaps if gap in extra]:
+        if gaps := [gap + shift for gap in arc.gaps if gap + shift in extra]:
             room = sum(1 + 0.22 * len(cells[gap - 1] + cells[gap]) + extra[gap] for gap in gaps)
             for gap in gaps:
-                extra[gap] += max(1.3 + 0.47 * arc.n_characters - room, 0) / len(gaps)
+                extra[gap] += max(1.3 + 0.47 * len(arc.text) - room, 0) / len(gaps)
     joiners = [rf" \&[{em:.1f}em] " if em >= 0.5 else r" \& " for em in extra.values()]
     words = [_escaped(cell) or "{}" for cell in cells]
     return "".join(map(str.__add__, words, [*joiners, ""]))
 
 
-def _dependency(text: str, arcs: list[_Arc]) -> Iterator[str]:
-    """One `dependency` environment. An arc lies above the shorter arcs that it overlaps, and tops
-    rise above all arcs."""
-    heights: defaultdict[int, int] = defaultdict(int)  # over the gap after each word
-    levels = {}
-    for index, arc in sorted(enumerate(arcs), key=lambda item: len(item[1].gaps)):
-        if arc.gaps:
-            levels[index] = 1 + max(heights[gap] for gap in arc.gaps)
-            heights.update(dict.fromkeys(arc.gaps, levels[index]))
+def _dependency(text: str, arcs: list[Arc], shift: int) -> Iterator[str]:
     yield from (r"\begin{dependency}", r"  \begin{deptext}[column sep=0.8em]")
     yield from (rf"    {text} \\", r"  \end{deptext}")
-    for index, arc in enumerate(arcs):
-        colour, style, _ = _STYLES[arc.kind]
-        level = levels.get(index, max(levels.values(), default=0) + 2)
-        options = f"edge height={3 * level}ex" + f", edge style={{{colour}, {style}}}" * bool(style)
-        start = rf"\depedge[{options}]{{{arc.head}}}" if arc.head else rf"\deproot[{options}]"
-        yield f"  {start}{{{arc.dependent}}}{{{arc.text}}}"
+    for arc in arcs:
+        colour, style, _ = _STYLES[arc.verdict.kind]
+        look = f", edge style={{{colour}, {style}}}" * bool(style)
+        if arc.head is None:
+            start = rf"\deproot[edge height={3 * arc.level + 3}ex{look}]"
+        else:
+            start = rf"\depedge[edge height={3 * arc.level}ex{look}]{{{arc.head + shift}}}"
+        label = arc.verdict.text(_escaped, _SIGNS) + _escaped(arc.beyond)
+        yield f"  {start}{{{arc.dependent + shift}}}{{{label}}}"
     yield r"\end{dependency}"
 
 
@@ -146,12 +118,12 @@ def _span_table(panels: Sequence[Panel], cells: list[str], shift: int) -> Iterat
         for rows in panel.span_rows(panel.words):
             yield r"  \hline"
             for row in rows:
-                parts, column = [], 1
+                parts, word = [], panel.words.start - shift
                 for span in sorted(row, key=lambda span: span.dependent):
                     own = covered(span, panel.words)
-                    parts += [""] * (own.start + shift - column)
+                    parts += [""] * (own.start - word)
                     parts.append(rf"\multicolumn{{{len(own)}}}{{c}}{{{_bracket(panel, span)}}}")
-                    column = own.stop + shift
+                    word = own.stop
                 yield rf"  {' & '.join(parts)} \\"
     yield r"\end{tabular}}"
 

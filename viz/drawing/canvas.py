@@ -1,6 +1,6 @@
 """A sheet measured in points from its top left corner, as large as what is drawn on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
@@ -29,13 +29,16 @@ class Pen(NamedTuple):
     colour: str = BLACK
     width: float = 0.9
     dashes: Any = "solid"
+    legend: str = ""
 
 
 PENS = {
     "correct": Pen(),
-    "missing": Pen(BLUE, 1.5, (0, (1, 1.5))),
-    "extra": Pen(RED, 1.5, (0, (4, 1.5))),
-    "mislabelled": Pen(GREEN, 2.4),
+    "missing": Pen(BLUE, 1.5, (0, (1, 1.5)), legend="− missing"),
+    "extra": Pen(RED, 1.5, (0, (4, 1.5)), legend="+ extra"),
+    "mislabelled": Pen(GREEN, 2.4, legend="mislabelled ≠ gold"),
+    "near": Pen(BLUE, 1.6, legend="carries its messages"),
+    "far": Pen(LIGHT_GREY, 0.7, legend="too far"),
 }
 
 
@@ -101,17 +104,17 @@ class Canvas:
         )
         self.right = max(self.right, right)
 
-    def legend(self, y: float, pens: Mapping[str, Pen]) -> float:
+    def legend(self, y: float, pens: Container[str]) -> float:
         """Draw a legend, wrapped to the width of the picture so far. Returns its lowest y."""
         x = 0.0
-        for name, pen in pens.items():
-            room = 25 + fonts.width(name, LABEL_SIZE)
+        for pen in (pen for name, pen in PENS.items() if name in pens):
+            room = 25 + fonts.width(pen.legend, LABEL_SIZE)
             if x and x + room > self.right:
                 x, y = 0, y + 12
             self.axes.add_artist(
                 Line2D([x, x + 20], [y, y], color=pen.colour, lw=pen.width, linestyle=pen.dashes)
             )
-            self.text(x + 25, y, name, size=LABEL_SIZE, colour=pen.colour, align="left")
+            self.text(x + 25, y, pen.legend, size=LABEL_SIZE, colour=pen.colour, align="left")
             x += room + 12
         return y + 4
 

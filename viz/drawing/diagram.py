@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
@@ -18,28 +17,11 @@ TITLE_SIZE = 10
 SLACK = 1.1  # a line is broken only if it is longer than this multiple of the width
 
 
-class Highlights(NamedTuple):
-    """Styles that replace the usual ones for some edges and words."""
-
-    pens: Mapping[tuple[int, int], Pen] = {}  # by head and dependent
-    looks: Mapping[int, dict[str, Any]] = {}  # by word: keyword arguments of `Canvas.text`
-    notes: Mapping[int, str] = {}  # by word: the text to show in place of its number
-
-
-PLAIN = Highlights()
-
-
-def diagram(
-    panels: Sequence[Panel],
-    *,
-    width: float,
-    legend: Mapping[str, Pen] | None = None,
-    highlights: Highlights = PLAIN,
-) -> Figure:
+def diagram(panels: Sequence[Panel], width: float) -> Figure:
     """Draw the panels one above another, in lines that are about `width` inches wide."""
-    lines = [line_of(panels, panels[0].words, highlights)]
+    lines = [line_of(panels, panels[0].words)]
     if len(parts := _breaks(lines[0], width * POINTS_PER_INCH)) > 1:
-        lines = [line_of(panels, words, highlights) for words in parts]
+        lines = [line_of(panels, words) for words in parts]
     canvas = Canvas()
     y = 0.0
     for number, line in enumerate(lines):
@@ -51,22 +33,19 @@ def diagram(
                 canvas.text(0, y + 6, panel.title, size=TITLE_SIZE, align="left")
                 y += 18
             y = line.draw_above(canvas, index, y)
-            _draw_words(canvas, panel, line, y, highlights)
+            _draw_words(canvas, panel, line, y)
             y = line.draw_below(canvas, index, y + 31) + 9
-    return canvas.finish(bottom=canvas.legend(y + 3, legend) if legend else max(y - 10, 0))
+    used = {panel.pen(verdict) for panel in panels for verdict in panel.verdicts} - {"correct"}
+    return canvas.finish(bottom=canvas.legend(y + 3, used) if used else max(y - 10, 0))
 
 
-def line_of(
-    panels: Sequence[Panel], words: range, highlights: Highlights = PLAIN
-) -> ArcLine | SpanLine:
+def line_of(panels: Sequence[Panel], words: range) -> ArcLine | SpanLine:
     """Lay out one line of words, with arcs or with spans.
 
     For n words the result has n + 2 `xs`, of which the first and last are the margins. Its `cuts`
     list the number g once for each edge or span that a line break after the g-th word would cut.
     """
-    if panels[0].is_spans:
-        return SpanLine(panels, words)
-    return ArcLine(panels, words, pens=highlights.pens, notes=highlights.notes)
+    return SpanLine(panels, words) if panels[0].is_spans else ArcLine(panels, words)
 
 
 def _breaks(whole: ArcLine | SpanLine, width: float) -> list[range]:
@@ -94,12 +73,10 @@ def _breaks(whole: ArcLine | SpanLine, width: float) -> list[range]:
     return [words[start:end] for start, end in pairwise([*ends, len(words)])]
 
 
-def _draw_words(
-    canvas: Canvas, panel: Panel, line: ArcLine | SpanLine, base: float, highlights: Highlights
-) -> None:
+def _draw_words(canvas: Canvas, panel: Panel, line: ArcLine | SpanLine, base: float) -> None:
     forms = panel.sentence.forms
     for word, x in zip(line.words, line.xs[1:-1], strict=True):
-        look, note = highlights.looks.get(word, {}), highlights.notes.get(word, str(word))
+        look, note = panel.looks.get(word, {}), panel.notes.get(word, str(word))
         canvas.text(x, base + 10, visible(forms[word - 1]), size=WORD_SIZE, **look)
         canvas.text(x, base + 24, note, size=LABEL_SIZE, colour=GREY)
     if 1 < line.words.start == panel.words.start:
