@@ -1,7 +1,7 @@
 """Putting each predicate together from its phrases, its status and its sense."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from sdp_gnn.data_utils.sentence import Edge, Sentence
@@ -9,7 +9,7 @@ from sdp_gnn.data_utils.spans import ROLES as ROLE_LAYER
 from sdp_gnn.data_utils.spans import Span, propositions
 from sdp_gnn.data_utils.statuses import NO_EVENT, STATUS, stances
 from sdp_gnn.models.events.reading.arguments import EdgeReader
-from sdp_gnn.models.events.reading.clauses import Clauses
+from sdp_gnn.models.events.reading.clauses import Clause
 from sdp_gnn.models.events.reading.graph import DmGraph
 from sdp_gnn.models.events.reading.lemmas import lemma, lexicon
 from sdp_gnn.models.events.reading.modals import modals
@@ -25,20 +25,20 @@ class Finder:
 
     def __init__(self, sentence: Sentence) -> None:
         self.graph = graph = as_dm(sentence) if scheme(sentence) == UD else DmGraph(sentence)
-        self.clauses, self.has_statuses = Clauses(graph), STATUS in sentence.layers
         self.stances = {word: x for word, x in stances(sentence).items() if x.label != NO_EVENT}
         roles = propositions(sentence) if ROLE_LAYER in sentence.layers else []
-        self.selection = Selection(self.clauses, roles, self.stances)
+        self.selection = Selection(
+            graph, roles, self.stances if STATUS in sentence.layers else None
+        )
         self.kinds, self.propositions = self.selection.kinds, self.selection.propositions
-        self.edges = EdgeReader(self.clauses, self.kinds, {*self.stances, *self.propositions})
+        self.edges = EdgeReader(graph, self.kinds, {*self.stances, *self.propositions})
         self.found: dict[int, list[Argument]] = {}
 
     def predicates(self, *, all: bool) -> list[Predicate]:
-        is_event = self.stances.__contains__ if self.has_statuses else self.selection.is_clause
-        listed = {word for word in self.kinds if all or is_event(word)}
+        listed = {word for word in self.kinds if all or self.selection.is_event(word)}
         return [self._predicate(word, listed) for word in sorted(listed)]
 
-    def _predicate(self, word: int, listed: set[int]) -> Predicate:
+    def _predicate(self, word: int, listed: Collection[int]) -> Predicate:
         graph, token = self.graph, self.graph.sentence.tokens[word - 1]
         is_apposition, stance = word in self.selection.appositions, self.stances.get(word)
         phrases = {(one.role, one.position): one for one in self._phrases(word)}
@@ -54,12 +54,12 @@ class Finder:
             kind=self.kinds[word],
             frame=token.frame,
             span=self.edges.text.span(word, word),
-            negated=stance.negated if stance else self.clauses[word].is_negated,
-            modals=() if is_apposition else modals(self.clauses[word], self._spans(word)),
+            negated=stance.negated if stance else Clause(graph, word).is_negated(),
+            modals=() if is_apposition else modals(graph, word, self._spans(word)),
             arguments=tuple(arguments),
             modifiers=tuple(sorted(modifiers, key=lambda one: one.position)),
             status=stance.status if stance else None,
-            cue=self._cue(stance.cue) if stance else None,
+            cue=self._cue(stance.cue) if stance and stance.cue else None,
             source=self._source(stance.source, word) if stance and stance.source else None,
             sense=self._sense(word),
             parent=None if is_apposition else self._parent(word, listed),
@@ -80,11 +80,11 @@ class Finder:
                 self.found[word] = self.edges.phrases(word)
         return self.found[word]
 
-    def _cue(self, words: Sequence[int]) -> str | None:
+    def _cue(self, words: Sequence[int]) -> str:
         """The words that decide a status, with "…" for a gap, as in "shall not" or "No … may"."""
         tokens = self.graph.sentence.tokens
         parts = ("… " * (one - 1 not in words) + tokens[one - 1].form for one in words)
-        return " ".join(parts).removeprefix("… ") or None
+        return " ".join(parts).removeprefix("… ")
 
     def _sense(self, word: int) -> str | None:
         """The predicate's PropBank sense. A wrong lemma makes a model invent a sense such as
@@ -106,9 +106,9 @@ class Finder:
             self.edges.phrase(event, self.edges.argument([Edge(event, word, "ARG1")])).text
         )
 
-    def _parent(self, word: int, listed: set[int]) -> int | None:
+    def _parent(self, word: int, listed: Collection[int]) -> int | None:
         seen = {word}
-        while (link := self.clauses[word].link) and link.host not in seen:
+        while (link := Clause(self.graph, word).link()) and link.host not in seen:
             if link.kind != "conjunct":
                 return link.host if link.host in listed else None
             seen.add(word := link.host)

@@ -16,7 +16,7 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.tokens import Token as SpacyToken
 
-from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, ROOT, Edge, Sentence, is_graph
+from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Edge, Sentence, is_graph
 from sdp_gnn.models.events.results import Argument, Predicate
 
 NAME = "sdp_gnn"
@@ -101,9 +101,15 @@ class Findings:
         ]
 
     def _graph(self, name: str) -> list[Edge]:
-        """The edges of one graph without repeats, which arise where list items share a lead-in."""
-        each = (_edges(one.layer(name) or (), index) for one, _, index in self._sentences)
-        return list({edge[:3]: edge for edges in each for edge in edges}.values())
+        """The edges of one graph, apart from those within one token, as in a merged name. List
+        items that share a lead-in repeat its edges, which are given once."""
+        found = {}
+        for sentence, _, index in self._sentences:
+            for source, target, label, probability in sentence.layer(name) or ():
+                head, dependent = index.get(source or target), index.get(target)
+                if head is not None and dependent is not None and (head != dependent or not source):
+                    found[head, dependent, label] = Edge(head, dependent, label, probability)
+        return list(found.values())
 
     @cached_property
     def _sentences(self) -> list[tuple[Sentence, Sentence, Index]]:
@@ -150,16 +156,6 @@ def keep(doc: Doc, component: str, sentences: Iterable[tuple[Sentence, Sentence]
         if passed := [n for n, x in enumerate(own["text"]) if x != text[start + n]]:
             own[_LEAD_IN] = passed[-1] + 1
         _set_parses(doc, {component: [{"start": start, "sentence": own}]})
-
-
-def _edges(edges: Iterable[Edge], index: Index) -> Iterator[Edge]:
-    """The edges with token indices for ends. An edge within one token, as in a merged name, is left
-    out."""
-    for edge in edges:
-        dependent = index.get(edge.dependent)
-        head = dependent if edge.head == ROOT else index.get(edge.head)
-        if head is not None and dependent is not None and (head != dependent or edge.head == ROOT):
-            yield edge._replace(head=head, dependent=dependent)
 
 
 def _keys(doc: Doc) -> Iterator[tuple[Any, str]]:

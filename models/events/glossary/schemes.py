@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 _PSD_ENDINGS = {
     "": "",
@@ -23,20 +22,16 @@ _SPAN_MARKS = {
 
 
 @cache
-def _file() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-
-
-@cache
 def schemes() -> dict[str, dict[str, str]]:
     """By scheme, each label's meaning."""
+    file = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     pas = {
         f"{name}_{slot}": f"from {slots['class']} to {meaning}"
-        for name, slots in _file()["PAS"].items()
+        for name, slots in file["PAS"].items()
         for slot, meaning in slots.items()
         if slot != "class"
     }
-    return _file() | {"PAS": pas}
+    return file | {"PAS": pas}
 
 
 def describe_label(label: str) -> Iterator[str]:

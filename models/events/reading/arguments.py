@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.sentence import Edge
 from sdp_gnn.models.events.reading import circumstances, english
-from sdp_gnn.models.events.reading.clauses import Clauses
+from sdp_gnn.models.events.reading.clauses import Clause
 from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph
 from sdp_gnn.models.events.reading.lemmas import lemma
 from sdp_gnn.models.events.reading.phrases import Text, extent
@@ -43,11 +43,11 @@ def _splitting_edges(graph: DmGraph) -> dict[int, list[Edge]]:
 
 
 class EdgeReader:
-    def __init__(self, clauses: Clauses, kinds: Mapping[int, str], events: Container[int]) -> None:
+    def __init__(self, graph: DmGraph, kinds: Mapping[int, str], events: Container[int]) -> None:
         """`kinds` has the kind of each predicate, and `events` those that name an event."""
-        self.clauses, self.graph, self.kinds, self.events = clauses, clauses.graph, kinds, events
-        self.text = Text(self.graph.sentence)
-        self._splits = _splitting_edges(self.graph)
+        self.graph, self.kinds, self.events = graph, kinds, events
+        self.text = Text(graph.sentence)
+        self._splits = _splitting_edges(graph)
 
     def phrases(self, word: int) -> list[Argument]:
         return [self.phrase(word, one) for one in self.sketches(word)]
@@ -73,10 +73,9 @@ class EdgeReader:
             return self._nominal_edges(word, edges) if word in self.events else edges
         if not edges and (place := graph.edge(word, "loc")) and self.kinds[word] == "adjective":
             return [place._replace(label="ARG1")]  # "Ana is here"
-        clause = self.clauses[word]
-        role = "ARG2" if clause.is_passive else "ARG1"
-        if clause.form != "that" and self.kinds[word] == "verb" and not graph.edge(word, role):
-            controller = self._controller(word)
+        if self.kinds[word] == "verb" and not (clause := Clause(graph, word)).is_finite():
+            role = "ARG2" if clause.is_passive() else "ARG1"
+            controller = None if graph.edge(word, role) else self._controller(clause)
             if controller and all(edge.dependent != controller for edge in edges):
                 edges.append(Edge(word, controller, role))
         return edges
@@ -92,26 +91,26 @@ class EdgeReader:
         doers += [Edge(noun, e.head, role, e.probability) for e in incoming if e.label == "poss"]
         return [e._replace(label="ARG2") if e.label == "ARG1" else e for e in edges] + doers
 
-    def _controller(self, word: int) -> int | None:
+    def _controller(self, clause: Clause) -> int | None:
         """The understood subject of a gerund, participle or infinitive for which DM gives none."""
-        graph, link = self.graph, self.clauses[word].link
+        graph, link = self.graph, clause.link()
         if link is None or link.kind == "conjunct":
             return None
-        if graph.kinds[link.host] in NOMINAL:
+        is_infinitive, label = graph.tags[clause.word] == "VB", link.edge and link.edge.label
+        if graph.kinds[link.host] in NOMINAL:  # "their wish to stay"
             owners = (edge.head for edge in graph.incoming[link.host] if edge.label == "poss")
-            return next(owners, None) if self.clauses[word].form == "to" else None
-        if link.kind == "complement" and link.edge:
-            if link.edge.label == "ARG3" and (other := graph.edge(link.host, "ARG2")):
-                return other.dependent
-            is_free = lemma(graph, link.host) in english.WORDS["uncontrolling"]
-            if link.edge.label == "ARG1" or is_free:
-                return None
+            return next(owners, None) if is_infinitive else None
         is_blamed = link.edge and graph.words[link.edge.head] == "for"  # "fined them for speeding"
-        if is_blamed and (other := graph.edge(link.host, "ARG2")):
+        if (is_blamed or label == "ARG3") and (other := graph.edge(link.host, "ARG2")):
             return other.dependent
-        if word == link.host + 1 and self.clauses[link.host].is_passive:  # an item of a list
+        is_free = label == "ARG1" or lemma(graph, link.host) in english.WORDS["uncontrolling"]
+        if link.kind == "complement" and is_free:
             return None
-        subject = self.clauses[link.host].subject
+        # The subject of a passive is no doer in "was cut to save money" or "are banned: smoking".
+        host = Clause(graph, link.host)
+        if (is_infinitive or clause.word == link.host + 1) and host.is_passive():
+            return None
+        subject = host.subject()
         return subject if subject and graph.kinds[subject] in NOMINAL else None
 
     def _conjuncts(self, edge: Edge) -> list[list[Edge]]:
@@ -143,7 +142,7 @@ class EdgeReader:
     def _modifiers(self, predicate: int) -> Iterator[Sketch]:
         graph = self.graph
         is_noun = self.kinds[predicate] == "noun"
-        for edge in self.clauses[predicate].modifiers:
+        for edge in Clause(graph, predicate).modifiers():
             word = edge.head
             if edge.label != "ARG1":
                 if not (word == 1 and graph.words[word][:1].isdigit()):  # skip an item's number

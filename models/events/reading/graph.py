@@ -9,6 +9,7 @@ from itertools import takewhile
 from operator import itemgetter
 
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
+from sdp_gnn.models.events.reading.english import MODALS
 from sdp_gnn.models.events.results import ROLES
 
 NOMINAL = ("noun", "other")
@@ -98,10 +99,12 @@ class DmGraph:
             if edge.head not in (ROOT, edge.dependent) and edge.label != "orphan":
                 self.outgoing[edge.head].append(edge)
                 self.incoming[edge.dependent].append(edge)
-        self.tops = sentence.tops
         self.kinds = list(map(_kind, self.frames, self.tags))
         for word, kind in (kinds or {}).items():
             self.kinds[word] = kind
+        self.modals = [
+            n for n, x in enumerate(self.words) if x in MODALS or self.kinds[n] == "modal"
+        ]
         heads = [word for word in self.positions if self.outgoing[word]]
         self.coordinations = [  # from the last head to the first
             e for word in reversed(heads) for e in self.outgoing[word] if is_coordination(e.label)
@@ -197,7 +200,7 @@ class DmGraph:
         kinds, incoming = self.kinds, self.incoming
         heads = sorted(heads, key=lambda word: (kinds[word] != "verb", len(incoming[word])))
         parents: dict[int, int] = {}
-        for root in self.tops + heads:
+        for root in self.sentence.tops + heads:
             waiting = [(0, 0, 0, root, ROOT)]  # rank, depth, distance, word, parent
             while waiting:
                 _, depth, _, word, parent = heappop(waiting)

@@ -8,22 +8,17 @@ from sdp_gnn.models.events.reading.clauses import Clause
 from sdp_gnn.models.events.reading.graph import DmGraph
 
 
-def modals(clause: Clause, spans: Iterable[Span]) -> tuple[str, ...]:
+def modals(graph: DmGraph, predicate: int, spans: Iterable[Span]) -> tuple[str, ...]:
     """Such as "can" and "have to", in their order. A clause without any takes those in the roles,
     which is how "dance" gets its "will" in "will sing and dance"."""
-    own = _modal_words(clause, (*clause.auxiliaries, *clause.operators[1:]))
-    found = own or _modal_words(clause, [span.start for span in spans if span.label == "ARGM-MOD"])
-    return tuple(_name(clause.graph, word) for word in sorted(found))
-
-
-def _modal_words(clause: Clause, words: Iterable[int]) -> set[int]:
-    graph, found = clause.graph, set()
-    for word in words:
-        is_had = graph.words[word] == "'d" and graph.tags[clause.word] == "VBN"
-        is_modal = graph.kinds[word] == "modal" or graph.words[word] in english.MODALS
-        if is_modal and (not is_had or clause.has(english.HAVE)):
-            found.add(word)
-    return found
+    if not (possible := set(graph.modals)):
+        return ()
+    clause = Clause(graph, predicate)
+    if graph.tags[predicate] == "VBN" and english.HAVE.isdisjoint(clause.leading_words()):
+        possible = {word for word in possible if graph.words[word] != "'d"}  # it stands for "had"
+    own = possible & {*clause.lead(), *clause.operators[1:]}
+    found = own or possible & {span.start for span in spans if span.label == "ARGM-MOD"}
+    return tuple(_name(graph, word) for word in sorted(found))
 
 
 def _name(graph: DmGraph, word: int) -> str:

@@ -51,9 +51,8 @@ def particle(graph: DmGraph, verb: int) -> int | None:
         word += 1
     if graph.tags[word] == "RP":
         return None if graph.edge(word, "ARG2") else word
-    return (
-        word if graph.is_loose(word) and graph.words[word] in english.WORDS["particles"] else None
-    )
+    is_particle = graph.is_loose(word) and graph.words[word] in english.WORDS["particles"]
+    return word if is_particle else None
 
 
 def _opens(graph: DmGraph, word: int, is_clause: bool) -> bool:
@@ -102,13 +101,9 @@ class Text:
 
     def quote(self, first: int, last: int) -> str:
         span = self.span(first, last)
-        if not (
-            span
-            and self.text
-            and 0 <= span[0] - self.offset <= span[1] - self.offset <= len(self.text)
-        ):
+        quoted = self._characters(*span) if span and span[0] >= self.offset else ""
+        if not quoted:
             return " ".join(self.forms[first - 1 : last])
-        quoted = self._characters(*span)
         return self._mended(first, last) if _TYPESET.search(quoted) else quoted
 
     def whole(self) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from sdp_gnn.data_utils.spans import Span
 from sdp_gnn.models.events.reading import english
 from sdp_gnn.models.events.reading.arguments import MARKERS, EdgeReader, Sketch
+from sdp_gnn.models.events.reading.clauses import Clause
 from sdp_gnn.models.events.reading.graph import NOMINAL
 from sdp_gnn.models.events.reading.lemmas import lexicon
 from sdp_gnn.models.events.reading.phrases import balanced, particle
@@ -33,11 +34,16 @@ class RoleReader:
     def __init__(self, edges: EdgeReader, word: int, sense: str | None) -> None:
         self.edges, self.graph, self.word = edges, edges.graph, word
         self.ruled = edges.sketches(word)  # what DM's edges give for the same predicate
-        self.particle = particle(self.graph, word)
         self.meanings = lexicon().meanings.get(sense or "", {})
 
     def phrases(self, spans: Sequence[Span]) -> list[Argument]:
-        spans = [self._trimmed(span) for span in spans if self._is_kept(span)]
+        skipped = particle(self.graph, self.word)  # it is in the lemma
+        spans = [
+            self._trimmed(span)
+            for span in spans
+            if is_phrase(span) and not span.start == span.end == skipped
+            if not span.start <= self.word <= span.end
+        ]
         # A model may give two spans the same label. Prefer the one that DM's edges confirm, and
         # then the more probable one.
         ranked = sorted(spans, key=lambda span: (bool(self._match(span)), span.probability or 0))
@@ -48,11 +54,6 @@ class RoleReader:
             role = roles.get(span.label) if span == numbered.get(span.label) else None
             found += self._phrases(span, role or self._circumstance(span))
         return found + self._missed(spans, {phrase.role for phrase in found})
-
-    def _is_kept(self, span: Span) -> bool:
-        """Whether the span becomes a phrase. A verb's particle does not, as it is in the lemma."""
-        is_particle = span.start == span.end == self.particle
-        return is_phrase(span) and not is_particle and not span.start <= self.word <= span.end
 
     def _missed(self, spans: list[Span], taken: set[str]) -> list[Argument]:
         """The phrases that DM's edges give and the spans lack, such as the doer of a gerund."""
@@ -90,11 +91,13 @@ class RoleReader:
             return True
         if self.edges.kinds[self.word] == "noun":  # "the arrival of the train"
             return bool(self.meanings) and span.label == min(self.meanings)
-        clause, ruled = self.edges.clauses[self.word], self._match(span)
-        if ruled and ruled.role in ROLES:
+        if (ruled := self._match(span)) and ruled.role in ROLES:
             is_clause = self.edges.is_clause(ruled.position)
             return ruled.role == "ARG1" and (span.end < self.word or not is_clause)
-        is_object = clause.is_passive or (clause.form == "to" and "ARG0" in self.meanings)
+        clause = Clause(self.graph, self.word)
+        is_object = clause.is_passive() or (
+            "to" in clause.leading_words() and "ARG0" in self.meanings
+        )
         return span.end < self.word and not is_object
 
     def _is_circumstance(self, span: Span, ruled: Sketch | None) -> bool:
@@ -166,11 +169,8 @@ class RoleReader:
             if end == start - 1 or not start <= following <= last:
                 break
             if is_meant:
-                yield (
-                    head,
-                    first + (graph.words[first] in ("both", "neither") and first < head),
-                    end,
-                )
+                is_paired = graph.words[first] in ("both", "neither") and first < head
+                yield head, first + is_paired, end
             head, first, is_meant = following, start, not self.edges.is_denied(edge)
         if is_meant:
             yield head, first, last
