@@ -19,10 +19,6 @@ _TIMEOUT_SECONDS = 60
 _CHUNK_BYTES = 1 << 16
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("SDP_CACHE") or pooch.os_cache("sdp-gnn"))
-
-
 @contextmanager
 def downloaded(
     url: str, *, sha256: str | None = None, remedy: str = OTHER_ADDRESS
@@ -32,13 +28,14 @@ def downloaded(
     If the block raises DamagedFileError, the copy is removed from the cache. Otherwise an error
     page that the server sent with status 200 would be kept for ever.
     """
+    cache = os.environ.get("SDP_CACHE") or pooch.os_cache("sdp-gnn")
     logger.info("Fetching %s", url)
     pooch.get_logger().setLevel(logging.WARNING)
     downloader = pooch.HTTPDownloader(
         progressbar=sys.stderr.isatty(), chunk_size=_CHUNK_BYTES, timeout=_TIMEOUT_SECONDS
     )
     try:
-        path = Path(pooch.retrieve(url, sha256, path=cache_folder(), downloader=downloader))
+        path = Path(pooch.retrieve(url, sha256, path=cache, downloader=downloader))
     except requests.RequestException as error:
         reason = error if isinstance(error, requests.HTTPError) else type(error).__name__
         raise SdpError(
@@ -46,7 +43,7 @@ def downloaded(
         ) from error
     except OSError as error:
         raise SdpError(
-            f"{cache_folder()}: cannot keep the download ({error.strerror or error}). "
+            f"{cache}: cannot keep the download ({error.strerror or error}). "
             "Free some space, or set SDP_CACHE to another folder."
         ) from error
     except ValueError as error:

@@ -1,16 +1,14 @@
 """People's ratings of whether events happened, as sentences with the word layer `factuality`."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import starmap
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
 
 from sdp_gnn.data_utils.codecs.jsonl import filled_lines, load_object
-from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite, write_splits
+from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite, write_corpus
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.atomic import write_text
 from sdp_gnn.data_utils.files.text_file import Line, TextFile
 from sdp_gnn.data_utils.sentence import Sentence, Token
 
@@ -30,12 +28,8 @@ The splits are those of Jiang and de Marneffe (TACL 2021), github.com/njjiang/fa
 `sdp data factuality` changed the layout alone.
 """
 
-
-class _Rating(NamedTuple):
-    id: str
-    text: str  # with spaces between its words
-    word: int
-    score: float
+# Its line, its sentence's id and text (with spaces between the words), its word and its score.
+_Rating = tuple[int, str, str, int, float]
 
 
 def build_factuality(source: Path, folder: Path, *, force: bool = False) -> Written:
@@ -52,10 +46,8 @@ def build_factuality(source: Path, folder: Path, *, force: bool = False) -> Writ
             "folder that holds it-happened/train.tsv and the like."
         )
     refuse_to_overwrite(folder, ["SOURCE.txt", *files], force=force)
-    splits = {folder / name: _sentences(_ratings(path)) for name, path in files.items()}
-    written = write_splits(splits)
-    write_text(folder / "SOURCE.txt", _TERMS)
-    return written
+    splits = {name: _sentences(path) for name, path in files.items()}
+    return write_corpus(folder, splits, {"SOURCE.txt": _TERMS})
 
 
 def _find(source: Path, corpus: str, split: str) -> Path | None:
@@ -64,11 +56,22 @@ def _find(source: Path, corpus: str, split: str) -> Path | None:
     return next((source / name for name in names if (source / name).is_file()), None)
 
 
-def _sentences(ratings: Iterable[_Rating]) -> list[Sentence]:
-    """Group the ratings into sentences. A word that is rated several times gets the mean."""
+def _sentences(path: Path) -> list[Sentence]:
+    """Group a file's ratings into sentences. A word that is rated several times gets the mean."""
+    lines = list(TextFile(path).lines("Put one rating on each line."))
+    read_ratings = _from_json if path.suffix == ".jsonl" else _from_table
     scores: dict[tuple[str, str], dict[int, list[float]]] = {}
-    for name, text, word, score in ratings:
+    for number, name, text, word, score in read_ratings(path, lines):
+        if not 1 <= word <= len(text.split()):
+            raise SdpError(
+                f"{path}:{number}: word {word} is rated, but the sentence has {len(text.split())}. "
+                "Count from 1, and put spaces between the words."
+            )
+        if not -3 <= score <= 3:
+            raise SdpError(f"{path}:{number}: the score is {score}. Give one from -3 to 3.")
         scores.setdefault((name, text), {}).setdefault(word, []).append(score)
+    if not scores:
+        raise SdpError(f"{path} holds no ratings. Get it again, or remove it.")
     sentences = []
     for (name, text), rated in scores.items():
         sentence = Sentence(tuple(map(Token, text.split())), id=name)
@@ -77,25 +80,7 @@ def _sentences(ratings: Iterable[_Rating]) -> list[Sentence]:
     return sentences
 
 
-def _ratings(path: Path) -> list[_Rating]:
-    lines = list(TextFile(path).lines("Put one rating on each line."))
-    ratings = []
-    for number, rating in (_from_json if path.suffix == ".jsonl" else _from_table)(path, lines):
-        n_words = len(rating.text.split())
-        if not 1 <= rating.word <= n_words:
-            raise SdpError(
-                f"{path}:{number}: word {rating.word} is rated, but the sentence has {n_words}. "
-                "Count from 1, and put spaces between the words."
-            )
-        if not -3 <= rating.score <= 3:
-            raise SdpError(f"{path}:{number}: the score is {rating.score}. Give one from -3 to 3.")
-        ratings.append(rating)
-    if not ratings:
-        raise SdpError(f"{path} holds no ratings. Get it again, or remove it.")
-    return ratings
-
-
-def _from_table(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
+def _from_table(path: Path, lines: list[str]) -> Iterator[_Rating]:
     """Read a TSV file. Quotation marks are ordinary words, unless the header itself is quoted."""
     is_quoted = "".join(lines[:1]).startswith('"')
     reader = csv.reader(lines, "excel-tab", quoting=csv.QUOTE_ALL if is_quoted else csv.QUOTE_NONE)
@@ -109,7 +94,7 @@ def _from_table(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
     for cells in rows:
         try:
             name, text, word, score = (cells[header.index(key)].strip() for key in _COLUMNS)
-            yield reader.line_num, _Rating(name, text, int(word), float(score))
+            yield reader.line_num, name, text, int(word), float(score)
         except (IndexError, ValueError):
             raise SdpError(
                 f"{path}:{reader.line_num}: the index or the score is missing, or is not a plain "
@@ -117,14 +102,14 @@ def _from_table(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
             ) from None
 
 
-def _from_json(path: Path, lines: list[str]) -> Iterator[tuple[int, _Rating]]:
+def _from_json(path: Path, lines: list[str]) -> Iterator[_Rating]:
     for line in filled_lines(starmap(Line, enumerate(lines, start=1))):
         try:
             record = load_object(line)
             name = record.get("uID") or f"ewt-{path.stem}-{record['file_idx'] + 1}"
             for target in record["targets"]:
                 word, score = int(target["span1"][0]) + 1, float(target["label"])
-                yield line.number, _Rating(str(name), str(record["text"]), word, score)
+                yield line.number, str(name), str(record["text"]), word, score
         except (SdpError, LookupError, TypeError, ValueError):
             raise SdpError(
                 f"{path}:{line.number}: this line is not a record in factuality_bert's format. "

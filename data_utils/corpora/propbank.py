@@ -16,11 +16,10 @@ from xml.etree import ElementTree
 
 from sdp_gnn.data_utils.codecs.brackets import NONE, BracketError, Cells, read_column
 from sdp_gnn.data_utils.corpora.download import downloaded
-from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite, write_splits
+from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite, write_corpus
 from sdp_gnn.data_utils.corpora.universal import fetch_treebank
 from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
 from sdp_gnn.data_utils.files.archives import find_files, open_archive
-from sdp_gnn.data_utils.files.atomic import write_text
 from sdp_gnn.data_utils.files.text_file import TextFile
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Sentence
@@ -70,7 +69,7 @@ def build_propbank(
     splits = {}
     for split, words in _treebank(treebank):
         joined = (_joined(each, skeletons.get(each.id or "", [])) for each in words)
-        splits[folder / names[split]] = kept = [each for each in joined if each is not None]
+        splits[names[split]] = kept = [each for each in joined if each is not None]
         if not kept:
             raise SdpError(f"No sentence of {split} is in PropBank. Give UD English EWT r2.16.")
         logger.info(
@@ -78,10 +77,8 @@ def build_propbank(
             split,
             len(words) - len(kept),
         )
-    written = write_splits(splits, format="propbank")
-    write_text(folder / "rolesets.tsv", rolesets)
-    write_text(folder / "SOURCE.txt", _TERMS)
-    return written
+    texts = {"rolesets.tsv": rolesets, "SOURCE.txt": _TERMS}
+    return write_corpus(folder, splits, texts, format="propbank")
 
 
 def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, bytes]:

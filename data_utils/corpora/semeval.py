@@ -1,18 +1,15 @@
 """The standard splits of SemEval 2015 Task 18, from Open SDP or from a copy of LDC2016T10."""
 
 import logging
-from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sdp_gnn.data_utils.corpora.download import downloaded
-from sdp_gnn.data_utils.corpora.files import Written, refuse_to_overwrite, write_splits
+from sdp_gnn.data_utils.corpora.files import Splits, Written, refuse_to_overwrite, write_corpus
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.files.archives import find_files
-from sdp_gnn.data_utils.files.atomic import write_text
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +30,6 @@ _OUTPUTS = ("SOURCE.txt", *(f"{split}.sdp" for split in PUBLISHED_COUNTS))
 # An id is 2SSDDNNN: the section of the Wall Street Journal, the document and the sentence.
 _IDS = {"train": range(20_000_000, 22_000_000), "dev": range(22_000_000, 22_100_000)}
 
-Splits = dict[str, list[Sentence]]
-
 
 def fetch_open_dm(
     folder: Path,
@@ -49,7 +44,7 @@ def fetch_open_dm(
     logger.info(OPEN_SDP_LICENCE)
     with nullcontext(archive) if archive else downloaded(url or OPEN_SDP_URL) as source:
         splits = _cut(source, "dm", check_counts)
-    return _write(splits, folder, OPEN_SDP_LICENCE)
+    return write_corpus(folder, splits, {"SOURCE.txt": f"{OPEN_SDP_LICENCE}\n"})
 
 
 def cut_ldc_copy(
@@ -60,7 +55,8 @@ def cut_ldc_copy(
         raise unknown_name("representation", representation, REPRESENTATIONS)
     refuse_to_overwrite(folder, _OUTPUTS, force=force)
     logger.info(LDC_LICENCE)
-    return _write(_cut(copy, representation, check_counts), folder, LDC_LICENCE)
+    splits = _cut(copy, representation, check_counts)
+    return write_corpus(folder, splits, {"SOURCE.txt": f"{LDC_LICENCE}\n"})
 
 
 def _cut(source: Path, representation: str, check_counts: bool) -> Splits:
@@ -73,39 +69,26 @@ def _cut(source: Path, representation: str, check_counts: bool) -> Splits:
                 f"{source} holds no file named {training}. Give the folder or archive that has the "
                 "2015 data. English PAS and PSD are only in LDC2016T10."
             )
-        splits = _by_section(list(read(found[training])), training)
+        sentences = list(read(found[training]))
+        splits = {
+            split: [s for s in sentences if s.id and s.id.isdecimal() and int(s.id) in ids]
+            for split, ids in _IDS.items()
+        }
+        if n_left := len(sentences) - sum(map(len, splits.values())):
+            logger.info("%s: left out %d sentences outside sections 00 to 20.", training, n_left)
         for split, name in tests.items():
             if name in found:
                 splits[split] = list(read(found[name]))
             else:
                 logger.warning("%s holds no %s, so there is no %s split.", source, name, split)
-    if differences := _unpublished_counts(splits):
+    differences = "; ".join(
+        f"{split} has {len(own):,} sentences, not {PUBLISHED_COUNTS[split]:,}"
+        for split, own in splits.items()
+        if len(own) != PUBLISHED_COUNTS[split]
+    )
+    if differences:
         message = f"{source}: these are not the standard splits: {differences}."
         if check_counts:
             raise SdpError(f"{message} Check your copy, or add --any-counts to write them anyway.")
         logger.warning("%s Scores on them do not compare with published ones.", message)
-    return splits
-
-
-def _by_section(sentences: Sequence[Sentence], name: str) -> Splits:
-    splits = {
-        split: [s for s in sentences if s.id and s.id.isdecimal() and int(s.id) in ids]
-        for split, ids in _IDS.items()
-    }
-    if n_left := len(sentences) - sum(map(len, splits.values())):
-        logger.info("%s: left out %d sentences outside sections 00 to 20.", name, n_left)
-    return splits
-
-
-def _unpublished_counts(splits: Mapping[str, Sequence[Sentence]]) -> str:
-    return "; ".join(
-        f"{split} has {len(sentences):,} sentences, not {PUBLISHED_COUNTS[split]:,}"
-        for split, sentences in splits.items()
-        if len(sentences) != PUBLISHED_COUNTS[split]
-    )
-
-
-def _write(splits: Splits, folder: Path, licence: str) -> Written:
-    written = write_splits({folder / f"{split}.sdp": own for split, own in splits.items()})
-    write_text(folder / "SOURCE.txt", f"{licence}\n")
-    return written
+    return {f"{split}.sdp": own for split, own in splits.items()}

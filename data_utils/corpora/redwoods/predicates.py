@@ -6,7 +6,6 @@ signatures in the grammar's semantic interface (SEM-I).
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
 from delphin.mrs import EP
 
@@ -87,20 +86,15 @@ def split_predicate(predicate: str) -> tuple[str, str, str]:
     return lemma, pos, sense
 
 
-class Role(NamedTuple):
-    name: str
-    kind: str
-    optional: bool
-
-
-Semi = dict[str, list[list[Role]]]  # the signatures of each surface predicate
+# The signatures of each surface predicate. A signature's roles are (name, type, is optional).
+Semi = dict[str, list[list[tuple[str, str, bool]]]]
 
 
 def read_semi(text: str) -> Semi:
     semi: Semi = defaultdict(list)
     for predicate, signature in re.findall(r"^ +(\S+) : (.*)$", text, re.MULTILINE):
         roles = re.findall(r"(\[ )?(ARG\d) ([a-z])", signature)
-        semi[predicate].append([Role(name, kind, bool(mark)) for mark, name, kind in roles])
+        semi[predicate].append([(name, kind, bool(mark)) for mark, name, kind in roles])
     return dict(semi)
 
 

@@ -11,8 +11,6 @@ from delphin.exceptions import PyDelphinException
 
 from sdp_gnn.data_utils.errors import SdpError
 
-SEMI_TAG = "1214"  # the generation of the grammar that DM was made with
-
 _PROFILE_FILES = ("relations", "item.gz", "parse.gz", "result.gz", "tree.gz")
 _CLONE = "Run `git clone https://github.com/delph-in/erg`, with its tags, and give that folder."
 
@@ -37,11 +35,10 @@ class Repository:
     clone: Path
     revision: str
 
-    def licence(self) -> bytes:
-        return self._required(self.revision, "LICENSE")
-
-    def semantic_interface(self) -> str:
-        return self._required(SEMI_TAG, "etc/surface.smi").decode()
+    def text(self, path: str, revision: str) -> str:
+        if (content := self._file(revision, path)) is None:
+            raise SdpError(f"{self.clone} has no {path} at the revision {revision}. {_CLONE}")
+        return content.decode(errors="replace")
 
     def profile(self, name: str) -> list[Item] | None:
         """The items with an accepted analysis, or None if the clone lacks the profile."""
@@ -58,11 +55,6 @@ class Repository:
                     f"{self.clone}: the profile tsdb/gold/{name} is damaged ({error}). "
                     f"Clone the repository again, or add --skip {name}."
                 ) from error
-
-    def _required(self, revision: str, path: str) -> bytes:
-        if (content := self._file(revision, path)) is None:
-            raise SdpError(f"{self.clone} has no {path} at the revision {revision}. {_CLONE}")
-        return content
 
     def _file(self, revision: str, path: str) -> bytes | None:
         command = ["git", "-C", str(self.clone), "cat-file", "blob", f"{revision}:{path}"]

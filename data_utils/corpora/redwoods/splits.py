@@ -6,23 +6,21 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sdp_gnn.data_utils.corpora.files import Written, bare_text, refuse_to_overwrite, write_splits
+from sdp_gnn.data_utils.corpora.files import Written, bare_text, refuse_to_overwrite, write_corpus
 from sdp_gnn.data_utils.corpora.redwoods.converter import convert
 from sdp_gnn.data_utils.corpora.redwoods.predicates import Semi, read_semi
 from sdp_gnn.data_utils.corpora.redwoods.repository import ConversionError, Item, Repository
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
-from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.data_utils.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
 _IDS_PER_SPLIT = 1_000_000
+_SEMI_TAG = "1214"  # the generation of the grammar that DM was made with
 _TERMS = (
-    "has the MIT licence of its repository. "
-    "Its sentences come from {}, whose own terms may also apply."
-)
-_REDWOODS_LICENCE = (
-    f"LinGO Redwoods (Flickinger, Oepen and DELPH-IN colleagues) {_TERMS.format('third parties')}"
+    "DeepBank (Flickinger, Kordoni, Zhang) and LinGO Redwoods (Flickinger, Oepen), made with "
+    "DELPH-IN colleagues, have the MIT licence of their repository. Their sentences come from the "
+    "Wall Street Journal, the Brown Corpus and other third parties, whose own terms may also apply."
 )
 
 
@@ -33,7 +31,6 @@ class Corpus:
     # The first sentence's new id, which is above all ids of the Wall Street Journal. None keeps the
     # treebank's own ids.
     first_id: int | None
-    licence: str
 
 
 CORPORA = {
@@ -50,7 +47,6 @@ CORPORA = {
             "heldout": ["rondane"],
         },
         23_000_001,
-        _REDWOODS_LICENCE,
     ),
     "redwoods-extra": Corpus(
         {
@@ -60,7 +56,6 @@ CORPORA = {
             ]
         },
         29_000_001,
-        _REDWOODS_LICENCE,
     ),
     # SemEval 2015's splits, without section 00, because the public samples of real DM come from it.
     "deepbank": Corpus(
@@ -71,8 +66,6 @@ CORPORA = {
             "test.ood": ["bcs"],
         },
         None,
-        "DeepBank (Flickinger, Kordoni, Zhang and DELPH-IN colleagues) "
-        + _TERMS.format("the Wall Street Journal and the Brown Corpus"),
     ),
 }
 
@@ -88,58 +81,42 @@ def build_redwoods(
 ) -> Written:
     """Convert every profile but those in `skip`, and write the splits and the licence."""
     corpus = CORPORA[name]
-    profiles = [profile for names in corpus.splits.values() for profile in names]
+    known = [profile for names in corpus.splits.values() for profile in names]
     for profile in skip:
-        if profile not in profiles:
-            raise unknown_name("profile", profile, profiles)
-    refuse_to_overwrite(
-        folder, ["LICENSE", *(f"{split}.sdp" for split in corpus.splits)], force=force
-    )
+        if profile not in known:
+            raise unknown_name("profile", profile, known)
+    refuse_to_overwrite(folder, ["LICENSE", *(f"{x}.sdp" for x in corpus.splits)], force=force)
     repository = Repository(clone, revision)
-    licence = repository.licence()
-    logger.info(corpus.licence)
-    splits = _convert_splits(repository, corpus, skip)
+    licence = repository.text("LICENSE", revision)
+    semi = read_semi(repository.text("etc/surface.smi", _SEMI_TAG))
+    logger.info(_TERMS)
+
+    splits, missing = {}, []
+    earlier: set[str] = set()
+    for number, (split, profiles) in enumerate(corpus.splits.items()):
+        sentences = []
+        for profile in (each for each in profiles if each not in skip):
+            if (items := repository.profile(profile)) is None:
+                missing.append(profile)
+            else:
+                sentences += _graphs(items, semi, earlier, f"{split}, {profile}")
+        if corpus.first_id is not None:
+            numbered = enumerate(sentences, start=corpus.first_id + _IDS_PER_SPLIT * number)
+            sentences = [replace(sentence, id=str(n)) for n, sentence in numbered]
+        splits[f"{split}.sdp"] = sentences
+        earlier.update(map(bare_text, sentences))
+    if missing:
+        logger.warning("%s lacks these profiles: %s.", clone, ", ".join(missing))
     if not any(splits.values()):
         raise SdpError(
             f"{clone} has no Redwoods profile of the corpus {name} under tsdb/gold. "
             "Give a complete clone."
         )
-
-    if corpus.first_id is not None:
-        for number, sentences in enumerate(splits.values()):
-            numbered = enumerate(sentences, start=corpus.first_id + _IDS_PER_SPLIT * number)
-            sentences[:] = [replace(sentence, id=str(n)) for n, sentence in numbered]
-    written = write_splits({folder / f"{split}.sdp": own for split, own in splits.items()})
-    write_bytes(folder / "LICENSE", licence)
-    return written
+    return write_corpus(folder, splits, {"LICENSE": licence})
 
 
-def _convert_splits(
-    repository: Repository, corpus: Corpus, skip: Collection[str]
-) -> dict[str, list[Sentence]]:
-    semi = read_semi(repository.semantic_interface())
-    splits: dict[str, list[Sentence]] = {split: [] for split in corpus.splits}
-    earlier: set[str] = set()
-    missing = []
-    for split, profiles in corpus.splits.items():
-        for profile in (name for name in profiles if name not in skip):
-            if (items := repository.profile(profile)) is None:
-                missing.append(profile)
-                continue
-            sentences, dropped = _convert_items(items, semi, earlier)
-            splits[split] += sentences
-            reasons = "".join(f", {n} dropped ({reason})" for reason, n in dropped.items())
-            logger.info("%s, %s: %d graphs%s", split, profile, len(sentences), reasons)
-        earlier.update(map(bare_text, splits[split]))
-    if missing:
-        logger.warning("%s lacks these profiles: %s.", repository.clone, ", ".join(missing))
-    return splits
-
-
-def _convert_items(
-    items: Iterable[Item], semi: Semi, earlier: Collection[str]
-) -> tuple[list[Sentence], Counter[str]]:
-    """The graphs, and how many items were dropped for each reason."""
+def _graphs(items: Iterable[Item], semi: Semi, earlier: set[str], name: str) -> list[Sentence]:
+    """A profile's graphs. It logs how many items were dropped for each reason."""
     sentences = []
     dropped: Counter[str] = Counter()
     for item in items:
@@ -152,4 +129,6 @@ def _convert_items(
             dropped["in an earlier split"] += 1
         else:
             sentences.append(replace(sentence, id=item.id))
-    return sentences, dropped
+    reasons = "".join(f", {n} dropped ({reason})" for reason, n in dropped.items())
+    logger.info("%s: %d graphs%s", name, len(sentences), reasons)
+    return sentences
