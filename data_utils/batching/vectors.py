@@ -2,8 +2,6 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from zipfile import is_zipfile
 
@@ -15,7 +13,8 @@ from sdp_gnn.data_utils.files.text_file import UNDECODED, TextFile
 
 logger = logging.getLogger(__name__)
 
-_COUNT = re.compile("[0-9]{1,15}")
+_HEADER = re.compile("[0-9]{1,15} [0-9]{1,15}")  # word2vec's: the number of words, and the width
+_FORMAT = "GloVe's or word2vec's text format"
 
 
 def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[str], np.ndarray]:
@@ -30,14 +29,14 @@ def read_vectors(path: str | Path, *, limit: int | None = None) -> tuple[list[st
             f"{path}: cannot read the word vectors (no such file). Check `inputs.vectors`."
         )
     if file == path and path.suffix.lower() != ".zip" and not (file.is_file() and is_zipfile(file)):
-        return _read(_lines(TextFile(path)), path, limit)
+        return _read(TextFile(path), limit)
     with open_archive(file) as members:
         wanted = list(members) if file == path else [path.relative_to(file).as_posix()]
         if len(wanted) != 1 or wanted[0] not in members:
             choices = ", ".join(f"{file}/{name}" for name in list(members)[:20]) or "(it is empty)"
             raise SdpError(f"{path}: set `inputs.vectors` to one of these files: {choices}.")
         with members[wanted[0]]() as content:
-            return _read(_lines(TextFile(file / wanted[0], content=content)), path, limit)
+            return _read(TextFile(file / wanted[0], content=content), limit)
 
 
 def vectors_file(path: str | Path) -> Path:
@@ -45,31 +44,32 @@ def vectors_file(path: str | Path) -> Path:
     return next((parent for parent in Path(path).parents if parent.is_file()), Path(path))
 
 
-def _read(
-    lines: Iterator[tuple[int, list[str]]], path: str | Path, limit: int | None
-) -> tuple[list[str], np.ndarray]:
-    first = next(lines, None)
-    n_missing = width = 0
-    if first is not None and len(first[1]) == 2 and all(map(_COUNT.fullmatch, first[1])):
-        n_missing, width = map(int, first[1])  # word2vec's header
-    elif first is not None:
-        width, lines = len(first[1]) - 1, chain([first], lines)
+def _read(file: TextFile, limit: int | None) -> tuple[list[str], np.ndarray]:
+    path, n_missing, width = file.name, 0, None
     vectors: dict[str, np.ndarray] = {}
     garbled: list[int] = []
-    for number, cells in lines:
+    for number, line, _ in file.numbered(f"Save the vectors in {_FORMAT}, with a word a line."):
         if len(vectors) == limit:
             break
-        vector = _vector(cells, width)
-        if vector is None:
+        if not (cells := list(filter(None, line.rstrip().replace("\t", " ").split(" ")))):
+            continue
+        if width is None and _HEADER.fullmatch(" ".join(cells)):
+            n_missing, width = map(int, cells)
+            continue
+        width = len(cells) - 1 if width is None else width
+        if (vector := _vector(cells, width)) is None:
             raise SdpError(
                 f"{path}:{number}: expected a word and {width or 'some'} numbers, separated by "
-                "spaces. Mend the line, or save the vectors in GloVe's or word2vec's text format."
+                f"spaces. Mend the line, or save the vectors in {_FORMAT}."
             )
         word = " ".join(cells[:-width])
         n_missing -= 1
         vectors.setdefault(word, vector)
         if UNDECODED in word:  # word2vec cuts long words in the middle of a character
             garbled.append(number)
+        if not line[-1].isspace():
+            message = "%s:%d: the last line has no line end. Check that it is not cut short."
+            logger.warning(message, path, number)
     if garbled:
         logger.warning(
             "%s:%d: %d word(s) are not UTF-8 and will match nothing. Save the file as UTF-8.",
@@ -102,13 +102,3 @@ def _numbers(cells: list[str]) -> np.ndarray | None:
     except ValueError:
         return None
     return vector if np.isfinite(vector).all() else None
-
-
-def _lines(file: TextFile) -> Iterator[tuple[int, list[str]]]:
-    remedy = "Save the vectors in GloVe's or word2vec's text format, with a word a line."
-    for number, line, _ in file.numbered(remedy):
-        if cells := list(filter(None, line.rstrip().replace("\t", " ").split(" "))):
-            yield number, cells
-            if not line[-1].isspace():
-                message = "%s:%d: the last line has no line end. Check that it is not cut short."
-                logger.warning(message, file.name, number)

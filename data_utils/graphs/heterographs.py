@@ -9,7 +9,6 @@ from torch import Tensor
 from sdp_gnn.data_utils.batching.vocabulary import pair_labels
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.graphs import edge_graph as edges
-from sdp_gnn.data_utils.graphs import graph as words
 from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
 from sdp_gnn.data_utils.graphs.graph import Graph, Relation
 from sdp_gnn.data_utils.sentence import Sentence
@@ -41,24 +40,20 @@ def word_graph(
     nodes match the rows of `states.flatten(0, 1)`. For sentences, the edges of both relations have
     a gold `label`, as the nodes of `edge_graph` do.
     """
-    source = _held(source)
-    sizes = _lengths(source, pairs)
-    pairs = _own_pairs(source) if pairs is None else pairs
+    sentences, sizes = _unpacked(source, pairs)
+    pairs = _own_pairs(sentences) if pairs is None else pairs
     if isinstance(source, Encoded):
         sizes = torch.full_like(sizes, source.states.shape[1])
     pairs = pairs[pairs[:, 0].argsort(stable=True)]
-    real = torch.arange(int(sizes.max()), device=sizes.device) < sizes[:, None]
-    padded = words.word_graph(pairs, n_sentences=len(sizes), n_positions=real.shape[1])
-    numbers = real.flatten().cumsum(0) - 1
-    relations = {
-        name: Relation(numbers[sources], numbers[targets])
-        for name, (sources, targets) in padded.relations.items()
-    }
-    sentence, position = real.nonzero().unbind(1)
+    roots = sizes.cumsum(0) - sizes  # the first node of each sentence
+    heads, dependents = (roots[pairs[:, 0]] + pairs[:, end] for end in (1, 2))
+    relations = {"heads": Relation(heads, dependents), "dependents": Relation(dependents, heads)}
+    sentence = torch.repeat_interleave(sizes)
+    position = torch.arange(len(sentence), device=sizes.device) - roots[sentence]
     graph = Graph("word", len(sentence), relations)
     heterograph = _batched(graph, len(sizes), sentence=sentence, position=position)
-    if not isinstance(source, Encoded):
-        heterograph.label_names, gold = _gold(source, pairs, labels)
+    if sentences:
+        heterograph.label_names, gold = _gold(sentences, pairs, labels)
         heterograph.edata["label"] = dict.fromkeys(relations, gold)
     return heterograph
 
@@ -81,11 +76,10 @@ def edge_graph(
     Those are None, for a pair that is no edge, and then `labels`, which by default are the
     sentences' own. So give `labels` if you batch graphs from several calls.
     """
-    source = _held(source)
-    lengths = _lengths(source, pairs)
+    sentences, lengths = _unpacked(source, pairs)
     n_positions = int(lengths.max())
     if pairs is None and not complete:
-        pairs = _own_pairs(source)
+        pairs = _own_pairs(sentences)
     if pairs is None:
         if n_positions - 1 > MAX_COMPLETE_WORDS:
             raise SdpError(
@@ -99,38 +93,35 @@ def edge_graph(
     sentence, head, dependent = pairs.unbind(1)
     graph = edges.edge_graph(pairs, n_positions=n_positions, relations=relations)
     heterograph = _batched(graph, len(lengths), sentence=sentence, head=head, dependent=dependent)
-    if not isinstance(source, Encoded):
-        heterograph.label_names, heterograph.ndata["label"] = _gold(source, pairs, labels)
+    if sentences:
+        heterograph.label_names, heterograph.ndata["label"] = _gold(sentences, pairs, labels)
     return heterograph
 
 
-def _held(source: Source) -> list[Sentence] | Encoded:
+def _unpacked(source: Source, pairs: Tensor | None) -> tuple[list[Sentence], Tensor]:
+    """The sentences, of which `Words` hold none, and their lengths with the root.
+
+    For sentences, it also checks that the pairs fit.
+    """
     if isinstance(source, Encoded):
-        return source
+        return [], source.lengths
     if not (sentences := [source] if isinstance(source, Sentence) else list(source)):
         raise SdpError("A graph needs a sentence. Give one or more.")
-    return sentences
-
-
-def _lengths(source: list[Sentence] | Encoded, pairs: Tensor | None) -> Tensor:
-    """Each sentence's length with the root. For sentences, it also checks that the pairs fit."""
-    if isinstance(source, Encoded):
-        return source.lengths
     device = None if pairs is None else pairs.device
-    lengths = torch.tensor([len(sentence) + 1 for sentence in source], device=device)
+    lengths = torch.tensor([len(sentence) + 1 for sentence in sentences], device=device)
     if pairs is not None and not (
         pairs.shape[1:] == (3,)
         and ((pairs >= 0) & (pairs[:, :1] < len(lengths))).all()
         and (pairs[:, 1:] < lengths[pairs[:, :1]]).all()
     ):
         raise SdpError("The pairs do not fit the words. Give rows of sentence, head and dependent.")
-    return lengths
+    return sentences, lengths
 
 
-def _own_pairs(source: list[Sentence] | Encoded) -> Tensor:
-    if isinstance(source, Encoded):
+def _own_pairs(sentences: list[Sentence]) -> Tensor:
+    if not sentences:
         raise SdpError("A parser's `Words` hold no edges to build a graph from. Pass `pairs`.")
-    rows = [(index, *pair) for index, s in enumerate(source) for pair in sorted(pair_labels(s))]
+    rows = [(index, *pair) for index, s in enumerate(sentences) for pair in sorted(pair_labels(s))]
     return torch.tensor(rows, dtype=torch.long).view(-1, 3)
 
 
