@@ -1,9 +1,8 @@
 """Two systems side by side: the bootstrap test, where they differ, and in which sentences."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -13,16 +12,12 @@ from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.metrics import breakdowns
 from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_groups, bootstrap_matchings
 from sdp_gnn.data_utils.metrics.breakdowns import Tally
-from sdp_gnn.data_utils.metrics.counts import Item, ItemPair, Matches
+from sdp_gnn.data_utils.metrics.counts import Item, Matches
 from sdp_gnn.data_utils.metrics.pairing.matching import Matching, match
 from sdp_gnn.data_utils.metrics.tables import ComparedScores
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
 
 SIDES = ("baseline", "system")
-
-# A function that finds one kind of mistake in a sentence. It takes the matching, the sentence's
-# index and its items, and yields each wrong item with a description of the mistake.
-Finder = Callable[[Matching, int, ItemPair], Iterable[tuple[Item, str]]]
 
 
 def compare(
@@ -56,15 +51,11 @@ def compare(
             {"gold": key[0], "predicted": key[1], "baseline": old[key], "system": new[key]}
             for key, _ in (old + new).most_common(limit)
         ]
-    finders: list[Finder] = []
-    if confused:
-        for label in confused:
-            _check_group(matchings, "label", label)
-        finders.append(partial(_confused, confused))
-    if errors:
-        finders.append(partial(_errors, *_row_of(matchings, errors)))
-    if finders:
-        scores["mistakes"] = [row for find in finders for row in _listed(sides, find)]
+    for label in confused or ():
+        _check_group(matchings, "label", label)
+    if confused or errors:
+        row = _row_of(matchings, errors) if errors else None
+        scores["mistakes"] = list(_listed(sides, confused, row))
     return scores
 
 
@@ -109,33 +100,34 @@ def _check_group(matchings: Sequence[Matching], by: str, group: str) -> None:
     raise unknown_name(by, group, known)
 
 
-def _confused(
-    labels: tuple[str, str], matching: Matching, number: int, pair: ItemPair
-) -> Iterator[tuple[Item, str]]:
-    for item, label in breakdowns.swapped(*pair):
-        if (item.label, label) == labels:
-            yield item, f"taken for {label}"
+def _mistakes(
+    matching: Matching, confused: tuple[str, str] | None, row: tuple[str, str] | None
+) -> Iterator[tuple[int, Item, str]]:
+    """Yield the index of the sentence, the item and a description for each mistake asked for."""
+    for number, (gold, system) in enumerate(matching.items()):
+        for item, label in breakdowns.swapped(gold, system) if confused else ():
+            if (item.label, label) == confused:
+                yield number, item, f"taken for {label}"
+        if row:
+            by, name = row
+            for group, items in breakdowns.grouped(matching, number, (gold, system), by).items():
+                for item in items & (gold ^ system) if group[1] == name else ():
+                    yield number, item, "missed" if item in gold else "spurious"
 
 
-def _errors(
-    by: str, name: str, matching: Matching, number: int, pair: ItemPair
-) -> Iterator[tuple[Item, str]]:
-    gold, system = pair
-    for group, items in breakdowns.grouped(matching, number, pair, by).items():
-        for item in items & (gold ^ system) if group[1] == name else ():
-            yield item, "missed" if item in gold else "spurious"
-
-
-def _listed(sides: Sequence[Sequence[Matching]], find: Finder) -> Iterator[dict[str, Any]]:
+def _listed(
+    sides: Sequence[Sequence[Matching]],
+    confused: tuple[str, str] | None,
+    row: tuple[str, str] | None,
+) -> Iterator[dict[str, Any]]:
     """The mistakes in the gold's order, each with the number of runs on each side that make it."""
     counts = defaultdict[tuple[int, Item, str], Counter[str]](Counter)
     words: dict[tuple[int, Item, str], Sentence] = {}
     for name, side in zip(SIDES, sides, strict=True):
         for matching in side:
-            for number, pair in enumerate(matching.items()):
-                for item, kind in find(matching, number, pair):
-                    counts[number, item, kind][name] += 1
-                    words[number, item, kind] = matching.pairs[number][item not in pair[0]]
+            for number, item, kind in _mistakes(matching, confused, row):
+                counts[number, item, kind][name] += 1
+                words[number, item, kind] = matching.pairs[number][kind == "spurious"]
     for key in sorted(counts):
         number, item, kind = key
         gold, forms = sides[0][0].pairs[number][0], words[key].forms

@@ -1,6 +1,5 @@
 """Scoring a system's graphs against the gold."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -20,8 +19,6 @@ from sdp_gnn.data_utils.metrics.scorers.universal import universal_scores
 from sdp_gnn.data_utils.metrics.tables import Scores
 from sdp_gnn.data_utils.sentence import Sentence
 
-logger = logging.getLogger(__name__)
-
 
 def labelled_f1(gold: Iterable[Sentence], system: Iterable[Sentence]) -> float:
     """LF with tops, as a fraction. For enhanced UD this is ELAS, and for PropBank span F1."""
@@ -30,14 +27,7 @@ def labelled_f1(gold: Iterable[Sentence], system: Iterable[Sentence]) -> float:
 
 def labelled_totals(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Matches:
     """The counts behind LF with tops, with their `precision`, `recall` and `f1`."""
-    return sum((Matches(*each) for each in sentence_counts(gold, system)), Matches())
-
-
-def sentence_counts(
-    gold: Iterable[Sentence], system: Iterable[Sentence]
-) -> list[tuple[int, int, int]]:
-    """Each gold sentence's labelled edges and tops, or arguments: (gold, system, correct)."""
-    return match(gold, [system])[0].sentence_counts()
+    return sum((Matches(*each) for each in match(gold, [system])[0].sentence_counts()), Matches())
 
 
 def headline(scores: Mapping[str, Any]) -> float:

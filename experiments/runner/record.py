@@ -25,7 +25,6 @@ from sdp_gnn.data_utils.metrics.breakdowns import (
     tallies,
 )
 from sdp_gnn.data_utils.metrics.counts import labelled_edges
-from sdp_gnn.data_utils.metrics.official import sentence_counts
 from sdp_gnn.data_utils.metrics.pairing.matching import match
 from sdp_gnn.data_utils.sentence import Edge, Sentence
 from sdp_gnn.experiments.runner.corpora import SplitFile
@@ -104,9 +103,9 @@ class RunRecord:
             counts = np.stack([gold, gold - missed + spurious, gold - missed], axis=-1)
             ranges = dict(zip(EDGE_RANGES, counts[1:], strict=True))
             return {"all": {ALL: counts.sum(axis=0)}, "edge-range": ranges}
-        if by == "all":
-            return {by: {ALL: np.array(sentence_counts(split.sentences, self.graphs(split)))}}
         [matching] = match(split.sentences, [self.graphs(split)])
+        if by == "all":
+            return {by: {ALL: np.array(matching.sentence_counts())}}
         found = tallies(matching, ["label", "edge-length", "construction"])
         ranges = {group: np.zeros((len(split.sentences), 3), int) for group in EDGE_RANGES}
         for group, counts in found["edge-length"].items():

@@ -5,11 +5,10 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.metrics.counts import Matches
 from sdp_gnn.data_utils.sentence import Sentence
 
 _REMEDY = (
@@ -39,7 +38,7 @@ class Layout:
     n_before: int  # sentences in the earlier parts
     text: str
     sentences: list[tuple[int, int]]
-    tokens: list[tuple[int, int]]
+    tokens: set[tuple[int, int]]
     words: list[Word]
 
     @classmethod
@@ -54,7 +53,7 @@ class Layout:
                     own = sentence.tokens[position - 1].form if is_multiword else pieces[-1]
                     words.append(Word(start, end, own, is_multiword, number, position))
             bounds.append(end)
-        tokens = list(pairwise(accumulate(map(len, pieces), initial=0)))
+        tokens = {(word.start, word.end) for word in words}
         return cls(corpus, n_before, "".join(pieces), list(pairwise(bounds)), tokens, words)
 
 
@@ -84,14 +83,6 @@ def _starts(corpus: Sequence[Sentence]) -> dict[int, int]:
         tokens = sentence.written_tokens() if sentence.extras.extra_rows else sentence.tokens
         end += len(_without_spaces("".join([token[0] for token in tokens])))
     return starts
-
-
-def segmentation_counts(gold: Layout, system: Layout, n_aligned: int) -> dict[str, Matches]:
-    return {
-        "Tokens": Matches.of(set(gold.tokens), set(system.tokens)),
-        "Sentences": Matches.of(set(gold.sentences), set(system.sentences)),
-        "Words": Matches(len(gold.words), len(system.words), n_aligned),
-    }
 
 
 def aligned_words(gold: Sequence[Word], system: Sequence[Word]) -> Iterator[tuple[Word, Word]]:

@@ -9,11 +9,7 @@ from operator import attrgetter, itemgetter
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formalisms import known_representation
 from sdp_gnn.data_utils.metrics.counts import ItemPair, Matches, Pair, scored_items
-from sdp_gnn.data_utils.metrics.pairing.characters import (
-    aligned_words,
-    segmentation_counts,
-    stretches,
-)
+from sdp_gnn.data_utils.metrics.pairing.characters import aligned_words, stretches
 from sdp_gnn.data_utils.metrics.pairing.empty_nodes import collapsed
 from sdp_gnn.data_utils.metrics.pairing.projection import Lengths, project
 from sdp_gnn.data_utils.metrics.scorers import semeval2016
@@ -38,7 +34,7 @@ class Matching:
     def items(self) -> Iterator[ItemPair]:
         """What counts towards LF in each gold sentence, and in the system's."""
         for number, pair in enumerate(self.pairs):
-            gold, system = semeval2016.counted(pair) if self.is_2016 else pair
+            gold, system = map(semeval2016.counted, pair) if self.is_2016 else pair
             expected = scored_items(gold, spans=self.spans)
             if self.system_lengths:
                 yield expected, set(self.system_lengths[number])
@@ -46,8 +42,9 @@ class Matching:
                 yield expected, scored_items(system, spans=self.spans)
 
     def sentence_counts(self) -> list[tuple[int, int, int]]:
+        """Each gold sentence's labelled edges and tops, or arguments: (gold, system, correct)."""
         if self.is_2016:
-            counts = [semeval2016.labelled_counts(*pair) for pair in self.pairs]
+            counts = [sum(semeval2016.word_counts(*pair)["L"], Matches()) for pair in self.pairs]
         else:
             counts = [Matches.of(*sides) for sides in self.items()]
         return [(each.gold, each.system, each.correct) for each in counts]
@@ -135,12 +132,14 @@ def _same_words(gold: Sequence[Sentence], system: Sequence[Sentence]) -> bool:
 def _by_span(
     gold: list[Sentence], system: list[Sentence], notes: list[str], spans: bool
 ) -> Matching:
-    matching = Matching([], notes, spans=spans)
+    pairs, lengths = list[Pair](), list[Lengths]()
+    counts = dict.fromkeys(("Tokens", "Sentences", "Words"), Matches())
     for expected, found in stretches(gold, system):
         aligned = list(aligned_words(expected.words, found.words))
-        graphs, lengths = project(expected, found, aligned, spans=spans)
-        matching.pairs.extend(zip(expected.corpus, graphs, strict=True))
-        matching.system_lengths.extend(lengths)
-        for name, counts in segmentation_counts(expected, found, len(aligned)).items():
-            matching.segmentation[name] = matching.segmentation.get(name, Matches()) + counts
-    return matching
+        projections = project(expected, found, aligned, spans=spans)
+        pairs += zip(expected.corpus, (each.sentence() for each in projections), strict=True)
+        lengths += (each.lengths for each in projections)
+        counts["Tokens"] += Matches.of(expected.tokens, found.tokens)
+        counts["Sentences"] += Matches.of(set(expected.sentences), set(found.sentences))
+        counts["Words"] += Matches(len(expected.words), len(found.words), len(aligned))
+    return Matching(pairs, notes, spans=spans, segmentation=counts, system_lengths=lengths)

@@ -1,7 +1,7 @@
 """The system's graphs, renumbered to lie over the gold's sentences and words."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -16,43 +16,42 @@ Lengths = dict[Item, int]
 
 
 @dataclass
-class _Projection:
+class Projection:
     """What the system says about one gold sentence."""
 
+    system: Sequence[Sentence]
     tokens: list[Token]
     positions: dict[Address, int] = field(default_factory=dict)  # of the system's words
     edges: list[Edge] = field(default_factory=list)
     lengths: Lengths = field(default_factory=dict)
     bare_predicates: list[int] = field(default_factory=list)
 
-    def position(self, system: Layout, number: int, word: int) -> int:
+    def position(self, number: int, word: int) -> int:
         """The position in this gold sentence of a word of the system's sentence `number`.
 
         A word that is not aligned with one here is appended, so that no gold edge can match its
         edges.
         """
         if word != ROOT and (number, word) not in self.positions:
-            self.tokens.append(system.corpus[number].tokens[word - 1])
+            self.tokens.append(self.system[number].tokens[word - 1])
             self.positions[number, word] = len(self.tokens)
         return self.positions.get((number, word), ROOT)
 
-    def sentence(self, system: Layout) -> Sentence:
-        senses: list[str | None] = [None] * len(self.tokens)
+    def sentence(self) -> Sentence:
+        tokens, senses = list(self.tokens), [None] * len(self.tokens)
         for (number, word), position in self.positions.items():
-            if own := system.corpus[number].layer(SENSES):
+            tokens[position - 1] = self.system[number].tokens[word - 1]
+            if own := self.system[number].layer(SENSES):
                 senses[position - 1] = own[word - 1]
-        graph = Sentence(tuple(self.tokens), tuple(self.edges)).with_layer(SENSES, senses)
+        graph = Sentence(tuple(tokens), tuple(self.edges)).with_layer(SENSES, senses)
         return graph.with_extras(bare_predicates=tuple(self.bare_predicates))
 
 
 def project(
     gold: Layout, system: Layout, aligned: Iterable[tuple[Word, Word]], *, spans: bool
-) -> tuple[list[Sentence], list[Lengths]]:
-    """A graph for each gold sentence, and the items that are scored in it.
-
-    An edge goes to the gold sentence that holds its head, so that a predication stays whole.
-    """
-    projections = [_Projection(list(sentence.tokens)) for sentence in gold.corpus]
+) -> list[Projection]:
+    """An edge goes to the gold sentence that holds its head, so that a predication stays whole."""
+    projections = [Projection(system.corpus, list(sentence.tokens)) for sentence in gold.corpus]
     starts = [start for start, _ in gold.sentences]
     homes = {
         (word.sentence, word.position): projections[bisect_right(starts, word.start) - 1]
@@ -61,19 +60,16 @@ def project(
     for expected, found in aligned:
         home = homes[found.sentence, found.position] = projections[expected.sentence]
         home.positions[found.sentence, found.position] = expected.position
-        home.tokens[expected.position - 1] = system.corpus[found.sentence].tokens[
-            found.position - 1
-        ]
 
     for number, sentence in enumerate(system.corpus):
         for head, dependent, label, _ in sentence.edges:
             home = homes[number, dependent if head == ROOT else head]
-            ends = home.position(system, number, head), home.position(system, number, dependent)
+            ends = home.position(number, head), home.position(number, dependent)
             home.edges.append(Edge(*ends, label))
         for item in scored_items(sentence, spans=spans):
             source, target, label = item
-            home = homes[number, target if source == ROOT and isinstance(target, int) else source]
-            moved = partial(home.position, system, number)
+            home = homes[number, item.ends[0] if source == ROOT else source]
+            moved = partial(home.position, number)
             if isinstance(target, int):
                 target = moved(target)
             else:
@@ -81,5 +77,5 @@ def project(
             home.lengths[Item(moved(source), target, label)] = item.length
         for word in sentence.extras.bare_predicates:
             home = homes[number, word]
-            home.bare_predicates.append(home.position(system, number, word))
-    return [each.sentence(system) for each in projections], [each.lengths for each in projections]
+            home.bare_predicates.append(home.position(number, word))
+    return projections

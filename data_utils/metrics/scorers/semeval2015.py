@@ -15,18 +15,15 @@ def semeval_scores(pairs: Sequence[Pair], representation: str) -> dict[str, dict
         for name, expected in gold.items():
             totals[name] += Matches.of(expected, system[name])
             n_exact[name] += expected == system[name]
-
-    def edge_figures(letter: str, half: str) -> dict[str, float]:
-        exact_match = ratio(n_exact[f"{letter} {half}"], len(pairs))
-        return totals[f"{letter} {half}"].figures(letter) | {f"{letter}M": exact_match}
-
-    predicate_figures = totals["P"].figures("P")
-    if representation != "pas":  # PAS has no frames
-        predicate_figures |= totals["F"].figures("F")
-    return {
-        half: edge_figures("L", half) | edge_figures("U", half) | predicate_figures
-        for half in ("with_tops", "without_tops")
-    }
+    scores: dict[str, dict[str, float]] = {"with_tops": {}, "without_tops": {}}
+    for half, figures in scores.items():
+        for letter in "LU":
+            figures |= totals[f"{letter} {half}"].figures(letter)
+            figures[f"{letter}M"] = ratio(n_exact[f"{letter} {half}"], len(pairs))
+        figures |= totals["P"].figures("P")
+        if representation != "pas":  # PAS has no frames
+            figures |= totals["F"].figures("F")
+    return scores
 
 
 def _items(sentence: Sentence, is_core: Callable[[str], bool]) -> dict[str, set]:

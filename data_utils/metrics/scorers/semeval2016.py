@@ -2,9 +2,8 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from sdp_gnn.data_utils.metrics.counts import Matches, Pair, ratio
 from sdp_gnn.data_utils.sentence import Edge, Sentence
@@ -14,24 +13,14 @@ NO_HEAD = "_"
 _SYMBOLS = "§¶⌈⌉⌊⌋"
 
 
-class _Word(NamedTuple):
-    labelled: Matches
-    unlabelled: Matches
-
-    @property
-    def is_non_local(self) -> bool:
-        return max(self.labelled.gold, self.labelled.system) > 1
-
-
 def semeval2016_scores(pairs: Sequence[Pair]) -> dict[str, float]:
     totals, n_exact = defaultdict[str, Matches](Matches), Counter[str]()
     for pair in pairs:
-        words = list(_words(*pair))
-        for index, letter in enumerate("LU"):
-            own = [word[index] for word in words]
-            totals[letter] += sum(own, Matches())
-            totals[f"N{letter}"] += sum((w[index] for w in words if w.is_non_local), Matches())
-            n_exact[letter] += all(each.gold == each.system == each.correct for each in own)
+        for letter, words in word_counts(*pair).items():
+            non_local = (word for word in words if word.gold > 1 or word.system > 1)
+            totals[letter] += sum(words, Matches())
+            totals[f"N{letter}"] += sum(non_local, Matches())
+            n_exact[letter] += all(word.gold == word.system == word.correct for word in words)
     figures: dict[str, float] = {}
     for letter in "LU":
         figures |= totals[letter].figures(letter)
@@ -40,26 +29,22 @@ def semeval2016_scores(pairs: Sequence[Pair]) -> dict[str, float]:
     return figures
 
 
-def labelled_counts(gold: Sentence, system: Sentence) -> Matches:
-    return sum((word.labelled for word in _words(gold, system)), Matches())
-
-
-def counted(pair: Pair) -> Pair:
-    """Both sentences with exactly the edges that the official script counts."""
-    gold, system = (
-        replace(sentence, edges=tuple(edge for edges in _incoming(sentence) for edge in edges))
-        for sentence in pair
-    )
-    return gold, system
-
-
-def _words(gold: Sentence, system: Sentence) -> Iterator[_Word]:
+def word_counts(gold: Sentence, system: Sentence) -> dict[str, list[Matches]]:
+    """The counts of each word's edges, labelled under L and unlabelled under U."""
+    counts: dict[str, list[Matches]] = {"L": [], "U": []}
     for expected, found in zip(_incoming(gold), _incoming(system), strict=True):
         # Of several edges from one head, the script reads only the first.
         labels = {_head(edge): edge.label for edge in reversed(found)}
         n_labelled = sum(labels.get(_head(edge)) == edge.label for edge in expected)
         n_unlabelled = sum(_head(edge) in labels for edge in expected)
-        yield _Word(*(Matches(len(expected), len(found), n) for n in (n_labelled, n_unlabelled)))
+        counts["L"].append(Matches(len(expected), len(found), n_labelled))
+        counts["U"].append(Matches(len(expected), len(found), n_unlabelled))
+    return counts
+
+
+def counted(sentence: Sentence) -> Sentence:
+    """The sentence with exactly the edges that the official script counts."""
+    return replace(sentence, edges=tuple(edge for edges in _incoming(sentence) for edge in edges))
 
 
 def _head(edge: Edge) -> int | None:

@@ -9,11 +9,9 @@ from sdp_gnn.data_utils.sentence import Sentence
 
 
 def universal_scores(pairs: Sequence[Pair]) -> dict[str, Any]:
-    figures: dict[str, Any] = {}
-    for name, view in (("ELAS", str), ("EULAS", _without_subtypes)):
-        counts = sum((_counts(gold, system, view) for gold, system in pairs), Matches())
-        figures |= counts.named(name)
-    return figures
+    elas = sum((_counts(*pair, view=str) for pair in pairs), Matches())
+    eulas = sum((_counts(*pair, view=_without_subtypes) for pair in pairs), Matches())
+    return elas.named("ELAS") | eulas.named("EULAS")
 
 
 def _without_subtypes(label: str) -> str:

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sdp_gnn import Sentence, Token, score, write
+from sdp_gnn import Edge, Sentence, Token, score, write
 from sdp_gnn.data_utils.metrics import breakdown, headline, labelled_f1, paired_bootstrap
-from sdp_gnn.data_utils.metrics.official import sentence_counts
+from sdp_gnn.data_utils.metrics.counts import Matches
+from sdp_gnn.data_utils.metrics.official import labelled_totals
 from sdp_gnn.data_utils.spans import Proposition, Span, with_propositions
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.graph import GraphHead
@@ -78,15 +79,21 @@ def test_the_figures_are_those_of_a_plain_comparison_of_sets(pairs):
     ],
 )
 def test_pieces_are_counted_as_by_srl_eval(spans, counts):
-    assert sentence_counts([labelled(SAID)], [labelled((4, None, *spans))]) == [counts]
+    assert labelled_totals([labelled(SAID)], [labelled((4, None, *spans))]) == Matches(*counts)
 
 
 def test_a_span_with_an_end_that_the_gold_lacks_still_counts_against_the_system():
     words = "Pri ces , Kim said , went up"
     system = labelled((5, "say.02", (1, 3, "ARG1"), (4, 4, "ARG0")), (7, "go.01"), words=words)
     scores = score([GOLD], [system])
-    assert sentence_counts([GOLD], [system]) == [(3, 2, 1)]
+    assert labelled_totals([GOLD], [system]) == Matches(3, 2, 1)
     assert scores["predicates"] == {"P": 1, "R": 1, "F": 1, "sense_accuracy": 0.5}
+
+
+@pytest.mark.parametrize("by_span", [False, True])
+def test_a_span_that_hangs_from_the_root_is_one_wrong_argument(by_span):
+    system = GOLD.with_graph([*GOLD.edges, Edge(0, 2, "S-ARG0")])
+    assert score([GOLD], [system], by_span=by_span)["spans"]["LP"] == 3 / 4
 
 
 def test_roles_beside_another_graph_are_found_but_do_not_hide_predicted_ones():

@@ -56,6 +56,12 @@ def test_the_sentences_behind_a_cell_are_listed(sdp, files):
     )
 
 
+def test_two_kinds_of_mistake_are_listed_under_one_sentence(sdp, files):
+    options = "--samples", 9, "--confused", "ARG1", "ARG2", "--errors", "label=ARG2"
+    printed = sdp("compare", *files, *options).out
+    assert [printed.count(x) for x in (": w1 w2", "taken for ARG2", "spurious")] == [30, 30, 30]
+
+
 @pytest.mark.parametrize(
     ("more", "remedy"),
     [
