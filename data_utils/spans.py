@@ -17,7 +17,6 @@ SENSES = "senses"  # the layer of the predicates' rolesets, such as buy.01
 BEGIN, END, SINGLE = "B-", "E-", "S-"
 VERB, CONTINUED = "V", "C-"  # C-ARG1 is a further piece of ARG1, and C-V one of the predicate
 SPAN_LABEL = re.compile(r"[BES]-\S+")
-_FUNCTION_WORDS = ("case", "mark", "cc", "det", "aux", "cop", "goeswith")  # UD's relations
 
 
 class Span(NamedTuple):
@@ -154,36 +153,3 @@ def _check(predicate: int, spans: list[Span], n_words: int) -> None:
                 f"{first.label} and {second.label} of the predicate at word {predicate} both hold "
                 f"word {second.start}. One predicate's arguments cannot overlap: shorten one."
             )
-
-
-def tree_heads(sentence: Sentence) -> list[int] | None:
-    """Each word's HEAD, if every word has one."""
-    positions = {str(position): position for position in range(len(sentence) + 1)}
-    heads = [positions.get(token.tree_head or "", -1) for token in sentence.tokens]
-    return None if -1 in heads else heads
-
-
-def span_roots(sentence: Sentence, span: Span) -> list[int]:
-    """The words of the span, other than punctuation, whose head in the tree is outside it."""
-    words = _governed_from_outside(sentence, span)
-    return [word for word in words if sentence.tokens[word - 1].tree_label != "punct"]
-
-
-def span_head(sentence: Sentence, span: Span) -> int:
-    """The span's syntactic head, chosen among the words whose own head is outside the span.
-
-    Content words are preferred, then the word that is highest in the tree, then the first.
-    """
-
-    def rank(word: int) -> tuple[bool, bool, int]:
-        relation, depth = (sentence.tokens[word - 1].tree_label or "").partition(":")[0], 0
-        while word != ROOT and depth <= len(sentence):  # a damaged tree may have a cycle
-            word, depth = int(sentence.tokens[word - 1].tree_head or ROOT), depth + 1
-        return relation == "punct", relation in _FUNCTION_WORDS, depth
-
-    return min(_governed_from_outside(sentence, span), key=rank, default=span.start)
-
-
-def _governed_from_outside(sentence: Sentence, span: Span) -> list[int]:
-    words = range(span.start, span.end + 1)
-    return [w for w in words if int(sentence.tokens[w - 1].tree_head or ROOT) not in words]

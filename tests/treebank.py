@@ -2,7 +2,7 @@
 
 from random import Random
 
-from sdp_gnn.data_utils.codecs import conllu
+from sdp_gnn.data_utils.codecs.registry import READERS
 from tests.data_utils.formats.samples import numbered
 
 NOUNS = ("cat", "dog", "hen", "goat", "pig", "owl")
@@ -36,4 +36,4 @@ def treebank(n_sentences, seed=0):
             cells += [*(deps or [f"{head}:{label}"]), "SpaceAfter=No" if "^" in form else "_"]
             rows.append("\t".join(cells))
         rows.append("")
-    return [sentence for sentence, _ in conllu.parse(numbered("\n".join(rows)), "treebank")]
+    return [sentence for sentence, _ in READERS["conllu"](numbered("\n".join(rows)), "treebank")]

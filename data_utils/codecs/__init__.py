@@ -1,2 +1,1 @@
-"""The formats. An annotated one has a module with `parse` (lines to sentences) and `render` (a
-sentence to text), and an entry in `registry`."""
+"""The annotated formats. Each has a module that reads and renders it, and is in `registry`."""

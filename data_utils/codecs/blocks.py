@@ -10,10 +10,13 @@ from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 
 EMPTY = "_"
+_BLANK = " \t\n\x1a"
 _PADDING = re.compile(r"(?<=[^\t ]) ++(?=\t)|(?<=\t) ++(?=[^\t ])")
 _QUOTED_ID = re.compile(r'"\d+"\t')
+_QUOTED = "a spreadsheet has put quotes round the cells. Export with no quoting."
 _SEPARATORS = {"spaces": r"\s+", "commas": ",", "semicolons": ";"}
 _HEADERS = ("#SDP2015", "#SDP2014")
+_WITHOUT_COMMENTS = ("props", "conll2005")  # where a row may begin with the word #
 
 
 class Fault(NamedTuple):
@@ -36,47 +39,59 @@ class Parsed(NamedTuple):
 
 @dataclass(slots=True)
 class Block:
-    """The comments and rows of one sentence of a tab-separated file."""
+    """The comments and rows of one sentence. `table` has the cells of each row."""
 
     path: str
+    format: str
     line: int = 0
     first_row_line: int = 0
+    n_words: int = 0
     comments: list[str] = field(default_factory=list)
     rows: list[str] = field(default_factory=list)
+    table: list[list[str]] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
     def fault(self, row: int, message: str) -> None:
         self.faults.append(Fault(self.path, self.first_row_line + row, message))
 
-    def check_width(self, table: list[list[str]], width: int, reason: str) -> None:
+    def check_width(self, width: int, reason: str) -> None:
         """Report rows that have another number of columns, or an empty one."""
-        for row, cells in enumerate(table):
+        for row, cells in enumerate(self.table):
+            if '"' in cells[0] and _QUOTED_ID.match(self.rows[row]):
+                self.fault(row, _QUOTED)
             if len(cells) == width:
                 if "" in cells:
                     self.fault(row, f"column {cells.index('') + 1} is empty. Write _ there.")
             elif len(cells) < width and (separator := _other_separator(self.rows[row], width)):
                 self.fault(row, f"columns are separated by {separator}. Put one tab between them.")
             else:
-                remedy = (
-                    "Restore what is missing" if len(cells) < width else "Remove the extra ones"
-                )
+                remedy = "Restore what is missing" if len(cells) < width else "Remove the extras"
                 found = f"{len(cells)} tab-separated column{'s' * (len(cells) != 1)}"
                 self.fault(row, f"{found}, but {reason}. {remedy}; an empty column is _.")
 
-    def misnumbered(self, row: int, found: str, expected: int) -> int:
-        """Report a wrong id, and return the number from which the later rows count on."""
+    def count_word(self, row: int) -> None:
+        """Take the row for the next word. A wrong id is reported, and counted on from."""
+        found, expected = self.table[row][0], self.n_words + 1
+        self.n_words = expected
+        if found == str(expected) or len(self.table[row]) == 1:
+            return
         remedy = "Put a blank line between sentences" if found == "1" else "Number the words from 1"
         if row == 0 and found.isdecimal() and found != "0":
             remedy += ", or remove the blank line if it cuts a sentence"
         self.fault(row, f"the id is {found[:20]!r} but should be {expected}. {remedy}.")
-        return int(found) if found.isdecimal() and len(found) < 9 else expected
+        self.n_words = int(found) if found.isdecimal() and len(found) < 9 else expected
 
     def finish(self, tokens: Iterable[Token], edges: Iterable[Edge], **fields: Any) -> Parsed:
-        sentence = Sentence(tuple(tokens), tuple(edges), path=self.path, line=self.line, **fields)
-        return with_source(sentence, "\n".join([*self.comments, *self.rows, "\n"]), self.faults)
+        """The sentence. If the block has faults, it gets no graph and no layers."""
+        fields |= {"path": self.path, "line": self.line, "format": self.format}
+        sentence = Sentence(tuple(tokens), tuple(edges), **fields)
+        if self.faults:
+            self.faults.sort(key=lambda fault: fault.line)
+            return Parsed(replace(sentence.with_graph(()), layers={}), self.faults)
+        return with_source(sentence, "\n".join([*self.comments, *self.rows, "\n"]), [])
 
-    def salvage(self, tag_columns: tuple[int, ...], **fields: Any) -> Parsed:
-        """A sentence with whatever words can be read from this damaged block, and no graph."""
+    def salvage(self, tag_columns: tuple[int, ...], identifier: str | None) -> Parsed:
+        """A sentence with whatever words can be read from this damaged block."""
         tokens, previous = [], None
         for row in self.rows:
             cells = row.split("\t") if "\t" in row else row.split()
@@ -85,35 +100,39 @@ class Block:
                 values = [value(cell.strip() or EMPTY) for cell in cells] + [None] * 3
                 tag = next(filter(None, (values[column] for column in tag_columns)), None)
                 tokens.append(Token(values[1] or EMPTY, values[2], tag))
-        sentence = Sentence(tuple(tokens), path=self.path, line=self.line, **fields)
-        return Parsed(sentence, sorted(self.faults, key=lambda fault: fault.line))
+        return self.finish(tokens, (), id=identifier)
 
 
-def read_blocks(lines: Iterable[Line], path: str) -> Iterator[Block]:
+def read_blocks(lines: Iterable[Line], path: str, format: str) -> Iterator[Block]:
     """Cut lines into sentences, which end at a blank line or a comment. SDP headers are skipped."""
-    block = Block(path)
+    block = Block(path, format)
     for number, line, fault in lines:
-        line = line.strip(" \t\n\x1a")
-        is_comment = line[:1] == "#"
-        if block.rows and (is_comment or not line):
+        first = line.lstrip(_BLANK)[:1]
+        is_comment = first == "#" and format not in _WITHOUT_COMMENTS
+        if block.rows and (is_comment or not first):
             yield block
-            block = Block(path)
-        if not line or (is_comment and is_header(line)):
+            block = Block(path, format)
+        if not first or (is_comment and is_header(line.strip(_BLANK))):
             continue
         if fault:
             block.faults.append(Fault(path, number, fault))
-        if line[0] == '"' and _QUOTED_ID.match(line):
-            message = "a spreadsheet has put quotes round the cells. Export with no quoting."
-            block.faults.append(Fault(path, number, message))
-        if " " in line and not is_comment:
-            line = _PADDING.sub("", line)
         if not block.rows:
-            block.line = block.line or number
-            block.first_row_line = number
-        (block.comments if is_comment else block.rows).append(line)
-    if block.comments and not block.rows:
-        block.fault(0, "no words follow this comment. Remove it, or restore the end of the file.")
+            block.line, block.first_row_line = block.line or number, number
+        (block.comments if is_comment else block.rows).append(line.rstrip("\n"))
     if block.line:
+        yield block
+
+
+def read_tables(lines: Iterable[Line], path: str, format: str) -> Iterator[Block]:
+    """Like `read_blocks`, for cells with tabs between them. The spaces round a cell are dropped."""
+    for block in read_blocks(lines, path, format):
+        block.comments = [line.strip(_BLANK) for line in block.comments]
+        rows = [row.strip(_BLANK) for row in block.rows]
+        block.rows = [_PADDING.sub("", row) if " " in row else row for row in rows]
+        block.table = [row.split("\t") for row in block.rows]
+        if not rows:
+            remedy = "Remove it, or restore the end of the file"
+            block.fault(0, f"no words follow this comment. {remedy}.")
         yield block
 
 
@@ -144,10 +163,10 @@ def probability(text: str) -> float | None:
     return number if 0 <= number <= 1 else None
 
 
-def check_labels(sentence: Sentence, *unwritable: str) -> None:
+def check_labels(sentence: Sentence, no_edge: str = "") -> None:
     """Refuse a label that would be read back as no edge."""
     for edge in sentence.edges:
-        if edge.label.strip(" ") in unwritable:
+        if edge.label.strip(" ") in ("", no_edge):
             raise SdpError(
                 f"{sentence.place}: the edge from word {edge.head} to word {edge.dependent} has "
                 f"the label {edge.label!r}, which in this format means no edge. Rename the label, "
@@ -155,11 +174,15 @@ def check_labels(sentence: Sentence, *unwritable: str) -> None:
             )
 
 
-def join_rows(sentence: Sentence, comments: list[str], rows: list[str], width: int) -> str:
+def join_rows(
+    sentence: Sentence, comments: list[str], rows: list[str], width: int, no_edge: str = EMPTY
+) -> str:
     """Join comments and rows into a sentence's text.
 
     These formats have no escapes, so an empty cell, or a tab or line break in one, raises SdpError.
+    So does a label that is `no_edge`.
     """
+    check_labels(sentence, no_edge)
     text = "\n".join(rows)
     is_sound = text.count("\t") == len(rows) * (width - 1) and "\t\t" not in text
     text = "\n".join([*comments, text, "\n"])

@@ -9,9 +9,10 @@ that of PropBank's own release.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, Fault, Parsed, with_source
+from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, Parsed, read_blocks, with_source
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.sentence import Extras, Sentence, Token
@@ -72,39 +73,18 @@ def detect(row: str) -> str | None:
 
 
 def parse(lines: Iterable[Line], path: str, *, format: str) -> Iterator[Parsed]:
-    # Whether roles are abbreviated (A0 for ARG0). A sentence with no roles follows the previous
-    # one.
+    # Whether roles are abbreviated, as A0 is. A sentence with no roles follows the previous one.
     is_short = format != "conll2012"
-    for block in _blocks(lines, path, has_comments=format == "conll2012"):
+    blocks = chain(read_blocks(lines, path, format), [Block(path, format)])
+    for block, following in pairwise(blocks):
+        # The comment `#end document` belongs to the sentence before it.
+        while following.comments and _is_end(following.comments[0]):
+            block.comments.append(following.comments.pop(0))
+            following.line = following.first_row_line - len(following.comments)
         if roles := re.findall(r"\((?:[RC]-)*A(RG)?[\dM]", "".join(block.rows)):
             is_short = not any(roles)
-        yield _parse_block(block, format, is_short)
-
-
-def _blocks(lines: Iterable[Line], path: str, *, has_comments: bool) -> Iterator[Block]:
-    """Cut lines into sentences.
-
-    CoNLL 2005 has no comments, and a row may begin with the word #. In CoNLL 2012, the comment
-    `#end document` belongs to the sentence before it.
-    """
-    block, has_ended = Block(path), False
-    for number, line, fault in lines:
-        line = line.rstrip("\n")
-        if not line.strip(" \t\x1a"):
-            has_ended = bool(block.rows)
-            continue
-        is_comment = has_comments and line.lstrip().startswith("#")
-        if block.rows and (has_ended or is_comment) and not _is_end(line):
-            yield block
-            block, has_ended = Block(path), False
-        if fault:
-            block.faults.append(Fault(path, number, fault))
-        if not block.rows:
-            block.line, block.first_row_line = block.line or number, number
-        has_ended |= is_comment and bool(block.rows)
-        (block.comments if is_comment else block.rows).append(line.lstrip() if is_comment else line)
-    if block.rows:
-        yield block
+        if block.rows:
+            yield _parse_block(block, format, is_short)
 
 
 def _is_end(line: str) -> bool:
@@ -145,9 +125,9 @@ def _parse_block(block: Block, format: str, is_short: bool) -> Parsed:
         return Parsed(sentence, sorted(block.faults))
     for cells in table:
         del cells[layout.arguments]
-    fixed = tuple(map(tuple, table))
-    extras = Extras(tuple(block.comments), bracket_rows=fixed, has_short_roles=is_short)
-    return with_source(replace(sentence, extras=extras), _text(block.comments, block.rows), [])
+    comments = tuple(map(str.lstrip, block.comments))
+    extras = Extras(comments, bracket_rows=tuple(map(tuple, table)), has_short_roles=is_short)
+    return with_source(replace(sentence, extras=extras), _text(comments, block.rows), [])
 
 
 def _token(cells: list[str], layout: _Layout) -> Token:

@@ -1,19 +1,7 @@
 """SemEval-2016 Task 9's CoNLL: HEAD and DEPREL hold the graph, and a row repeats for each head."""
 
-from collections.abc import Iterable, Iterator
-
-from sdp_gnn.data_utils.codecs.blocks import (
-    EMPTY,
-    Block,
-    Parsed,
-    check_labels,
-    join_rows,
-    probability,
-    read_blocks,
-    value,
-)
+from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, Parsed, join_rows, probability, value
 from sdp_gnn.data_utils.codecs.conllu import WIDTH, named_comments
-from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Extras, Sentence, Token
 
 ROOT_LABEL = "Root"
@@ -22,26 +10,20 @@ HEAD, LABEL = 6, 7
 _PROBABILITY = "EdgeProb="
 
 
-def parse(lines: Iterable[Line], path: str) -> Iterator[Parsed]:
-    return map(_parse_block, read_blocks(lines, path))
-
-
-def _parse_block(block: Block) -> Parsed:
-    table = [row.split("\t") for row in block.rows]
+def parse_block(block: Block) -> Parsed:
+    table = block.table
     identifier = named_comments(block.comments).get("sent_id") or None
     width = SHORT_WIDTH if all(len(cells) == SHORT_WIDTH for cells in table) else WIDTH
-    block.check_width(table, width, f"SemEval-2016 CoNLL has {WIDTH}")
+    block.check_width(width, f"SemEval-2016 CoNLL has {WIDTH}")
     heads = {"0", *(cells[0] for cells in table if cells[0].isdecimal() and len(cells[0]) < 9)}
     tokens: dict[str, Token] = {}
-    edges, word = [], 0
+    edges = []
     for row, cells in enumerate(table):
-        if cells[0] != str(word) or not word:
-            word += 1
-            if cells[0] != str(word) and len(cells) == width:
-                word = block.misnumbered(row, cells[0], word)
+        if cells[0] != str(block.n_words) or not block.n_words:
+            block.count_word(row)
         if len(cells) != width:
             continue
-        head, label = cells[HEAD], cells[LABEL]
+        word, head, label = block.n_words, cells[HEAD], cells[LABEL]
         if tokens.setdefault(cells[0], _token(cells)).form != cells[1]:
             block.fault(row, f"word {word} is repeated with another form. Correct the form or id.")
         if head in heads and label != EMPTY:
@@ -53,9 +35,8 @@ def _parse_block(block: Block) -> Parsed:
             found = f"HEAD and DEPREL are {head[:20]!r} and {label[:20]!r}"
             block.fault(row, f"{found}. Give a word's id or 0 and a label, or _ in both.")
     if block.faults:
-        return block.salvage((4, 3), id=identifier, format="conll2016")
-    extras = Extras(tuple(block.comments))
-    return block.finish(tokens.values(), edges, id=identifier, format="conll2016", extras=extras)
+        return block.salvage((4, 3), identifier)
+    return block.finish(tokens.values(), edges, id=identifier, extras=Extras(tuple(block.comments)))
 
 
 def _token(cells: list[str]) -> Token:
@@ -68,7 +49,6 @@ def _token(cells: list[str]) -> Token:
 
 
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
-    check_labels(sentence, EMPTY, "")
     incoming: dict[int, list[Edge]] = {}
     for edge in sentence.edges:
         incoming.setdefault(edge.dependent, []).append(edge)

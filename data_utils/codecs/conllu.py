@@ -2,40 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from typing import Any
 
-from sdp_gnn.data_utils.codecs.blocks import (
-    EMPTY,
-    Block,
-    Parsed,
-    check_labels,
-    join_rows,
-    probability,
-    read_blocks,
-    value,
-)
-from sdp_gnn.data_utils.codecs.conllu_layers import (
-    EMPTY_LAYERS,
-    ITEM,
-    LayerReader,
-    layer_items,
-    listed_probabilities,
-)
-from sdp_gnn.data_utils.codecs.conllu_spans import (
-    EXTRA_ID,
-    check_ranges,
-    place_text,
-    read_span,
-    with_spans,
-)
-from sdp_gnn.data_utils.files.text_file import Line
+from sdp_gnn.data_utils.codecs import conllu_layers
+from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, Parsed, join_rows
+from sdp_gnn.data_utils.codecs.conllu_spans import place_text, read_span, with_spans
 from sdp_gnn.data_utils.sentence import Edge, Extras, Sentence, Token
 
 WIDTH = 10
 SDP_2014_COMMENT = "# converted_from = SDP 2014"
-_DEPS, _MISC = 8, 9
+_DEPS = 8
+_EXTRA_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
 _ROLE = re.compile(r"[a-z_-]++\.\d\d|A(RG)?[\dM]\S*")
 _ROLE_COLUMNS = (
     f"the columns after the first {WIDTH} look like semantic roles, as in Universal PropBank, "
@@ -45,140 +23,132 @@ _NAMED_COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*+(.*)")
 _OUR_MISC = re.compile(r"(?:^|\|)(?:Frame=|Pred=Yes|EdgeProb=|[^=|]*:)")
 
 
-@dataclass(slots=True)
-class _Graph:
-    """The graph that is collected while a block's rows are read."""
-
-    positions: dict[str, int]
-    empty_nodes: set[str]
-    edges: list[Edge] = field(default_factory=list)
-    empty_node_edges: list[tuple[str, int, str]] = field(default_factory=list)
-    marked_predicates: list[int] = field(default_factory=list)
-
-
-def parse(lines: Iterable[Line], path: str) -> Iterator[Parsed]:
-    return map(parse_block, read_blocks(lines, path))
-
-
 def named_comments(comments: Iterable[str]) -> dict[str, str]:
     """The values of `sent_id` and `text`."""
     return {found[1]: found[2] for found in map(_NAMED_COMMENT.fullmatch, comments) if found}
 
 
 def parse_block(block: Block) -> Parsed:
-    table = [row.split("\t") for row in block.rows]
-    named = named_comments(block.comments)
-    if any(_ROLE.fullmatch(cell) for cells in table for cell in cells[WIDTH:]):
+    if any(_ROLE.fullmatch(cell) for cells in block.table for cell in cells[WIDTH:]):
         block.fault(0, _ROLE_COLUMNS)
     else:
-        block.check_width(table, WIDTH, f"CoNLL-U has {WIDTH}")
-    graph = _number_rows(block, table)
-    if not block.faults and len(table) >= len(graph.positions):
-        check_ranges(block, table, len(graph.positions) - 1)
-    has_faulty_rows = bool(block.faults)
+        block.check_width(WIDTH, f"CoNLL-U has {WIDTH}")
+    reader, named = _RowReader(block), named_comments(block.comments)
     tokens: list[Token] = []
-    extra_rows, layers = [], LayerReader(block, graph.positions)
-    for row, cells in enumerate(table):
-        if len(cells) != WIDTH:
-            continue
-        if cells[0] in graph.positions:
-            tokens.append(_read_word(block, row, cells, graph, layers))
-        else:
+    extra_rows, has_faulty_rows = [], bool(block.faults)
+    for row, cells in enumerate(block.table):
+        if len(cells) == WIDTH and cells[0] in reader.positions:
+            tokens.append(reader.word(row, cells))
+        elif len(cells) == WIDTH:
             extra_rows.append((len(tokens), block.rows[row]))
-            _read_deps(block, row, cells[_DEPS], graph)
+            reader.deps(row, cells[_DEPS])
     if not tokens and not block.faults:
         block.fault(0, "this sentence has no words. Add them, or remove it.")
-    if has_faulty_rows or not tokens:
-        return block.salvage((4, 3), id=named.get("sent_id"), format="conllu")
-    text, offset = place_text(named.get("text") or None, tokens)
     identifier = named.get("sent_id") or None
-    fields: dict[str, Any] = {"id": identifier, "text": text, "offset": offset, "format": "conllu"}
-    comments = tuple(line for line in block.comments if not EMPTY_LAYERS.fullmatch(line))
-    extras = Extras(comments, tuple(extra_rows))
-    if block.faults:  # only the annotation is faulty, so the words keep all their columns
-        fields |= {"path": block.path, "line": block.line}
-        return Parsed(Sentence(tuple(tokens), **fields, extras=extras), block.faults)
-    sources = {edge.head for edge in graph.edges}
-    bare = tuple(word for word in graph.marked_predicates if word not in sources)
-    extras = Extras(comments, tuple(extra_rows), tuple(graph.empty_node_edges), bare)
-    fields |= {"layers": layers.layers(len(tokens)), "extras": extras}
-    return block.finish(tokens, graph.edges, **fields)
-
-
-def _number_rows(block: Block, table: list[list[str]]) -> _Graph:
-    graph = _Graph({"0": 0}, set())
-    expected = 1
-    for row, cells in enumerate(table):
-        found = cells[0]
-        if found != str(expected) and len(cells) > 1:
-            if extra := EXTRA_ID.fullmatch(found):
-                if extra[2] == ".":
-                    graph.empty_nodes.add(found)
-                continue
-            if found == str(expected - 1) and expected > 1:
-                remedy = "Remove the row or, for SemEval-2016 data, give the format conll2016"
-                block.fault(row, f"word {found} is repeated. {remedy}.")
-                continue
-            expected = block.misnumbered(row, found, expected)
-        graph.positions[str(expected)] = expected
-        expected += 1
-    return graph
-
-
-def _read_deps(block: Block, row: int, deps: str, graph: _Graph) -> list[tuple[str, str]]:
-    """The valid (head, label) pairs of a DEPS column."""
-    if deps == EMPTY or not deps:
-        return []
-    pairs = []
-    for item in deps.split("|"):
-        head, _, label = item.partition(":")
-        if not label:
-            block.fault(row, f"DEPS has {item[:30]!r}. Write head:label, with | between edges.")
-        elif head in graph.positions or head in graph.empty_nodes:
-            pairs.append((head, _unescape(label)))
-        else:
-            remedy = "Correct it, or remove a blank line that cuts the sentence"
-            block.fault(row, f"DEPS has the head {head[:20]!r}, but no such row. {remedy}.")
-    return pairs
-
-
-def _read_word(
-    block: Block, row: int, cells: list[str], graph: _Graph, layers: LayerReader
-) -> Token:
-    lemma, upos, xpos, features, tree_head, tree_label, _, misc = [
-        None if cell == EMPTY else cell for cell in cells[2:]
-    ]
-    word = graph.positions[cells[0]]
-    pairs = _read_deps(block, row, cells[_DEPS], graph)
-    frame, numbers = None, [EMPTY] * len(pairs)
-    if misc and _OUR_MISC.search(misc):
-        others, in_layers = [], []
-        for item in misc.split("|"):
-            name, _, setting = item.partition("=")
-            if name == "Frame" and setting:
-                frame = _unescape(setting)
-            elif item == "Pred=Yes":
-                graph.marked_predicates.append(word)
-            elif name == "EdgeProb":
-                numbers = setting.split(",")
-            elif found := ITEM.fullmatch(item):
-                in_layers.append(found)
-            else:
-                others.append(item)
-        layers.add(row, word, in_layers)
-        misc = "|".join(others) or None
-        if len(numbers) != len(pairs) or any(value(n) and probability(n) is None for n in numbers):
-            block.fault(row, "EdgeProb needs a number from 0 to 1 per edge. Mend or remove it.")
-    for (head, label), number in zip(pairs, numbers, strict=False):
-        if head in graph.empty_nodes:
-            graph.empty_node_edges.append((head, word, label))
-        else:
-            chance = None if number == EMPTY else probability(number)
-            graph.edges.append(Edge(graph.positions[head], word, label, chance))
-    tag, span = xpos or upos, read_span(misc) if misc else None
-    return Token(
-        cells[1], lemma, tag, frame, span, upos, xpos, features, tree_head, tree_label, misc
+    if has_faulty_rows or not tokens:
+        return block.salvage((4, 3), identifier)
+    text, offset = place_text(named.get("text") or None, tokens)
+    bare = tuple(sorted(reader.marked_predicates - {edge.head for edge in reader.edges}))
+    comments, layers = reader.layers.other_comments, reader.layers.layers(len(tokens))
+    extras = Extras(tuple(comments), tuple(extra_rows), tuple(reader.empty_node_edges), bare)
+    return block.finish(
+        tokens, reader.edges, id=identifier, text=text, offset=offset, layers=layers, extras=extras
     )
+
+
+class _RowReader:
+    """Checks the ids of a block's rows, and then collects the graph while the rows are read."""
+
+    def __init__(self, block: Block) -> None:
+        self.block, self.positions = block, {"0": 0}
+        self.edges: list[Edge] = []
+        self.empty_node_edges: list[tuple[str, int, str]] = []
+        self.marked_predicates: set[int] = set()
+        self.layers = conllu_layers.LayerReader(block, self.positions)
+        extra_ids = []
+        for row, cells in enumerate(block.table):
+            if not cells[0].isdecimal() and (found := _EXTRA_ID.fullmatch(cells[0])):
+                extra_ids.append((row, block.n_words, found))
+            elif block.n_words and cells[0] == str(block.n_words):
+                remedy = "Remove the row or, for SemEval-2016 data, give the format conll2016"
+                block.fault(row, f"word {cells[0]} is repeated. {remedy}.")
+            else:
+                block.count_word(row)
+                self.positions[str(block.n_words)] = block.n_words
+        self.empty_nodes = {found[0] for _, _, found in extra_ids if found[2] == "."}
+        if not block.faults:
+            _check_extra_ids(block, extra_ids)
+
+    def deps(self, row: int, deps: str) -> list[tuple[str, str]]:
+        """The valid (head, label) pairs of a DEPS column."""
+        pairs = []
+        for item in deps.split("|") if deps and deps != EMPTY else ():
+            head, _, label = item.partition(":")
+            if not label:
+                remedy = "Write head:label, with | between edges"
+                self.block.fault(row, f"DEPS has {item[:30]!r}. {remedy}.")
+            elif head in self.positions or head in self.empty_nodes:
+                pairs.append((head, _unescape(label)))
+            else:
+                remedy = "Correct it, or remove a blank line that cuts the sentence"
+                self.block.fault(row, f"DEPS has the head {head[:20]!r}, with no row. {remedy}.")
+        return pairs
+
+    def word(self, row: int, cells: list[str]) -> Token:
+        lemma, upos, xpos, features, tree_head, tree_label, _, misc = [
+            None if cell == EMPTY else cell for cell in cells[2:]
+        ]
+        word, pairs = self.positions[cells[0]], self.deps(row, cells[_DEPS])
+        frame = numbers = None
+        if misc and _OUR_MISC.search(misc):
+            others = []
+            for item in misc.split("|"):
+                name, _, setting = item.partition("=")
+                if name == "Frame" and setting:
+                    frame = _unescape(setting)
+                elif item == "Pred=Yes":
+                    self.marked_predicates.add(word)
+                elif name == "EdgeProb":
+                    numbers = setting
+                else:
+                    others.append(item)
+            misc = "|".join(self.layers.take(row, word, others) if others else ()) or None
+        if (chances := conllu_layers.read_probabilities(numbers, len(pairs))) is None:
+            self.block.fault(row, "EdgeProb needs a number from 0 to 1 per edge. Mend or drop it.")
+        for (head, label), chance in zip(pairs, chances or (), strict=False):
+            if head in self.empty_nodes:
+                self.empty_node_edges.append((head, word, label))
+            else:
+                self.edges.append(Edge(self.positions[head], word, label, chance))
+        tag, span = xpos or upos, read_span(misc) if misc else None
+        return Token(
+            cells[1], lemma, tag, frame, span, upos, xpos, features, tree_head, tree_label, misc
+        )
+
+
+def _check_extra_ids(block: Block, ids: list[tuple[int, int, re.Match[str]]]) -> None:
+    """Check the multiword tokens and empty nodes, each as (row, the words before it, its id).
+
+    A multiword token's row must stand just before its first word, and no two may share a word.
+    """
+    covered = 0
+    for row, n_before, found in ids:
+        first, last, is_range = int(found[1]), int(found[3]), found[2] == "-"
+        if is_range:
+            problems = {
+                "runs backwards": last < first,
+                f"runs past the last word: there is no word {last}": last > block.n_words,
+                "covers one word only": last == first,
+                f"does not stand just before word {first}": first != n_before + 1,
+                "overlaps the one before it": first <= covered,
+            }
+        else:
+            problems = {f"follows word {first}, but there is none": first > block.n_words}
+        if problem := next(filter(problems.get, problems), None):
+            kind = "range" if is_range else "empty node"
+            block.fault(row, f"the {kind} {found[0]} {problem}. Correct the row, or remove it.")
+        elif is_range:
+            covered = last
 
 
 def _unescape(text: str) -> str:
@@ -188,7 +158,6 @@ def _unescape(text: str) -> str:
 
 
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
-    check_labels(sentence, "")
     # The edges into each word: (head, minor, label, probability). The empty node 8.1 is head 8 with
     # minor 1, and a word has minor 0.
     incoming: dict[int, list[tuple[int, int, str, float | None]]] = {}
@@ -198,7 +167,7 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
         before, after = node.split(".")
         incoming.setdefault(dependent, []).append((int(before), int(after), label, None))
     rows = []
-    in_layers, empty_layers = layer_items(sentence, probabilities)
+    in_layers, empty_layers = conllu_layers.layer_items(sentence, probabilities)
     words = zip(sentence.tokens, with_spans(sentence), strict=True)
     for word, (token, misc) in enumerate(words, start=1):
         form, lemma, tag, frame, _, upos, xpos, features, tree_head, tree_label, _ = token
@@ -213,7 +182,7 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
             deps = "|".join(
                 [f"{h}{f'.{e}' if e else ''}:{_escape(name)}" for h, e, name, _ in edges]
             )
-            if probabilities and (numbers := listed_probabilities([edge[3] for edge in edges])):
+            if probabilities and (numbers := conllu_layers.listed_probabilities(edges)):
                 notes.append(f"EdgeProb={numbers}")
         notes += in_layers.get(word, ())
         xpos = None if xpos is None and tag == upos else tag
@@ -224,7 +193,7 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
         )
     for n_words_before, row in reversed(sentence.extras.extra_rows):
         rows.insert(n_words_before, row)
-    return join_rows(sentence, _comments(sentence) + empty_layers, rows, WIDTH)
+    return join_rows(sentence, _comments(sentence) + empty_layers, rows, WIDTH, no_edge="")
 
 
 def _comments(sentence: Sentence) -> list[str]:

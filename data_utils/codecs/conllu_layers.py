@@ -7,17 +7,17 @@ the edges into it, and `GraphProb:roles=0.99,0.87` their probabilities.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote, unquote
 
 from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, probability
 from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Edge, Layer, Sentence, is_graph
 
-ITEM = re.compile(r"\s*(label|number|graph|graphprob)\s*:\s*+([^=|]+)=([^|]*)", re.IGNORECASE)
+_ITEM = re.compile(r"\s*(label|number|graph|graphprob)\s*:\s*+([^=|]+)=([^|]*)", re.IGNORECASE)
 # This comment lists the empty layers. An empty layer is not the same as a missing one: it can say,
 # for example, that a sentence is known to have no predicates.
-EMPTY_LAYERS = re.compile(r"#\s*empty_layers\s*=(.*)")
+_EMPTY_LAYERS = re.compile(r"#\s*empty_layers\s*=(.*)")
 
 
 class LayerReader:
@@ -27,16 +27,20 @@ class LayerReader:
         self._block, self._positions = block, positions
         self._graphs: dict[str, list[Edge]] = {}
         self._labels: dict[str, dict[int, str | float]] = {}
-        for found in filter(None, map(EMPTY_LAYERS.fullmatch, block.comments)):
+        self.other_comments = [x for x in block.comments if not _EMPTY_LAYERS.fullmatch(x)]
+        for found in filter(None, map(_EMPTY_LAYERS.fullmatch, block.comments)):
             for kind, _, name in (item.partition(":") for item in found[1].split()):
                 if kind == "Graph":
                     self._graphs[unquote(name)] = []
                 else:
                     self._labels[unquote(name)] = {}
 
-    def add(self, row: int, word: int, items: list[re.Match[str]]) -> None:
-        texts = {(x[1].lower(), unquote(x[2].rstrip())): x[3].strip() for x in items}
-        if len(texts) < len(items):
+    def take(self, row: int, word: int, items: list[str]) -> list[str]:
+        """Read those items of a word's MISC that belong to layers, and return the others."""
+        found = {item: _ITEM.fullmatch(item) for item in items}
+        own = list(filter(None, map(found.get, items)))
+        texts = {(x[1].lower(), unquote(x[2].rstrip())): x[3].strip() for x in own}
+        if len(texts) < len(own):
             self._block.fault(row, "MISC names a layer twice. Keep one.")
         for (kind, name), text in texts.items():
             others = self._labels if kind.startswith("graph") else self._graphs
@@ -51,6 +55,7 @@ class LayerReader:
                     self._labels.setdefault(name, {})[word] = label
             except ValueError as error:
                 self._block.fault(row, f"the layer {name[:30]!r} in MISC {error}.")
+        return [item for item in items if not found[item]]
 
     def layers(self, n_words: int) -> dict[str, Layer]:
         words = range(1, n_words + 1)
@@ -59,16 +64,13 @@ class LayerReader:
 
     def _edges(self, word: int, text: str, numbers: str | None) -> Iterator[Edge]:
         items = text.split(",")
-        chances = [EMPTY] * len(items) if numbers is None else numbers.split(",")
-        if len(chances) != len(items) or any(
-            x != EMPTY and probability(x) is None for x in chances
-        ):
+        if (chances := read_probabilities(numbers, len(items))) is None:
             raise ValueError("needs a number from 0 to 1 per edge in GraphProb. Mend or remove it")
         for item, chance in zip(items, chances, strict=True):
             source, colon, label = item.strip().partition(":")
             if not colon or source not in self._positions:
                 raise ValueError(f"has {item[:30]!r}. Write a word's id or 0, a colon and a label")
-            yield Edge(self._positions[source], word, unquote(label), probability(chance))
+            yield Edge(self._positions[source], word, unquote(label), chance)
 
 
 def _number(text: str) -> float:
@@ -95,7 +97,7 @@ def layer_items(sentence: Sentence, probabilities: bool) -> tuple[dict[int, list
                 edges = [edge for edge in layer if edge.dependent == word]
                 listed = ",".join(f"{edge.head}:{_escape(edge.label)}" for edge in edges)
                 items[word].append(f"Graph:{name}={listed}")
-                if probabilities and (numbers := listed_probabilities([e[3] for e in edges])):
+                if probabilities and (numbers := listed_probabilities(edges)):
                     items[word].append(f"GraphProb:{name}={numbers}")
         else:
             for word, label in enumerate(layer, start=1):
@@ -106,10 +108,18 @@ def layer_items(sentence: Sentence, probabilities: bool) -> tuple[dict[int, list
     return items, [f"# empty_layers = {' '.join(empty)}"] if empty else []
 
 
-def listed_probabilities(chances: list[float | None]) -> str | None:
-    if all(chance is None for chance in chances):
+def listed_probabilities(edges: Sequence[tuple[int, int, str, float | None]]) -> str | None:
+    if all(edge[3] is None for edge in edges):
         return None
-    return ",".join(EMPTY if chance is None else f"{chance:.4f}" for chance in chances)
+    return ",".join(EMPTY if edge[3] is None else f"{edge[3]:.4f}" for edge in edges)
+
+
+def read_probabilities(text: str | None, n_edges: int) -> list[float | None] | None:
+    """The inverse of `listed_probabilities`. None if the text does not fit the edges."""
+    if text is None:
+        return [None] * n_edges
+    chances = list(map(probability, cells := text.split(",")))
+    return chances if len(cells) == n_edges and chances.count(None) == cells.count(EMPTY) else None
 
 
 def _escape(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from sdp_gnn.data_utils.codecs import conllu
-from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, Parsed, read_blocks, with_source
+from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, Parsed, read_tables, with_source
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.sentence import Sentence
@@ -20,7 +20,7 @@ def declared_columns(comments: Iterable[str]) -> tuple[str, ...] | None:
 
 def parse(lines: Iterable[Line], path: str) -> Iterator[Parsed]:
     columns: tuple[str, ...] = STANDARD
-    for block in read_blocks(lines, path):
+    for block in read_tables(lines, path, "conllu"):
         columns = declared_columns(block.comments) or columns
         block.comments = [line for line in block.comments if not _DECLARATION.match(line)]
         if "FORM" not in columns or len(set(columns)) < len(columns):
@@ -32,13 +32,13 @@ def parse(lines: Iterable[Line], path: str) -> Iterator[Parsed]:
 
 
 def _parse_block(block: Block, columns: tuple[str, ...]) -> Parsed:
-    table = [row.split("\t") for row in block.rows]
-    block.check_width(table, len(columns), f"global.columns names {len(columns)}")
+    block.check_width(len(columns), f"global.columns names {len(columns)}")
     rows = [
         {"ID": str(number)} | dict(zip(columns, cells, strict=False))
-        for number, cells in enumerate(table, start=1)
+        for number, cells in enumerate(block.table, start=1)
     ]
-    block.rows = ["\t".join(row.get(name) or EMPTY for name in STANDARD) for row in rows]
+    block.table = [[row.get(name) or EMPTY for name in STANDARD] for row in rows]
+    block.rows = list(map("\t".join, block.table))
     sentence, faults = conllu.parse_block(block)
     others = [name for name in columns if name not in STANDARD]
     is_aligned = len(rows) == len(sentence) + len(sentence.extras.extra_rows)

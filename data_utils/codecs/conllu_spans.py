@@ -4,41 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block
+from sdp_gnn.data_utils.codecs.blocks import EMPTY
 from sdp_gnn.data_utils.sentence import Sentence, Token
 
 NO_SPACE = "SpaceAfter=No"
-EXTRA_ID = re.compile(r"([0-9]{1,9})([-.])([0-9]{1,9})")
 _TOKEN_RANGE = re.compile(r"(?<![^|])TokenRange=([0-9]{1,15}):([0-9]{1,15})(?![^|])")
 _MAX_GAP = 1000
-
-
-def check_ranges(block: Block, table: list[list[str]], n_words: int) -> None:
-    """Report faulty ids of multiword tokens and empty nodes.
-
-    A multiword token's row must stand just before its first word, and no two may share a word.
-    """
-    n_before = covered = 0
-    for row, cells in enumerate(table):
-        if cells[0].isdecimal():
-            n_before += 1
-        elif found := EXTRA_ID.fullmatch(cells[0]):
-            first, last = int(found[1]), int(found[3])
-            if found[2] == ".":
-                problems = {f"follows word {first}, but there is none": first > n_words}
-            else:
-                problems = {
-                    "runs backwards": last < first,
-                    f"runs past the last word: there is no word {last}": last > n_words,
-                    "covers one word only": last == first,
-                    f"does not stand just before word {first}": first != n_before + 1,
-                    "overlaps the one before it": first <= covered,
-                }
-            if problem := next(filter(problems.get, problems), None):
-                kind = "range" if found[2] == "-" else "empty node"
-                block.fault(row, f"the {kind} {cells[0]} {problem}. Correct the row, or remove it.")
-            elif found[2] == "-":
-                covered = last
 
 
 def read_span(misc: str) -> tuple[int, int] | None:

@@ -3,43 +3,47 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sdp_gnn.data_utils.codecs.blocks import Fault, Parsed
+from sdp_gnn.data_utils.codecs.blocks import Fault, Parsed, with_source
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.sentence import Sentence
 
 Record = dict[str, Any]
 
+SALVAGED = ("id", "record", "tokens")
 # Python's `splitlines` would cut a line at these.
 _ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_UNREAD = Sentence(())
 
 
-def parse(lines: Iterable[Line], path: str) -> Iterator[Parsed]:
-    """Yield the sentences. One that has a stored `path` keeps its original line and format too."""
+def parse(
+    format: str,
+    from_object: Callable[[Record], Sentence],
+    is_salvaged: Callable[[str], bool],
+    lines: Iterable[Line],
+    path: str,
+) -> Iterator[Parsed]:
+    """Yield a sentence for each line. A faulty line is read again with only the salvaged keys."""
     for line in filled_lines(lines):
-        values: Record = {}
+        record: Record = {}
+        sentence, faults = _UNREAD, []
         try:
-            values = load_object(line)
-            sentence, faults = Sentence.from_dict(values), []
+            sentence = from_object(record := load_object(line))
         except SdpError as error:
-            sentence, faults = _salvage(values), [Fault(path, line.number, str(error))]
-        if sentence.path is None:
-            sentence = replace(
-                sentence, path=path, line=line.number, format=sentence.format or "jsonl"
-            )
-        yield Parsed(sentence, faults)
-
-
-def _salvage(values: Record) -> Sentence:
-    try:
-        return Sentence.from_dict({key: values.get(key) for key in ("id", "record", "tokens")})
-    except SdpError:
-        return Sentence(())
+            faults = [Fault(path, line.number, str(error))]
+            with suppress(SdpError):
+                sentence = from_object({key: record[key] for key in filter(is_salvaged, record)})
+        if sentence.path is None:  # our own format stores where a sentence was first read
+            own_format = sentence.format or format
+            sentence = replace(sentence, path=path, line=line.number, format=own_format)
+        is_kept = format != "jsonl" and not faults
+        yield with_source(sentence, f"{line.text}\n", []) if is_kept else Parsed(sentence, faults)
 
 
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
@@ -75,6 +79,11 @@ def load_object(line: Line) -> Record:
     if not isinstance(record, dict):
         raise SdpError("not a JSON object. Put one on each line, as `jq -c '.[]'` does.")
     return record
+
+
+def probability_of(number: float | None, is_wanted: bool) -> Record:
+    """The key `probability` for an object, or nothing."""
+    return {"probability": round(number, 4)} if is_wanted and number is not None else {}
 
 
 def dump_object(record: Record) -> str:

@@ -6,16 +6,14 @@ We add the key `tokens`, which other readers ignore, so that words outside the g
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
-from sdp_gnn.data_utils.codecs.blocks import Fault, Parsed, check_labels, with_source
-from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, filled_lines, load_object
+from sdp_gnn.data_utils.codecs.blocks import check_labels
+from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, probability_of
 from sdp_gnn.data_utils.codecs.mrp_words import all_spans, anchored_text
-from sdp_gnn.data_utils.codecs.words import CharSpan, forms, word_spans
+from sdp_gnn.data_utils.codecs.words import CharSpan, forms
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.formalisms import shown_representation
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Extras, Sentence, Token
 
@@ -23,26 +21,14 @@ _GRAPH_KEYS = {"id", "input", "offset", "tops", "top_probabilities", "nodes", "e
 _TOKEN_KEYS = ("form", "lemma", "pos", "frame")
 # The key in `metadata` that maps a word's position to its node's other properties.
 _OTHER_PROPERTIES = "node_properties"
+_NOT_METADATA = {*_GRAPH_KEYS, _OTHER_PROPERTIES}
 
 NO_TIME = "1970-01-01"  # a fixed date, so that equal graphs give equal bytes
 _TIME = re.compile(r"\d{4}-\d\d-\d\d( \(\d\d:\d\d\))?")
 _MAX_HELD = 50
 
 
-def parse(lines: Iterable[Line], path: str) -> Iterator[Parsed]:
-    for line in filled_lines(lines):
-        record = None
-        try:
-            record = load_object(line)
-            sentence = replace(_sentence(record), path=path, line=line.number)
-        except SdpError as error:
-            sentence = replace(_salvage(record or {}), path=path, line=line.number)
-            yield Parsed(sentence, [Fault(path, line.number, str(error))])
-        else:
-            yield with_source(sentence, line.text + "\n", [])
-
-
-def _get(holder: Any, key: str, kind: type | tuple[type, ...], default: Any = ...) -> Any:
+def _get(holder: Any, key: str, kind: type, default: Any = ...) -> Any:
     found = holder.get(key) if isinstance(holder, dict) else None
     if found is None and default is not ...:
         return default
@@ -64,7 +50,7 @@ def _anchor(node: Any, text: str) -> CharSpan:
     return min(spans)[0], max(end for _, end in spans)
 
 
-def _sentence(record: Record) -> Sentence:
+def from_object(record: Record) -> Sentence:
     text, offset = _get(record, "input", str), _get(record, "offset", int, 0)
     nodes = _get(record, "nodes", list, [])
     anchors = [(_get(node, "id", int), _anchor(node, text)) for node in nodes]
@@ -83,8 +69,7 @@ def _sentence(record: Record) -> Sentence:
     if not words:
         raise SdpError('"input" has no words. Add them, or remove the line.')
     position = {span: word for word, span in enumerate(words, start=1)}
-    metadata = {key: item for key, item in record.items() if key not in _GRAPH_KEYS}
-    metadata[_OTHER_PROPERTIES] = {}
+    metadata = {key: item for key, item in record.items() if key not in _NOT_METADATA}
     for node, (_, span) in zip(nodes, anchors, strict=True):
         names = map(str, _get(node, "properties", list, []))
         properties = dict(zip(names, _get(node, "values", list, []), strict=False))
@@ -92,20 +77,17 @@ def _sentence(record: Record) -> Sentence:
             words[span][1] = _get(node, "label", str, None)
             words[span][2:] = [_get(properties, key, str, None) for key in ("pos", "frame")]
         if others := {k: v for k, v in properties.items() if k not in ("pos", "frame")}:
-            metadata[_OTHER_PROPERTIES][position[span]] = others
-    if not metadata[_OTHER_PROPERTIES]:
-        del metadata[_OTHER_PROPERTIES]
+            metadata.setdefault(_OTHER_PROPERTIES, {})[position[span]] = others
     return Sentence(
         tuple(
             Token(form, lemma, tag, frame, (offset + start, offset + end))
             for (start, end), (form, lemma, tag, frame) in words.items()
         ),
         _edges(record, {identifier: position[span] for identifier, span in anchors}),
-        id=str(_get(record, "id", (str, int), "")) or None,
-        format="mrp",
+        id=None if record.get("id") in (None, "") else str(record["id"]),
         text=text,
         offset=offset,
-        extras=Extras(metadata=json.dumps(metadata)),
+        extras=Extras(metadata=json.dumps(metadata) if metadata else None),
     )
 
 
@@ -141,31 +123,20 @@ def _edges(record: Record, position: dict[int, int]) -> tuple[Edge, ...]:
     return tuple(edges)
 
 
-def _salvage(record: Record) -> Sentence:
-    text = record["input"] if isinstance(record.get("input"), str) else ""
-    spans = word_spans(text)
-    tokens = tuple(Token(f, span=span) for f, span in zip(forms(text, spans), spans, strict=True))
-    identifier = str(record["id"]) if isinstance(record.get("id"), str | int) else None
-    return Sentence(tokens, id=identifier, format="mrp", text=text or None)
-
-
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
-    check_labels(sentence, "")
+    check_labels(sentence)
     if not all(sentence.forms):
         raise SdpError(f"{sentence.place}: an empty word has no anchor. Write .jsonl instead.")
     text, spans = anchored_text(sentence)
-    record: Record = {
-        "id": sentence.id or str(number),
-        **json.loads(sentence.extras.metadata or "{}"),
-    }
-    other_properties = record.pop(_OTHER_PROPERTIES, {})
-    record["input"] = text
+    metadata = json.loads(sentence.extras.metadata or "{}")
+    other_properties = metadata.pop(_OTHER_PROPERTIES, {})
+    record: Record = {"id": sentence.id or str(number), **metadata, "input": text}
     if sentence.offset and text == sentence.text:
         record["offset"] = sentence.offset
     tops = [edge for edge in sentence.edges if edge.head == ROOT]
     record["tops"] = [edge.dependent - 1 for edge in tops]
     if probabilities and any(edge.probability is not None for edge in tops):
-        record["top_probabilities"] = [_rounded(edge) for edge in tops]
+        record["top_probabilities"] = [e.probability and round(e.probability, 4) for e in tops]
     in_graph = sorted({word for edge in sentence.edges for word in edge[:2]} - {ROOT})
     record["nodes"] = [
         _node(word - 1, sentence.tokens[word - 1], spans[word - 1], other_properties.get(str(word)))
@@ -173,11 +144,7 @@ def render(sentence: Sentence, number: int, probabilities: bool) -> str:
     ]
     record["edges"] = [
         {"source": edge.head - 1, "target": edge.dependent - 1, "label": edge.label}
-        | (
-            {"probability": _rounded(edge)}
-            if probabilities and edge.probability is not None
-            else {}
-        )
+        | probability_of(edge.probability, probabilities)
         for edge in sentence.edges
         if edge.head != ROOT
     ]
@@ -197,42 +164,28 @@ def _node(identifier: int, token: Token, span: CharSpan, others: Record | None) 
     return node | {"anchors": [{"from": span[0], "to": span[1]}]}
 
 
-def _rounded(edge: Edge) -> float | None:
-    return None if edge.probability is None else round(edge.probability, 4)
-
-
 def with_headers(sentences: Iterable[Sentence], *, may_wait: bool) -> Iterator[Sentence]:
     """Add `framework`, `flavor` and `time`, without which mtool drops a graph.
 
     The framework is inferred from a graph's labels. A graph whose labels do not show it takes the
     previous graph's. At the start there is none, so with `may_wait` the first graphs are held back
-    until one shows it. A sentence that was read from MRP and has not changed is left alone.
+    to find one. A sentence that was read from MRP and has not changed is left alone.
     """
     rest = iter(sentences)
-    held, framework = [], None
-    for sentence in rest if may_wait else ():
-        held.append(sentence)
-        if (framework := _framework(sentence)) or len(held) == _MAX_HELD:
-            break
+    held = list(islice(rest, _MAX_HELD if may_wait else 0))
+    framework = next(filter(None, map(_framework, held)), None)
     for sentence in chain(held, rest):
         framework = _framework(sentence) or framework
-        is_unchanged = sentence.format == "mrp" and sentence.extras.source is not None
-        yield (
-            sentence
-            if is_unchanged
-            else sentence.with_extras(metadata=_header(sentence, framework))
-        )
+        if sentence.format != "mrp" or sentence.extras.source is None:
+            header: Record = {"flavor": 0, "framework": None, "version": 1.0}
+            header |= json.loads(sentence.extras.metadata or "{}")
+            header |= {"flavor": 0, "framework": framework or header["framework"] or "dm"}
+            if not _TIME.fullmatch(str(header.get("time"))):
+                header["time"] = NO_TIME
+            sentence = sentence.with_extras(metadata=json.dumps(header))
+        yield sentence
 
 
 def _framework(sentence: Sentence) -> str | None:
     shown = shown_representation(sentence)
     return None if shown == "propbank" else shown  # MRP has no such framework
-
-
-def _header(sentence: Sentence, framework: str | None) -> str:
-    header: dict[str, object] = {"flavor": 0, "framework": None, "version": 1.0}
-    header |= json.loads(sentence.extras.metadata or "{}")
-    header |= {"flavor": 0, "framework": framework or header["framework"] or "dm"}
-    if not _TIME.fullmatch(str(header.get("time"))):
-        header["time"] = NO_TIME
-    return json.dumps(header)

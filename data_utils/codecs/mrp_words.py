@@ -7,6 +7,8 @@ from itertools import chain
 from sdp_gnn.data_utils.codecs.words import CharSpan, find_words, word_spans
 from sdp_gnn.data_utils.sentence import Sentence
 
+_SPACED = re.compile(r"\S+")
+
 
 def all_spans(text: str, anchors: Sequence[tuple[int, CharSpan]]) -> list[CharSpan]:
     """Every word's span, given the (id, span) of the graph's nodes from left to right.
@@ -14,18 +16,16 @@ def all_spans(text: str, anchors: Sequence[tuple[int, CharSpan]]) -> list[CharSp
     In DM and PSD a node's id is its position among all the words, so the ids tell how many words
     lie between two nodes. That decides whether such a gap is tokenised or only split at spaces.
     """
-    guessed = word_spans(text)
     spans: list[CharSpan] = []
+    guessed: list[CharSpan] = []
     previous, position = -1, 0
     for identifier, (start, end) in [*anchors, (-1, (len(text), len(text)))]:
-        if text[position:start].strip():
+        gap = [found.span() for found in _SPACED.finditer(text, position, start)]
+        if gap and len(gap) != identifier - previous - 1:
+            guessed = guessed or word_spans(text)
             clipped = ((max(left, position), min(right, start)) for left, right in guessed)
             gap = [(left, right) for left, right in clipped if left < right]
-            spaced = [
-                (position + found.start(), position + found.end())
-                for found in re.finditer(r"\S+", text[position:start])
-            ]
-            spans += spaced if len(spaced) == identifier - previous - 1 != len(gap) else gap
+        spans += gap
         spans.append((start, end))
         previous, position = identifier, end
     return spans[:-1]
@@ -46,11 +46,7 @@ def anchored_text(sentence: Sentence) -> tuple[str, list[CharSpan]]:
         if len(spans) == len(sentence):
             return text, spans
     text = " ".join(sentence.forms)
-    spans, start = [], 0
-    for form in sentence.forms:
-        spans.append((start, start + len(form)))
-        start += len(form) + 1
-    return text, spans
+    return text, find_words(sentence.forms, text)
 
 
 def _are_anchors(spans: list[CharSpan], text: str) -> bool:

@@ -1,51 +1,19 @@
 """PropBank as JSON Lines: a list for each column, and the predicates with their arguments."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
-from sdp_gnn.data_utils.codecs.blocks import EMPTY, Fault, Parsed, value, with_source
-from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, filled_lines, load_object
+from sdp_gnn.data_utils.codecs.blocks import EMPTY, value
+from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, probability_of
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.text_file import Line
-from sdp_gnn.data_utils.sentence import Sentence, Token
+from sdp_gnn.data_utils.sentence import ROOT, Sentence, Token
 from sdp_gnn.data_utils.sentence_dicts import typed
-from sdp_gnn.data_utils.spans import (
-    Proposition,
-    Span,
-    span_head,
-    span_roots,
-    tree_heads,
-    with_propositions,
-    writable_propositions,
-)
+from sdp_gnn.data_utils.spans import Proposition, Span, with_propositions, writable_propositions
 
-_COLUMNS = {
-    "words": "form",
-    "lemmas": "lemma",
-    "upos": "upos",
-    "xpos": "xpos",
-    "deprels": "tree_label",
-}
-_KEYS = {"id", *_COLUMNS, "ud_heads", "predicates"}
+_KEYS = {"id", "words", "lemmas", "upos", "xpos", "deprels", "ud_heads", "predicates"}
+_FUNCTION_WORDS = ("case", "mark", "cc", "det", "aux", "cop", "goeswith")  # UD's relations
 
 
-def parse(lines: Iterable[Line], path: str) -> Iterator[Parsed]:
-    for line in filled_lines(lines):
-        sentence = Sentence((), path=path, line=line.number, format="propbank")
-        try:
-            values = load_object(line)
-            sentence = _with_words(sentence, values)
-            if values.get("predicates") is not None:
-                predicates = typed(values["predicates"], tuple[dict, ...], '"predicates"')
-                sentence = with_propositions(sentence, map(_proposition, predicates))
-        except SdpError as error:
-            yield Parsed(sentence, [Fault(path, line.number, str(error))])
-        else:
-            yield with_source(sentence, f"{line.text}\n", [])
-
-
-def _with_words(sentence: Sentence, values: Record) -> Sentence:
+def from_object(values: Record) -> Sentence:
     words = typed(values.get("words"), tuple[str, ...], '"words"')
 
     def column(key: str, kind: Any) -> list[str | None]:
@@ -67,7 +35,11 @@ def _with_words(sentence: Sentence, values: Record) -> Sentence:
     )
     name = None if values.get("id") is None else str(values["id"])
     record = {key: item for key, item in values.items() if key not in _KEYS}
-    return replace(sentence, tokens=tokens, id=name, record=record or None)
+    sentence = Sentence(tokens, id=name, record=record or None)
+    if values.get("predicates") is None:
+        return sentence
+    predicates = typed(values["predicates"], tuple[dict, ...], '"predicates"')
+    return with_propositions(sentence, map(_proposition, predicates))
 
 
 def _proposition(values: Record) -> Proposition:
@@ -98,33 +70,56 @@ def _probability(values: Record) -> float | None:
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
     """An argument has its `head` and `roots` only where the sentence has a tree to give them."""
     values: Record = {} if sentence.id is None else {"id": sentence.id}
-    for key, field in _COLUMNS.items():
-        cells = [_cell(token, field) for token in sentence.tokens]
-        if key == "words" or any(cells):
+    values["words"], tokens = sentence.forms, sentence.tokens
+    columns = {
+        "lemmas": [token.lemma for token in tokens],
+        "upos": [token.upos for token in tokens],
+        "xpos": [token.xpos if token.tag == token.upos else token.tag for token in tokens],
+        "deprels": [token.tree_label for token in tokens],
+    }
+    for key, cells in columns.items():
+        if any(cells):
             values[key] = [EMPTY if cell is None else cell for cell in cells]
-    if heads := tree_heads(sentence):
+    if heads := _tree_heads(sentence):
         values["ud_heads"] = heads
 
-    def certainty(item: Proposition | Span) -> Record:
-        is_shown = probabilities and item.probability is not None
-        return {"probability": round(item.probability or 0, 4)} if is_shown else {}
-
     def argument(span: Span) -> Record:
-        head = {"head": span_head(sentence, span)} if heads else {}
-        roots = {"roots": span_roots(sentence, span)} if heads else {}
-        limits = {"start": span.start, "end": span.end}
-        return {"role": span.label, **head, **limits, **roots, **certainty(span)}
+        place: Record = {"start": span.start, "end": span.end}
+        if heads:
+            head, roots = _span_heads(sentence, heads, span)
+            place = {"head": head, **place, "roots": roots}
+        return {"role": span.label, **place, **probability_of(span.probability, probabilities)}
 
     values["predicates"] = [
         {"index": each.predicate, "roleset": each.sense, "args": list(map(argument, each.spans))}
-        | certainty(each)
+        | probability_of(each.probability, probabilities)
         for each in writable_propositions(sentence)
     ]
     others = {key: item for key, item in (sentence.record or {}).items() if key not in _KEYS}
     return dump_object(values | others)
 
 
-def _cell(token: Token, field: str) -> str | None:
-    if field == "xpos" and token.tag != token.upos:
-        return token.tag
-    return getattr(token, field)
+def _tree_heads(sentence: Sentence) -> list[int] | None:
+    """Each word's HEAD, if every word has one."""
+    positions = {str(position): position for position in range(len(sentence) + 1)}
+    heads = [positions.get(token.tree_head or "", -1) for token in sentence.tokens]
+    return None if -1 in heads else heads
+
+
+def _span_heads(sentence: Sentence, heads: list[int], span: Span) -> tuple[int, list[int]]:
+    """The span's syntactic head, and its roots: the words whose own head is outside the span.
+
+    Punctuation is no root. As the head, a content word is preferred, then the word that is highest
+    in the tree, then the first.
+    """
+
+    def rank(word: int) -> tuple[bool, bool, int]:
+        relation, depth = (sentence.tokens[word - 1].tree_label or "").partition(":")[0], 0
+        while word != ROOT and depth <= len(sentence):  # a damaged tree may have a cycle
+            word, depth = heads[word - 1], depth + 1
+        return relation == "punct", relation in _FUNCTION_WORDS, depth
+
+    words = range(span.start, span.end + 1)
+    governed = [word for word in words if heads[word - 1] not in words]
+    roots = [word for word in governed if sentence.tokens[word - 1].tree_label != "punct"]
+    return min(governed, key=rank, default=span.start), roots

@@ -13,20 +13,26 @@ from sdp_gnn.data_utils.codecs import (
     propbank,
     sdp,
 )
-from sdp_gnn.data_utils.codecs.blocks import Parsed
+from sdp_gnn.data_utils.codecs.blocks import Block, Parsed, read_tables
 from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.sentence import Sentence
 
-# (lines, the file's name) -> sentences with their faults
-READERS: dict[str, Callable[[Iterable[Line], str], Iterator[Parsed]]] = {
-    "sdp": partial(sdp.parse, format="sdp"),
-    "sdp2014": partial(sdp.parse, format="sdp2014"),
-    "conllu": conllu.parse,
+Parse = Callable[[Iterable[Line], str], Iterator[Parsed]]  # from the lines and the file's name
+
+
+def _tables(format: str, parse_block: Callable[[Block], Parsed]) -> Parse:
+    return lambda lines, path: map(parse_block, read_tables(lines, path, format))
+
+
+READERS: dict[str, Parse] = {
+    "sdp": _tables("sdp", sdp.parse_block),
+    "sdp2014": _tables("sdp2014", sdp.parse_block),
+    "conllu": _tables("conllu", conllu.parse_block),
     "conllup": conllu_plus.parse,
-    "conll2016": conll2016.parse,
-    "mrp": mrp.parse,
-    "jsonl": jsonl.parse,
-    "propbank": propbank.parse,
+    "conll2016": _tables("conll2016", conll2016.parse_block),
+    "mrp": partial(jsonl.parse, "mrp", mrp.from_object, lambda key: key in ("id", "input")),
+    "jsonl": partial(jsonl.parse, "jsonl", Sentence.from_dict, lambda key: key in jsonl.SALVAGED),
+    "propbank": partial(jsonl.parse, "propbank", propbank.from_object, lambda k: k != "predicates"),
     **{name: partial(brackets.parse, format=name) for name in brackets.FORMATS},
 }
 

@@ -1,19 +1,6 @@
 """SemEval's SDP: id, form, lemma, POS, top, pred, frame (not in 2014), a column per predicate."""
 
-from collections.abc import Iterable, Iterator
-
-from sdp_gnn.data_utils.codecs.blocks import (
-    EMPTY,
-    Block,
-    Fault,
-    Parsed,
-    check_labels,
-    join_rows,
-    probability,
-    read_blocks,
-    value,
-)
-from sdp_gnn.data_utils.files.text_file import Line
+from sdp_gnn.data_utils.codecs.blocks import EMPTY, Block, Parsed, join_rows, probability, value
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Extras, Sentence, Token
 
 HEADER = "#SDP 2015\n"
@@ -26,65 +13,60 @@ _TAG, _TOP, _PRED, _FRAME = 3, 4, 5, 6
 _PROBABILITIES = "\tprobabilities="
 
 
-def parse(lines: Iterable[Line], path: str, *, format: str) -> Iterator[Parsed]:
-    return (_parse_block(block, format) for block in read_blocks(lines, path))
-
-
 def count_predicates(table: list[list[str]]) -> int:
     return sum(cells[_PRED : _PRED + 1] == ["+"] for cells in table)
 
 
-def _parse_block(block: Block, format: str) -> Parsed:
-    table = [row.split("\t") for row in block.rows]
-    identifier, comments, probabilities = _split_comments(block.comments)
-    _check(block, table, format)
-    edges = [] if block.faults else _edges(table, FIXED_WIDTH[format])
-    if probabilities and not block.faults:
-        edges = _with_probabilities(edges, probabilities, block)
+def parse_block(block: Block) -> Parsed:
+    table, n_fixed = block.table, FIXED_WIDTH[block.format]
+    identifier, comments, scores = _split_comments(block.comments)
+    if {len(cells) for cells in table} == {UNANNOTATED_WIDTH}:
+        block.check_width(UNANNOTATED_WIDTH, "")
+        table = [[*cells, "-", "-", EMPTY][:n_fixed] for cells in table]
+    else:
+        _check_columns(block, n_fixed)
+    for row in range(len(table)):
+        block.count_word(row)
+    chances = {pair: probability(text) for pair, _, text in (x.partition(":") for x in scores)}
+    if None in chances.values():
+        remedy = "Write it like 2>1:0.98 (head>dependent:0 to 1)"
+        block.fault(block.line - block.first_row_line, f"a probability is malformed. {remedy}.")
     if block.faults:
-        return block.salvage((_TAG,), id=identifier, format=format)
-    has_frames = format == "sdp" and len(table[0]) > _FRAME
+        return block.salvage((_TAG,), identifier)
+    has_frames = n_fixed > _FRAME
     tokens = [
-        Token(cells[1], value(cells[2]), value(cells[_TAG]), value(cells[_FRAME]))
-        if has_frames
-        else Token(cells[1], value(cells[2]), value(cells[_TAG]))
-        for cells in table
+        Token(row[1], value(row[2]), value(row[_TAG]), value(row[_FRAME]) if has_frames else None)
+        for row in table
     ]
-    heads = {edge.head for edge in edges}
-    bare = tuple(word for word in _marked(table, _PRED) if word not in heads)
-    return block.finish(
-        tokens, edges, id=identifier, format=format, extras=Extras(comments, bare_predicates=bare)
-    )
+    predicates = _marked(table, _PRED)
+    edges = [Edge(ROOT, top, TOP_LABEL) for top in _marked(table, _TOP)]
+    edges += [
+        Edge(head, dependent, label)
+        for dependent, cells in enumerate(table, start=1)
+        for head, label in zip(predicates, cells[n_fixed:], strict=True)
+        if label != EMPTY
+    ]
+    if chances:
+        edges = [e._replace(probability=chances.get(f"{e.head}>{e.dependent}")) for e in edges]
+    bare = tuple(sorted(set(predicates) - {edge.head for edge in edges}))
+    return block.finish(tokens, edges, id=identifier, extras=Extras(comments, bare_predicates=bare))
 
 
-def _split_comments(comments: list[str]) -> tuple[str | None, tuple[str, ...], str]:
-    """The sentence's id, its other comments, and the text of its probabilities.
+def _split_comments(comments: list[str]) -> tuple[str | None, tuple[str, ...], list[str]]:
+    """The sentence's id, its other comments, and its probabilities, such as 2>1:0.98.
 
     The id is the last comment with no space after its #, or else the last comment.
     """
     if not comments:
-        return None, (), ""
+        return None, (), []
     index = max(range(len(comments)), key=lambda i: (comments[i][1:2] != " ", i))
-    identifier, _, probabilities = comments[index][1:].partition(_PROBABILITIES)
-    return identifier.strip() or None, (*comments[:index], *comments[index + 1 :]), probabilities
+    identifier, _, scores = comments[index][1:].partition(_PROBABILITIES)
+    return identifier.strip() or None, (*comments[:index], *comments[index + 1 :]), scores.split()
 
 
-def _check(block: Block, table: list[list[str]], format: str) -> None:
-    widths = {len(cells) for cells in table}
-    if widths == {UNANNOTATED_WIDTH}:
-        block.check_width(table, UNANNOTATED_WIDTH, "")
-    else:
-        _check_columns(block, table, FIXED_WIDTH[format])
-    expected = 1
-    for row, cells in enumerate(table):
-        if cells[0] != str(expected) and len(cells) >= UNANNOTATED_WIDTH:
-            expected = block.misnumbered(row, cells[0], expected)
-        expected += 1
-
-
-def _check_columns(block: Block, table: list[list[str]], n_fixed: int) -> None:
-    n_predicates = count_predicates(table)
-    width = n_fixed + n_predicates
+def _check_columns(block: Block, n_fixed: int) -> None:
+    table = block.table
+    width = n_fixed + count_predicates(table)
     reason = f"{n_fixed} fixed ones and one for each + under PRED make {width}"
     widths = [len(cells) for cells in table]
     usual = max(set(widths), key=widths.count, default=width)
@@ -94,9 +76,9 @@ def _check_columns(block: Block, table: list[list[str]], n_fixed: int) -> None:
         if len(cells) <= _PRED or cells[_TOP] not in FLAGS or cells[_PRED] not in FLAGS
     ]
     if usual == width or usual < n_fixed:
-        block.check_width(table, width, reason)
+        block.check_width(width, reason)
     else:  # most rows have the same wrong width, so report that once and not for each row
-        block.check_width(table, usual, f"the sentence's other rows have {usual}")
+        block.check_width(usual, f"the sentence's other rows have {usual}")
         if not unflagged and not block.faults:
             block.fault(
                 0,
@@ -111,34 +93,10 @@ def _check_columns(block: Block, table: list[list[str]], n_fixed: int) -> None:
 
 
 def _marked(table: list[list[str]], column: int) -> list[int]:
-    if len(table[0]) == UNANNOTATED_WIDTH:
-        return []
     return [word for word, cells in enumerate(table, start=1) if cells[column] == "+"]
 
 
-def _edges(table: list[list[str]], n_fixed: int) -> list[Edge]:
-    predicates = _marked(table, _PRED)
-    edges = [Edge(ROOT, top, TOP_LABEL) for top in _marked(table, _TOP)]
-    edges += [
-        Edge(head, dependent, label)
-        for dependent, cells in enumerate(table, start=1)
-        for head, label in zip(predicates, cells[n_fixed:], strict=True)
-        if label != EMPTY
-    ]
-    return edges
-
-
-def _with_probabilities(edges: list[Edge], text: str, block: Block) -> list[Edge]:
-    items = (item.partition(":") for item in text.split())
-    found = {pair: probability(number) for pair, _, number in items}
-    if None in found.values():
-        message = "a probability is malformed. Write it like 2>1:0.98 (head>dependent:0 to 1)."
-        block.faults.append(Fault(block.path, block.line, message))
-    return [edge._replace(probability=found.get(f"{edge.head}>{edge.dependent}")) for edge in edges]
-
-
 def render(sentence: Sentence, number: int, probabilities: bool, *, format: str) -> str:
-    check_labels(sentence, EMPTY, "")
     column = {head: index for index, head in enumerate(sorted(sentence.predicate_positions))}
     arguments = [[EMPTY] * len(column) for _ in sentence.tokens]
     for head, dependent, label, _ in reversed(sentence.edges):  # the first parallel edge stays

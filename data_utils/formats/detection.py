@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from sdp_gnn.data_utils.codecs import brackets, conll2016, conllu, conllu_plus, sdp
-from sdp_gnn.data_utils.codecs.blocks import EMPTY, is_header, read_blocks
+from sdp_gnn.data_utils.codecs.blocks import EMPTY, is_header, read_tables
 from sdp_gnn.data_utils.codecs.jsonl import load_object
 from sdp_gnn.data_utils.documents.records import record_lines
 from sdp_gnn.data_utils.errors import SdpError
@@ -161,8 +161,8 @@ def _version(family: str, file: TextFile) -> str:
 
     SDP 2014 has six fixed columns, and SDP 2015 has seven.
     """
-    blocks = read_blocks(file.first_lines(_FIRST_LINES), "")
-    table = next(([row.split("\t") for row in block.rows] for block in blocks), [])
+    blocks = read_tables(file.first_lines(_FIRST_LINES), file.name, family)
+    table = next((block.table for block in blocks), [])
     if family == "sdp":
         n_fixed = len(table[0]) - sdp.count_predicates(table) if table else None
         return "sdp2014" if n_fixed in (None, sdp.FIXED_WIDTH["sdp2014"]) else "sdp"

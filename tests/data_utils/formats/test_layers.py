@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from sdp_gnn import Edge, SdpError, Sentence, Token, read, write
 from sdp_gnn.data_utils.codecs import conllu
+from sdp_gnn.data_utils.codecs.registry import READERS
 from tests.data_utils.formats.samples import numbered, save
 
 WORDS = Sentence((Token("Dogs", misc="Gloss=a:b"), Token("bark")), (Edge(2, 1, "ARG1"),))
@@ -26,7 +27,7 @@ def by_hand(first, second="_"):
 @given(st.dictionaries(TEXTS.filter(bool), st.tuples(LABELS, LABELS) | GRAPHS, max_size=3))
 def test_conllu_keeps_any_layers(layers):
     text = conllu.render(replace(WORDS, layers=layers), 1, True)
-    [(sentence, faults)] = conllu.parse(numbered(text), "f")
+    [(sentence, faults)] = READERS["conllu"](numbered(text), "f")
     assert (faults, sentence.layers, sentence.tokens) == ([], layers, WORDS.tokens)
     assert conllu.render(sentence, 1, True) == text
 

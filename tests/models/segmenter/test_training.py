@@ -8,7 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sdp_gnn.data_utils.codecs import conllu
+from sdp_gnn.data_utils.codecs.registry import READERS
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.formats import read, sentences_from_text, write
@@ -41,7 +41,7 @@ def treebank(*sentences):
             rows += [f"{n}\t{word}" + "\t_" * 7 + f"\t{note}" for n, word, note in cells]
             number += len(words)
         rows.append("")
-    return [sentence for sentence, _ in conllu.parse(map(Line, count(1), rows), "treebank")]
+    return [sentence for sentence, _ in READERS["conllu"](map(Line, count(1), rows), "treebank")]
 
 
 def drawn(pattern, words, n=40):
