@@ -8,7 +8,7 @@ afterwards from the function words in the predicted graph.
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sdp_gnn.data_utils.sentence import Edge, Sentence, tree_edges
@@ -90,11 +90,7 @@ class LabelLexicon:
         return _relabelled(sentence, restored)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "markers": sorted(self.markers),
-            "marker_of": dict(self.marker_of),
-            "reliability": dict(self.reliability),
-        }
+        return asdict(self) | {"markers": sorted(self.markers)}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "LabelLexicon":

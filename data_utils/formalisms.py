@@ -110,11 +110,3 @@ def _is_ud(sentence: Sentence) -> bool:
         or shown_representation(sentence) == "ud"
         or any(token.features for token in sentence.tokens)
     )
-
-
-def orphan_warning(sentence: Sentence) -> str:
-    return (
-        f"{sentence.place}: this file has `orphan` edges that a converter invented for headless "
-        "words. They are easy to predict and inflate scores by several points. "
-        "`sdp score --without-orphans` scores without them."
-    )

@@ -194,22 +194,19 @@ class Sentence:
         """A copy with these edges, or these labels on its words. None removes the layer."""
         if name == GRAPH:
             return self.with_graph(layer or ())
-        if name in COLUMNS:
-            columns: dict[str, Iterable[Any]] = dict.fromkeys(Token._fields, ())
-            columns.update(zip(Token._fields, zip(*self.tokens, strict=True), strict=False))
-            columns[COLUMNS[name]] = [None] * len(self) if layer is None else layer
-            return replace(
-                self, tokens=tuple(map(Token._make, zip(*columns.values(), strict=True)))
-            )
-        if layer is None:
+        if layer is None and name not in COLUMNS:
             return replace(self, layers={k: v for k, v in self.layers.items() if k != name})
-        items = tuple(layer)
-        if len(items) != len(self) and not is_graph(items):
+        items: tuple[Any, ...] = (None,) * len(self) if layer is None else tuple(layer)
+        if len(items) != len(self) and (name in COLUMNS or not is_graph(items)):
             raise SdpError(
                 f"{self.place}: the layer '{name}' has {len(items)} labels for {len(self)} words. "
                 "Give one for each word, with None where it has none."
             )
-        return replace(self, layers={**self.layers, name: items})
+        if name not in COLUMNS:
+            return replace(self, layers={**self.layers, name: items})
+        columns = dict(zip(Token._fields, zip(*self.tokens, strict=True), strict=False))
+        rows = zip(*(columns | {COLUMNS[name]: items}).values(), strict=True)
+        return replace(self, tokens=tuple(map(Token._make, rows)))
 
     def with_graph(self, edges: Iterable[Edge]) -> "Sentence":
         """A copy with only these edges. All else is kept."""
@@ -259,10 +256,8 @@ class Sentence:
         for position, token in enumerate(self.tokens, start=1):
             columns = {name: getattr(token, name) for name in ("form", "lemma", "tag", "frame")}
             graph.add_node(position, **columns, top=position in tops)
-        for edge in self.edges:
-            graph.add_edge(
-                edge.head, edge.dependent, label=edge.label, probability=edge.probability
-            )
+        for head, dependent, label, probability in self.edges:
+            graph.add_edge(head, dependent, label=label, probability=probability)
         return graph
 
 

@@ -1,7 +1,7 @@
 """What the formats share: a sentence's lines, the faults found in them, and cells."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -37,6 +37,9 @@ class Parsed(NamedTuple):
     faults: list[Fault]
 
 
+Parse = Callable[[Iterable[Line], str], Iterator[Parsed]]  # from a file's lines and its name
+
+
 @dataclass(slots=True)
 class Block:
     """The comments and rows of one sentence. `table` has the cells of each row."""
@@ -45,7 +48,6 @@ class Block:
     format: str
     line: int = 0
     first_row_line: int = 0
-    n_words: int = 0
     comments: list[str] = field(default_factory=list)
     rows: list[str] = field(default_factory=list)
     table: list[list[str]] = field(default_factory=list)
@@ -69,17 +71,13 @@ class Block:
                 found = f"{len(cells)} tab-separated column{'s' * (len(cells) != 1)}"
                 self.fault(row, f"{found}, but {reason}. {remedy}; an empty column is _.")
 
-    def count_word(self, row: int) -> None:
-        """Take the row for the next word. A wrong id is reported, and counted on from."""
-        found, expected = self.table[row][0], self.n_words + 1
-        self.n_words = expected
-        if found == str(expected) or len(self.table[row]) == 1:
-            return
+    def misnumbered(self, row: int, found: str, expected: int) -> int:
+        """Report a wrong id, and return the number from which the later rows count on."""
         remedy = "Put a blank line between sentences" if found == "1" else "Number the words from 1"
         if row == 0 and found.isdecimal() and found != "0":
             remedy += ", or remove the blank line if it cuts a sentence"
         self.fault(row, f"the id is {found[:20]!r} but should be {expected}. {remedy}.")
-        self.n_words = int(found) if found.isdecimal() and len(found) < 9 else expected
+        return int(found) if found.isdecimal() and len(found) < 9 else expected
 
     def finish(self, tokens: Iterable[Token], edges: Iterable[Edge], **fields: Any) -> Parsed:
         """The sentence. If the block has faults, it gets no graph and no layers."""

@@ -17,13 +17,15 @@ def parse_block(block: Block) -> Parsed:
     block.check_width(width, f"SemEval-2016 CoNLL has {WIDTH}")
     heads = {"0", *(cells[0] for cells in table if cells[0].isdecimal() and len(cells[0]) < 9)}
     tokens: dict[str, Token] = {}
-    edges = []
+    edges, word = [], 0
     for row, cells in enumerate(table):
-        if cells[0] != str(block.n_words) or not block.n_words:
-            block.count_word(row)
+        if cells[0] != str(word) or not word:
+            word += 1
+            if cells[0] != str(word) and len(cells) == width:
+                word = block.misnumbered(row, cells[0], word)
         if len(cells) != width:
             continue
-        word, head, label = block.n_words, cells[HEAD], cells[LABEL]
+        head, label = cells[HEAD], cells[LABEL]
         if tokens.setdefault(cells[0], _token(cells)).form != cells[1]:
             block.fault(row, f"word {word} is repeated with another form. Correct the form or id.")
         if head in heads and label != EMPTY:

@@ -65,19 +65,21 @@ class _RowReader:
         self.empty_node_edges: list[tuple[str, int, str]] = []
         self.marked_predicates: set[int] = set()
         self.layers = conllu_layers.LayerReader(block, self.positions)
-        extra_ids = []
+        extra_ids, word = [], 0
         for row, cells in enumerate(block.table):
-            if not cells[0].isdecimal() and (found := _EXTRA_ID.fullmatch(cells[0])):
-                extra_ids.append((row, block.n_words, found))
-            elif block.n_words and cells[0] == str(block.n_words):
+            if (name := cells[0]) == str(word + 1) or len(cells) == 1:
+                word += 1
+            elif found := _EXTRA_ID.fullmatch(name):
+                extra_ids.append((row, word, found))
+            elif word and name == str(word):
                 remedy = "Remove the row or, for SemEval-2016 data, give the format conll2016"
-                block.fault(row, f"word {cells[0]} is repeated. {remedy}.")
+                block.fault(row, f"word {name} is repeated. {remedy}.")
             else:
-                block.count_word(row)
-                self.positions[str(block.n_words)] = block.n_words
+                word = block.misnumbered(row, name, word + 1)
+            self.positions[str(word)] = word
         self.empty_nodes = {found[0] for _, _, found in extra_ids if found[2] == "."}
         if not block.faults:
-            _check_extra_ids(block, extra_ids)
+            _check_extra_ids(block, extra_ids, word)
 
     def deps(self, row: int, deps: str) -> list[tuple[str, str]]:
         """The valid (head, label) pairs of a DEPS column."""
@@ -126,7 +128,7 @@ class _RowReader:
         )
 
 
-def _check_extra_ids(block: Block, ids: list[tuple[int, int, re.Match[str]]]) -> None:
+def _check_extra_ids(block: Block, ids: list[tuple[int, int, re.Match[str]]], n_words: int) -> None:
     """Check the multiword tokens and empty nodes, each as (row, the words before it, its id).
 
     A multiword token's row must stand just before its first word, and no two may share a word.
@@ -137,13 +139,13 @@ def _check_extra_ids(block: Block, ids: list[tuple[int, int, re.Match[str]]]) ->
         if is_range:
             problems = {
                 "runs backwards": last < first,
-                f"runs past the last word: there is no word {last}": last > block.n_words,
+                f"runs past the last word: there is no word {last}": last > n_words,
                 "covers one word only": last == first,
                 f"does not stand just before word {first}": first != n_before + 1,
                 "overlaps the one before it": first <= covered,
             }
         else:
-            problems = {f"follows word {first}, but there is none": first > block.n_words}
+            problems = {f"follows word {first}, but there is none": first > n_words}
         if problem := next(filter(problems.get, problems), None):
             kind = "range" if is_range else "empty node"
             block.fault(row, f"the {kind} {found[0]} {problem}. Correct the row, or remove it.")

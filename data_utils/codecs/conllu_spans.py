@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from sdp_gnn.data_utils.codecs.blocks import EMPTY
 from sdp_gnn.data_utils.sentence import Sentence, Token
@@ -51,21 +50,10 @@ def with_spans(sentence: Sentence) -> Iterator[str | None]:
         else:
             following = tokens[word].span if word < len(tokens) else None
             touches = following is not None and following[0] == span[1] and word not in inside
-            notes = _without_space(misc) if touches else misc
-            yield f"{f'{notes}|' if notes else ''}TokenRange={span[0]}:{span[1]}"
-
-
-def joined_to_next(sentence: Sentence) -> Sentence:
-    """A copy whose last token has `SpaceAfter=No`, because the next sentence follows directly."""
-    rows = list(sentence.extras.extra_rows)
-    *_, (_, words, _) = sentence.written_tokens()
-    for index, (n_words_before, row) in enumerate(rows):
-        if row.startswith(f"{words[0]}-{words[-1]}\t"):
-            start, _, misc = row.rpartition("\t")
-            rows[index] = n_words_before, f"{start}\t{_without_space(misc)}"
-            return sentence.with_extras(extra_rows=tuple(rows))
-    *tokens, final = sentence.tokens
-    return replace(sentence, tokens=(*tokens, final._replace(misc=_without_space(final.misc))))
+            notes = f"{misc}|" if misc and misc != EMPTY else ""
+            if touches and NO_SPACE not in notes.split("|"):
+                notes = f"{NO_SPACE}|{notes}"
+            yield f"{notes}TokenRange={span[0]}:{span[1]}"
 
 
 def has_own_misc(token: Token) -> bool:
@@ -73,9 +61,3 @@ def has_own_misc(token: Token) -> bool:
     if not token.misc or not token.span:
         return bool(token.misc)
     return bool(_TOKEN_RANGE.sub("", token.misc).replace(NO_SPACE, "").strip("|"))
-
-
-def _without_space(misc: str | None) -> str:
-    if misc is None or misc == EMPTY:
-        return NO_SPACE
-    return misc if NO_SPACE in misc.split("|") else f"{NO_SPACE}|{misc}"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from sdp_gnn.data_utils.codecs.blocks import Fault, Parsed, with_source
+from sdp_gnn.data_utils.codecs.blocks import Fault, Parse, Parsed, with_source
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import Line
 from sdp_gnn.data_utils.sentence import Sentence
@@ -19,31 +19,30 @@ SALVAGED = ("id", "record", "tokens")
 # Python's `splitlines` would cut a line at these.
 _ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_UNREAD = Sentence(())
 
 
-def parse(
-    format: str,
-    from_object: Callable[[Record], Sentence],
-    is_salvaged: Callable[[str], bool],
-    lines: Iterable[Line],
-    path: str,
-) -> Iterator[Parsed]:
-    """Yield a sentence for each line. A faulty line is read again with only the salvaged keys."""
-    for line in filled_lines(lines):
+def parser(
+    format: str, from_object: Callable[[Record], Sentence], is_salvaged: Callable[[str], bool]
+) -> Parse:
+    """Read a sentence from each line. A faulty line is read again with only the salvaged keys."""
+
+    def parse_line(line: Line, path: str) -> Parsed:
         record: Record = {}
-        sentence, faults = _UNREAD, []
         try:
-            sentence = from_object(record := load_object(line))
+            sentence, faults = from_object(record := load_object(line)), []
         except SdpError as error:
             faults = [Fault(path, line.number, str(error))]
+            sentence = Sentence((), id=id_of(record))
             with suppress(SdpError):
-                sentence = from_object({key: record[key] for key in filter(is_salvaged, record)})
+                sentence = from_object({key: record[key] for key in record if is_salvaged(key)})
         if sentence.path is None:  # our own format stores where a sentence was first read
             own_format = sentence.format or format
             sentence = replace(sentence, path=path, line=line.number, format=own_format)
-        is_kept = format != "jsonl" and not faults
-        yield with_source(sentence, f"{line.text}\n", []) if is_kept else Parsed(sentence, faults)
+        if faults or format == "jsonl":
+            return Parsed(sentence, faults)
+        return with_source(sentence, f"{line.text}\n", [])
+
+    return lambda lines, path: (parse_line(line, path) for line in filled_lines(lines))
 
 
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
@@ -79,6 +78,10 @@ def load_object(line: Line) -> Record:
     if not isinstance(record, dict):
         raise SdpError("not a JSON object. Put one on each line, as `jq -c '.[]'` does.")
     return record
+
+
+def id_of(record: Record) -> str | None:
+    return None if record.get("id") is None else str(record["id"])
 
 
 def probability_of(number: float | None, is_wanted: bool) -> Record:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sdp_gnn.data_utils.codecs.blocks import EMPTY, value
-from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, probability_of
+from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, id_of, probability_of
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import ROOT, Sentence, Token
 from sdp_gnn.data_utils.sentence_dicts import typed
@@ -33,9 +33,8 @@ def from_object(values: Record) -> Sentence:
             words, *columns, column("ud_heads", int), strict=True
         )
     )
-    name = None if values.get("id") is None else str(values["id"])
     record = {key: item for key, item in values.items() if key not in _KEYS}
-    sentence = Sentence(tokens, id=name, record=record or None)
+    sentence = Sentence(tokens, id=id_of(values), record=record or None)
     if values.get("predicates") is None:
         return sentence
     predicates = typed(values["predicates"], tuple[dict, ...], '"predicates"')

@@ -1,6 +1,6 @@
 """The annotated formats by name."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from sdp_gnn.data_utils.codecs import (
@@ -13,11 +13,8 @@ from sdp_gnn.data_utils.codecs import (
     propbank,
     sdp,
 )
-from sdp_gnn.data_utils.codecs.blocks import Block, Parsed, read_tables
-from sdp_gnn.data_utils.files.text_file import Line
+from sdp_gnn.data_utils.codecs.blocks import Block, Parse, Parsed, read_tables
 from sdp_gnn.data_utils.sentence import Sentence
-
-Parse = Callable[[Iterable[Line], str], Iterator[Parsed]]  # from the lines and the file's name
 
 
 def _tables(format: str, parse_block: Callable[[Block], Parsed]) -> Parse:
@@ -30,9 +27,9 @@ READERS: dict[str, Parse] = {
     "conllu": _tables("conllu", conllu.parse_block),
     "conllup": conllu_plus.parse,
     "conll2016": _tables("conll2016", conll2016.parse_block),
-    "mrp": partial(jsonl.parse, "mrp", mrp.from_object, lambda key: key in ("id", "input")),
-    "jsonl": partial(jsonl.parse, "jsonl", Sentence.from_dict, lambda key: key in jsonl.SALVAGED),
-    "propbank": partial(jsonl.parse, "propbank", propbank.from_object, lambda k: k != "predicates"),
+    "mrp": jsonl.parser("mrp", mrp.from_object, lambda key: key in ("id", "input")),
+    "jsonl": jsonl.parser("jsonl", Sentence.from_dict, lambda key: key in jsonl.SALVAGED),
+    "propbank": jsonl.parser("propbank", propbank.from_object, lambda key: key != "predicates"),
     **{name: partial(brackets.parse, format=name) for name in brackets.FORMATS},
 }
 

@@ -14,19 +14,22 @@ _PROBABILITIES = "\tprobabilities="
 
 
 def count_predicates(table: list[list[str]]) -> int:
-    return sum(cells[_PRED : _PRED + 1] == ["+"] for cells in table)
+    return [cells[_PRED] for cells in table if len(cells) > _PRED].count("+")
 
 
 def parse_block(block: Block) -> Parsed:
     table, n_fixed = block.table, FIXED_WIDTH[block.format]
     identifier, comments, scores = _split_comments(block.comments)
-    if {len(cells) for cells in table} == {UNANNOTATED_WIDTH}:
+    if set(map(len, table)) == {UNANNOTATED_WIDTH}:
         block.check_width(UNANNOTATED_WIDTH, "")
         table = [[*cells, "-", "-", EMPTY][:n_fixed] for cells in table]
     else:
         _check_columns(block, n_fixed)
-    for row in range(len(table)):
-        block.count_word(row)
+    word = 0
+    for row, cells in enumerate(table):
+        word += 1
+        if cells[0] != str(word) and len(cells) >= UNANNOTATED_WIDTH:
+            word = block.misnumbered(row, cells[0], word)
     chances = {pair: probability(text) for pair, _, text in (x.partition(":") for x in scores)}
     if None in chances.values():
         remedy = "Write it like 2>1:0.98 (head>dependent:0 to 1)"
@@ -41,9 +44,9 @@ def parse_block(block: Block) -> Parsed:
     predicates = _marked(table, _PRED)
     edges = [Edge(ROOT, top, TOP_LABEL) for top in _marked(table, _TOP)]
     edges += [
-        Edge(head, dependent, label)
+        Edge(predicates[column], dependent, label)
         for dependent, cells in enumerate(table, start=1)
-        for head, label in zip(predicates, cells[n_fixed:], strict=True)
+        for column, label in enumerate(cells[n_fixed:])
         if label != EMPTY
     ]
     if chances:
@@ -68,7 +71,7 @@ def _check_columns(block: Block, n_fixed: int) -> None:
     table = block.table
     width = n_fixed + count_predicates(table)
     reason = f"{n_fixed} fixed ones and one for each + under PRED make {width}"
-    widths = [len(cells) for cells in table]
+    widths = list(map(len, table))
     usual = max(set(widths), key=widths.count, default=width)
     unflagged = [
         row

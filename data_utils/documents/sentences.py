@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sdp_gnn.data_utils.codecs.blocks import EMPTY, Parsed
-from sdp_gnn.data_utils.codecs.conllu_spans import joined_to_next
+from sdp_gnn.data_utils.codecs.conllu_spans import NO_SPACE
 from sdp_gnn.data_utils.documents.paragraphs import Passage, count_lines, split_document
 from sdp_gnn.data_utils.documents.segments import Segment, Segmenter
 from sdp_gnn.data_utils.documents.text import Document
@@ -62,11 +62,15 @@ def _sentence(
 ) -> Parsed:
     (forms, spans, _), whole, offset = segment, passage.text, passage.offset
     start, end = spans[0][0], spans[-1][1]
+    tokens = [
+        Token(form, None, None, None, (offset + left, offset + right))
+        for form, (left, right) in zip(forms, spans, strict=True)
+    ]
+    ends_in_multiword = any(last + 1 == len(tokens) for _, last in segment.multiwords)
+    if whole[end : end + 1].strip() and not ends_in_multiword:  # the next sentence follows directly
+        tokens[-1] = tokens[-1]._replace(misc=NO_SPACE)
     sentence = Sentence(
-        tuple(
-            Token(form, None, None, None, (offset + left, offset + right))
-            for form, (left, right) in zip(forms, spans, strict=True)
-        ),
+        tuple(tokens),
         id=f"{document.id_prefix}{number}",
         path=document.path,
         line=document.file_line(line),
@@ -78,7 +82,7 @@ def _sentence(
     )
     if segment.multiwords:
         sentence = sentence.with_extras(extra_rows=tuple(_range_rows(segment, whole, offset)))
-    return Parsed(joined_to_next(sentence) if whole[end : end + 1].strip() else sentence, [])
+    return Parsed(sentence, [])
 
 
 def _range_rows(segment: Segment, passage: str, offset: int) -> Iterator[tuple[int, str]]:
@@ -86,7 +90,7 @@ def _range_rows(segment: Segment, passage: str, offset: int) -> Iterator[tuple[i
     spans = segment.spans
     for first, last in segment.multiwords:
         start, end = spans[first][0], spans[last][1]
-        touches = last + 1 < len(spans) and spans[last + 1][0] == end
+        touches = bool(passage[end : end + 1].strip())
         misc = f"{'SpaceAfter=No|' * touches}TokenRange={offset + start}:{offset + end}"
         form = " ".join(passage[start:end].split())
         yield first, "\t".join([f"{first + 1}-{last + 1}", form, *[EMPTY] * 7, misc])

@@ -1,6 +1,5 @@
 """Standard streams, and checking and writing output files."""
 
-import errno
 import gzip
 import io
 import os
@@ -25,6 +24,11 @@ def display_name(path: str | Path) -> str:
     return "<stdin>" if str(path) == STANDARD_STREAM else str(path)
 
 
+def is_folder(path: str | Path) -> bool:
+    # `Path.is_dir` would raise an error on a name that is too long.
+    return str(path) != STANDARD_STREAM and os.path.isdir(path)  # noqa: PTH112
+
+
 def use_utf8_output() -> None:
     """Make standard output the same in every locale."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -34,7 +38,10 @@ def use_utf8_output() -> None:
 def write_chunks(chunks: Iterable[str], path: str | Path, *, overwrite: bool = True) -> None:
     """Write UTF-8, gzipped if the name ends in .gz. A file appears whole or not at all."""
     if str(path) == STANDARD_STREAM:
-        _print_chunks(chunks)
+        use_utf8_output()
+        for chunk in chunks:
+            sys.stdout.write(chunk)
+            sys.stdout.flush()  # the program that writes our input may be waiting for this output
         return
     with atomic_path(path, overwrite=overwrite) as scratch, ExitStack() as stack:
         file: Any = stack.enter_context(scratch.open("wb"))
@@ -48,18 +55,6 @@ def write_chunks(chunks: Iterable[str], path: str | Path, *, overwrite: bool = T
                 file.flush()
 
 
-def _print_chunks(chunks: Iterable[str]) -> None:
-    use_utf8_output()
-    try:
-        for chunk in chunks:
-            sys.stdout.write(chunk)
-            sys.stdout.flush()  # the program that writes our input may be waiting for this output
-    except OSError as error:
-        if error.errno != errno.ENOSPC:
-            raise
-        raise SdpError("standard output: the disk is full. Free some space and retry.") from error
-
-
 def check_output(output: str | Path, *inputs: str | Path, force: bool = False) -> None:
     """Raise SdpError if writing to `output` could destroy something.
 
@@ -67,21 +62,22 @@ def check_output(output: str | Path, *inputs: str | Path, force: bool = False) -
     exist only with `force`.
     """
     is_printed, real = str(output) == STANDARD_STREAM, Path(os.path.realpath(output))
-    if not is_printed and os.path.isdir(real):  # noqa: PTH112 (Path.is_dir raises on a long name)
+    if not is_printed and is_folder(real):
         raise SdpError(f"{output} is a folder. Name a file in it.")
+    existing = _identity(output if is_printed else real, sys.stdout)
     for source in inputs:
-        is_folder = str(source) != STANDARD_STREAM and os.path.isdir(source)  # noqa: PTH112
-        for path in chain([source], walk(Path(source)) if is_folder else ()):
-            if is_printed and _is_same_file(path, output):
+        for path in chain([source], walk(Path(source)) if is_folder(source) else ()):
+            is_same = existing and existing == _identity(path, sys.stdin)
+            if is_same and is_printed:
                 raise SdpError(f"Standard output goes into the input {source}. Send it elsewhere.")
-            if not is_printed and _is_same_file(path, real):
+            if is_same:
                 also = "" if str(path) == str(output) else f" {display_name(path)}"
                 raise SdpError(
                     f"{output} is also the input{also}. Choose another name for the output."
                 )
             if not is_printed and Path(os.path.realpath(path)) in real.parents:
                 raise SdpError(f"{output} is part of the input {path}. Put the output elsewhere.")
-    if not is_printed and not force and os.path.isfile(real):  # noqa: PTH113
+    if existing and not is_printed and not force:
         raise SdpError(f"{output} exists. Choose another name, or overwrite it with --force.")
 
 
@@ -97,13 +93,10 @@ def walk(folder: Path, seen: set[Path] | None = None) -> Iterator[Path]:
                 yield from walk(path, seen) if path.is_dir() else ()
 
 
-def _is_same_file(source: str | Path, output: str | Path) -> bool:
+def _identity(path: str | Path, standard: TextIO) -> tuple[int, int] | None:
+    """The device and inode of a regular file. The path "-" means the stream `standard`."""
     try:
-        read, written = _status(source, sys.stdin), _status(output, sys.stdout)
+        found = os.fstat(standard.fileno()) if str(path) == STANDARD_STREAM else Path(path).stat()
     except (OSError, ValueError):
-        return False
-    return stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
-
-
-def _status(path: str | Path, standard: TextIO) -> os.stat_result:
-    return os.fstat(standard.fileno()) if str(path) == STANDARD_STREAM else Path(path).stat()
+        return None
+    return (found.st_dev, found.st_ino) if stat.S_ISREG(found.st_mode) else None

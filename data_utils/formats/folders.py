@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sdp_gnn.data_utils.codecs.registry import READERS
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, walk
+from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, is_folder, walk
 from sdp_gnn.data_utils.files.text_file import TextFile
 from sdp_gnn.data_utils.formats.detection import BINARY_FORMATS, NO_TEXT, detect, extension
 
@@ -35,10 +35,6 @@ def list_files(paths: Paths, *, graphs: bool = False) -> list[str]:
     if not files:
         raise SdpError("No input was given. Name a file or a folder.")
     return files
-
-
-def is_folder(path: str | Path) -> bool:
-    return str(path) != STANDARD_STREAM and Path(path).is_dir()
 
 
 def _data_in(folder: Path, graphs: bool) -> list[str]:

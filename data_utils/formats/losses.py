@@ -1,7 +1,6 @@
 """Finding what is lost when a sentence is written in a format that cannot hold all of it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from sdp_gnn.data_utils.codecs import brackets, conllu
 from sdp_gnn.data_utils.codecs.conllu_spans import has_own_misc
@@ -14,12 +13,7 @@ _CONLL = ("conllu", "conll2016")
 PROPBANK_FORMATS = ("propbank", *brackets.FORMATS)
 _WITH_LEMMAS = (*_SDP, *_CONLL, "mrp", "propbank")
 _WITH_WORDS = (*_WITH_LEMMAS, "conll2005", "conll2012")
-
-
-class _Content(NamedTuple):
-    name: str
-    kept_by: tuple[str, ...]
-    is_in: Callable[[Sentence], object]
+_WITH_IDS = (*_SDP, "conllu", "mrp", "propbank", "conll2012")
 
 
 def _column(name: str) -> Callable[[Sentence], bool]:
@@ -53,32 +47,27 @@ def _has_other_bracket_columns(sentence: Sentence) -> bool:
     return any("(" in cell and "*" in cell for row in sentence.extras.bracket_rows for cell in row)
 
 
-_CONTENTS = (
-    _Content("the words and their tags", _WITH_WORDS, len),
-    _Content("lemmas", _WITH_LEMMAS, _column("lemma")),
-    _Content("the columns of phrases, names and coreference", (), _has_other_bracket_columns),
-    _Content("parallel edges (the first of each is kept)", (*_CONLL, "mrp"), _has_parallel_edges),
-    _Content("labels on tops", _CONLL, _has_labelled_tops),
-    _Content("multiword tokens", ("conllu",), _extra_row("-")),
-    _Content("empty nodes and their edges", ("conllu",), _extra_row(".")),
-    _Content("frames", ("sdp", "conllu", "mrp"), _column("frame")),
-    _Content(
-        "PRED on words that head no edge", (*_SDP, "conllu"), lambda s: s.extras.bare_predicates
-    ),
-    _Content("UPOS", (*_CONLL, "propbank"), _has_two_tags),
-    _Content("FEATS", _CONLL, _column("features")),
-    _Content("HEAD and DEPREL", ("conllu", "propbank"), _column("tree_label")),
-    _Content("MISC", _CONLL, lambda s: any(map(has_own_misc, s.tokens))),
-    _Content("comments", _CONLL, _has_own_comments),
-    _Content(
-        "ids",
-        (*_SDP, "conllu", "mrp", "propbank", "conll2012"),
-        lambda s: s.id and not s.extras.comments,
-    ),
-    _Content("the untokenised text", ("conllu", "mrp"), lambda s: s.text),
-    _Content("character offsets", ("conllu", "mrp"), _column("span")),
-    _Content("MRP's other keys, such as framework and time", ("mrp",), lambda s: s.extras.metadata),
-)
+# For each kind of content: the formats that keep it, and whether a sentence has any.
+_CONTENTS: dict[str, tuple[tuple[str, ...], Callable[[Sentence], object]]] = {
+    "the words and their tags": (_WITH_WORDS, len),
+    "lemmas": (_WITH_LEMMAS, _column("lemma")),
+    "the columns of phrases, names and coreference": ((), _has_other_bracket_columns),
+    "parallel edges (the first of each is kept)": ((*_CONLL, "mrp"), _has_parallel_edges),
+    "labels on tops": (_CONLL, _has_labelled_tops),
+    "multiword tokens": (("conllu",), _extra_row("-")),
+    "empty nodes and their edges": (("conllu",), _extra_row(".")),
+    "frames": (("sdp", "conllu", "mrp"), _column("frame")),
+    "PRED on words that head no edge": ((*_SDP, "conllu"), lambda s: s.extras.bare_predicates),
+    "UPOS": ((*_CONLL, "propbank"), _has_two_tags),
+    "FEATS": (_CONLL, _column("features")),
+    "HEAD and DEPREL": (("conllu", "propbank"), _column("tree_label")),
+    "MISC": (_CONLL, lambda s: any(map(has_own_misc, s.tokens))),
+    "comments": (_CONLL, _has_own_comments),
+    "ids": (_WITH_IDS, lambda s: s.id and not s.extras.comments),
+    "the untokenised text": (("conllu", "mrp"), lambda s: s.text),
+    "character offsets": (("conllu", "mrp"), _column("span")),
+    "MRP's other keys, such as framework and time": (("mrp",), lambda s: s.extras.metadata),
+}
 
 
 def losses(sentence: Sentence, format: str) -> list[str]:
@@ -91,18 +80,19 @@ def losses(sentence: Sentence, format: str) -> list[str]:
     format = "conllu" if format == "conllup" else format
     if sentence.record and format not in ("conllu", "propbank"):
         lost.append("the record's other fields")
-    lost += _lost_layers(sentence, format)
+    if format != "conllu":
+        lost += _lost_layers(sentence, format)
     if sentence.format == format:
         return lost
-    lost += [item.name for item in _CONTENTS if format not in item.kept_by and item.is_in(sentence)]
+    for name, (kept_by, is_in) in _CONTENTS.items():
+        if format not in kept_by and is_in(sentence):
+            lost.append(name)
     if format == "mrp" and sentence.text and anchored_text(sentence)[0] != sentence.text:
         lost.append("the untokenised text, where it does not spell the words")
     return lost
 
 
 def _lost_layers(sentence: Sentence, format: str) -> list[str]:
-    if format == "conllu":
-        return []
     lost, kept = [], []
     if format in PROPBANK_FORMATS:
         kept = [ROLES] if format == "props" else [ROLES, SENSES]

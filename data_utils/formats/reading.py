@@ -20,7 +20,7 @@ from sdp_gnn.data_utils.documents.text import Document
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, display_name
 from sdp_gnn.data_utils.files.text_file import UNDECODED, TextFile
-from sdp_gnn.data_utils.formalisms import has_converter_orphans, orphan_warning
+from sdp_gnn.data_utils.formalisms import has_converter_orphans
 from sdp_gnn.data_utils.formats.detection import (
     BINARY_FORMATS,
     FIELD_FORMATS,
@@ -46,6 +46,11 @@ _JSON_FORMATS = ("mrp", "jsonl", "propbank", JSON)
 _READ_AS_TOKENS = (
     "%s: read as tokens (a sentence a line, with spaces between its words). Give --format text for "
     "running text, or --format lines for a sentence a line."
+)
+_HAS_ORPHANS = (
+    "%s: this file has `orphan` edges that a converter invented for headless words. They are easy "
+    "to predict and inflate scores by several points. `sdp score --without-orphans` scores without "
+    "them."
 )
 
 
@@ -93,7 +98,7 @@ def read_all(
 
 
 @dataclass(repr=False, eq=False)
-class Reader:
+class Reader(Iterator[Sentence]):
     """An iterator over the sentences of some files.
 
     `format` is the first file's format, and `n_skipped` counts the invalid sentences so far.
@@ -125,9 +130,6 @@ class Reader:
         self.format = first[1]
         self.with_faults = self._parsed(chain([first], opened))
         self._sentences = self._valid()
-
-    def __iter__(self) -> Iterator[Sentence]:
-        return self
 
     def __next__(self) -> Sentence:
         return next(self._sentences)
@@ -188,7 +190,7 @@ class Reader:
             yield Parsed(sentence, [Fault(sentence.path or "", n, faults[n]) for n in own])
 
     def _parsed(self, files: Iterator[tuple[str, str, Content]]) -> Iterator[Parsed]:
-        names, ids = set[str](), set[str]()
+        names, ids, has_orphans = set[str](), set[str](), False
         for path, format, content in files:
             parsed: Iterator[Parsed] = chain.from_iterable(map(self._split, content))
             if len(self.paths) > 1:
@@ -196,6 +198,8 @@ class Reader:
             try:
                 for item in parsed:
                     self._has_words |= bool(item.sentence.tokens)
+                    if not has_orphans and (has_orphans := has_converter_orphans(item.sentence)):
+                        logger.warning(_HAS_ORPHANS, item.sentence.place)
                     yield item
             except SdpError as error:
                 self._fail(error)
@@ -224,12 +228,8 @@ class Reader:
             yield from split(item, self.segmenter)
 
     def _valid(self) -> Iterator[Sentence]:
-        has_warned = False
         for sentence, faults in self.with_faults:
             if not faults:
-                if not has_warned and has_converter_orphans(sentence):
-                    has_warned = True
-                    logger.warning(orphan_warning(sentence))
                 yield sentence
                 continue
             if not self.skip_invalid:

@@ -7,7 +7,6 @@ from typer import Argument
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.streams import display_name
-from sdp_gnn.data_utils.formalisms import has_converter_orphans, orphan_warning
 from sdp_gnn.data_utils.formats import read_all
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.metrics.statistics import Statistics
@@ -28,7 +27,6 @@ def check(
     format = reader.format
     statistics = Statistics()
     n_faults = n_invalid = 0
-    has_warned = False
     for sentence, faults in reader.with_faults:
         for fault in faults:
             print(fault)
@@ -36,9 +34,6 @@ def check(
             n_faults, n_invalid = n_faults + len(faults), n_invalid + 1
             continue
         statistics.add(sentence)
-        if not has_warned and has_converter_orphans(sentence):
-            has_warned = True
-            logger.warning(orphan_warning(sentence))
     if n_faults:
         print()
     _print_table(format, statistics, {"invalid sentences": n_invalid, "faults": n_faults})

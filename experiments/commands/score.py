@@ -9,8 +9,9 @@ from typer import Argument, Option
 
 from sdp_gnn.data_utils import formalisms
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.files.streams import is_folder
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.formats.folders import is_folder, list_files
+from sdp_gnn.data_utils.formats.folders import list_files
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.commands.options import AsJson, ScoreInvalid, WithoutOrphans
 

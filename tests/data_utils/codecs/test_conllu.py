@@ -3,11 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from sdp_gnn.data_utils.codecs.conllu_spans import joined_to_next
 from sdp_gnn.data_utils.documents.segments import Segment
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read, write
-from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
+from sdp_gnn.data_utils.sentence import Edge
 from tests.data_utils.formats.samples import CONLLU, save, table
 
 PLUS = table("""
@@ -77,12 +76,17 @@ def test_spans_are_read_back_and_still_index_the_text(tmp_path, caplog):
     assert "MISC" not in caplog.text
 
 
+class DoNot:
+    """A segmenter for the text "don'tGo"."""
+
+    def split(self, text):
+        return [Segment(["do", "n't"], [(0, 2), (2, 5)], [(0, 1)]), Segment(["Go"], [(5, 7)], [])]
+
+
 def test_a_multiword_tokens_spacing_is_on_its_row(tmp_path):
-    tokens = (Token("do", span=(0, 2)), Token("n't", span=(2, 5)))
-    sentence = Sentence(tokens).with_extras(extra_rows=((0, "1-2\tdon't" + "\t_" * 8),))
-    write([joined_to_next(sentence)], tmp_path / "out")
-    misc = [line.split("\t")[-1] for line in (tmp_path / "out").read_text().split("\n")[:3]]
-    assert misc == ["SpaceAfter=No", "TokenRange=0:2", "TokenRange=2:5"]
+    write(read(save(tmp_path, "don'tGo"), segmenter=DoNot()), tmp_path / "out")
+    misc = [line.split("\t")[-1] for line in (tmp_path / "out").read_text().split("\n")[2:5]]
+    assert misc == ["SpaceAfter=No|TokenRange=0:5", "TokenRange=0:2", "TokenRange=2:5"]
 
 
 class AtEveryStop:

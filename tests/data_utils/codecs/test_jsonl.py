@@ -49,6 +49,7 @@ def test_mrp_stays_mrp_under_this_extension(tmp_path):
         ({"edges": [{"head": 2, "dependent": 1, "label": "x"}]}, "an edge joins 2 to 1"),
         ({"edges": [{"head": True, "dependent": 1, "label": "x"}]}, '"head" is True'),
         ({"comments": ["no mark"]}, '"comments" does not fit'),
+        ({"layers": {"tags": ["NN", "VB"]}}, ".* the layer 'tags' has 2 labels for 1 words"),
     ],
 )
 def test_a_bad_line_is_named(tmp_path, change, message):
