@@ -19,7 +19,7 @@ from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.experiments.settings.presets import keys_read
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.description import Description, Heads
-from sdp_gnn.models.devices import to_device
+from sdp_gnn.models.devices import choose_device, to_device
 from sdp_gnn.models.encoder.encoder import Encoder
 from sdp_gnn.models.encoder.outline import Outline
 from sdp_gnn.models.encoder.pruning import prune
@@ -79,7 +79,7 @@ def model_digest(name: str | Path) -> str:
 class Start:
     """The model that `--init` names, and the choice of which of its heads the new model keeps."""
 
-    def __init__(self, name: str | Path) -> None:
+    def __init__(self, name: str | Path, *, device: str) -> None:
         self._model = model = load(name, device="cpu", backend="torch")
         self.name, self.description = str(name), model.description
         self.settings = _kept(model.config)
@@ -87,6 +87,9 @@ class Start:
         self.vectors = self._weights.get(VECTOR_TABLE)
         words = model.network.encoder.transformer
         self.transformer: Any = words and words.network
+        if words and choose_device(device).type != "cpu":
+            # Loading on a CPU chose plain attention. None is SDPA, for the families that have it.
+            self.transformer.set_attn_implementation(None)
         self.outline = model.description.outline
         self.heads: dict[str, Head] = {}  # the kept heads, under their names in the new model
         self._old_names: dict[str, str] = {}

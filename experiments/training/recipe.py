@@ -77,7 +77,8 @@ def read_data(request: Request, train: Sources, dev: Sources) -> Data:
 
 def resolve_config(request: Request, data: Data) -> Recipe:
     """Fit the settings to the data, and try them out before the run's folder is touched."""
-    start, config = Start(request.init) if request.init else None, _for_formalism(request, data)
+    start = Start(request.init, device=request.device) if request.init else None
+    config = _for_formalism(request, data)
     excluded = list_files(request.exclude, graphs=True) if request.exclude else []
     held_out = {bare_text(s) for path in excluded if config.train.exclude_gold for s in read(path)}
     train = {k: corpus.select_training(split, config, held_out) for k, split in data.train.items()}

@@ -5,6 +5,7 @@ import torch
 
 from sdp_gnn import SdpError, load, train
 from sdp_gnn.data_utils.metrics import labelled_f1
+from sdp_gnn.experiments.training import fine_tuning
 from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.export.exporter import export
 from sdp_gnn.models.storage.folder import read_model, write_model
@@ -15,9 +16,9 @@ GOLD = dev_sentences()[:12]
 SHRINK = {"train.transformer_units": 10, "encoder.kind": "convolution", "train.imitate": 1}
 
 
-def go_on(start, out, settings, corpus=GOLD, **options):
+def go_on(start, out, settings, corpus=GOLD, device="cpu", **options):
     settings = {"train.epochs": 2, "train.batch_tokens": 60, "train.precision": "fp32"} | settings
-    return train(corpus, corpus, out, init=start, settings=settings, device="cpu", **options)
+    return train(corpus, corpus, out, init=start, settings=settings, device=device, **options)
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +71,29 @@ def test_it_keeps_the_heads_imitates_the_whole_encoder_and_resumes(
         go_on(large, tmp_path, settings)
     go_on(large, tmp_path, settings, resume=True)
     assert weights(tmp_path) == weights(small)
+
+
+@pytest.mark.parametrize(
+    ("device", "attention"),
+    [("cpu", "eager"), pytest.param("cuda", "sdpa", marks=pytest.mark.cuda)],
+)
+def test_the_attention_suits_the_runs_device(large, tmp_path, monkeypatch, device, attention):
+    found, update = set(), Updater.__call__
+
+    def watched(self, batches, *, step):
+        for encoder in (self.model.network.encoder, self.imitated):
+            found.add(encoder.transformer.network.config._attn_implementation)
+        return update(self, batches, step=step)
+
+    monkeypatch.setattr(Updater, "__call__", watched)
+    go_on(large, tmp_path, {"train.imitate": 1, "train.max_steps": 1}, device=device)
+    assert found == {attention}
+
+
+def test_a_start_for_a_gpu_does_not_keep_the_cpus_attention(large, monkeypatch):
+    monkeypatch.setattr(fine_tuning, "choose_device", torch.device)
+    start = fine_tuning.Start(large, device="cuda")
+    assert start.transformer.config._attn_implementation == "sdpa"
 
 
 def test_it_exports(small, tmp_path):
