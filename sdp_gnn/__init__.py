@@ -7,89 +7,62 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from sdp_gnn.data_utils.errors import SdpError
-    from sdp_gnn.data_utils.formats import read, read_all, write
-    from sdp_gnn.data_utils.graphs.heterographs import edge_graph, word_graph
-    from sdp_gnn.data_utils.metrics import score
-    from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
-    from sdp_gnn.experiments.runner import STUDY_DEFAULTS, Study
-    from sdp_gnn.experiments.training.run import train
-    from sdp_gnn.models.events import explain
-    from sdp_gnn.models.heads.ratings import RatingHead
-    from sdp_gnn.models.heads.registry import register_head
-    from sdp_gnn.models.heads.words import WordHead
-    from sdp_gnn.models.parsers.base import EdgeScores, Gold, Parser, Words
-    from sdp_gnn.models.parsers.egnn_pruned import PrunedEgnnParser
-    from sdp_gnn.models.parsers.registry import register_parser, register_relation
-    from sdp_gnn.models.pipeline.loading import load
-    from sdp_gnn.models.pipeline.model import Model
-    from sdp_gnn.models.segmenter.lists import whole_items
-    from sdp_gnn.viz import draw
-
 __version__ = "0.3.0"
-__all__ = [
-    "STUDY_DEFAULTS",
-    "Edge",
-    "EdgeScores",
-    "Gold",
-    "Model",
-    "Parser",
-    "PrunedEgnnParser",
-    "RatingHead",
-    "SdpError",
-    "Sentence",
-    "Study",
-    "Token",
-    "WordHead",
-    "Words",
-    "draw",
-    "edge_graph",
-    "explain",
-    "load",
-    "read",
-    "read_all",
-    "register_head",
-    "register_parser",
-    "register_relation",
-    "score",
-    "train",
-    "whole_items",
-    "word_graph",
-    "write",
-]
 
 _PACKAGES = ("data_utils", "models", "viz", "experiments", "nn")
-_HOMES = {
-    "Edge": "data_utils.sentence",
-    "EdgeScores": "models.parsers.base",
-    "Gold": "models.parsers.base",
-    "Model": "models.pipeline.model",
-    "Parser": "models.parsers.base",
-    "PrunedEgnnParser": "models.parsers.egnn_pruned",
-    "RatingHead": "models.heads.ratings",
-    "STUDY_DEFAULTS": "experiments.runner",
-    "SdpError": "data_utils.errors",
-    "Sentence": "data_utils.sentence",
-    "Study": "experiments.runner",
-    "Token": "data_utils.sentence",
-    "WordHead": "models.heads.words",
-    "Words": "models.parsers.base",
-    "draw": "viz",
-    "edge_graph": "data_utils.graphs.heterographs",
-    "explain": "models.events",
-    "load": "models.pipeline.loading",
-    "read": "data_utils.formats",
-    "read_all": "data_utils.formats",
-    "register_head": "models.heads.registry",
-    "register_parser": "models.parsers.registry",
-    "register_relation": "models.parsers.registry",
-    "score": "data_utils.metrics",
-    "train": "experiments.training.run",
-    "whole_items": "models.segmenter.lists",
-    "word_graph": "data_utils.graphs.heterographs",
-    "write": "data_utils.formats",
+_NAMES = {
+    "data_utils.errors": ["SdpError"],
+    "data_utils.formats": ["read", "read_all", "write"],
+    "data_utils.graphs.heterographs": ["edge_graph", "word_graph"],
+    "data_utils.metrics": ["score"],
+    "data_utils.sentence": ["Edge", "Sentence", "Token"],
+    "experiments.runner": ["STUDY_DEFAULTS", "Study"],
+    "experiments.training.run": ["train"],
+    "models.events": ["explain"],
+    "models.heads.ratings": ["RatingHead"],
+    "models.heads.registry": ["register_head"],
+    "models.heads.words": ["WordHead"],
+    "models.parsers.base": ["EdgeScores", "Gold", "Parser", "Words"],
+    "models.parsers.egnn_pruned": ["PrunedEgnnParser"],
+    "models.parsers.registry": ["register_parser", "register_relation"],
+    "models.pipeline.loading": ["load"],
+    "models.pipeline.model": ["Model"],
+    "models.segmenter.lists": ["whole_items"],
+    "viz": ["draw"],
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+
+if TYPE_CHECKING:  # `X as X` tells type checkers and editors that a name is public
+    from sdp_gnn.data_utils.errors import SdpError as SdpError
+    from sdp_gnn.data_utils.formats import read as read
+    from sdp_gnn.data_utils.formats import read_all as read_all
+    from sdp_gnn.data_utils.formats import write as write
+    from sdp_gnn.data_utils.graphs.heterographs import edge_graph as edge_graph
+    from sdp_gnn.data_utils.graphs.heterographs import word_graph as word_graph
+    from sdp_gnn.data_utils.metrics import score as score
+    from sdp_gnn.data_utils.sentence import Edge as Edge
+    from sdp_gnn.data_utils.sentence import Sentence as Sentence
+    from sdp_gnn.data_utils.sentence import Token as Token
+    from sdp_gnn.experiments.runner import STUDY_DEFAULTS as STUDY_DEFAULTS
+    from sdp_gnn.experiments.runner import Study as Study
+    from sdp_gnn.experiments.training.run import train as train
+    from sdp_gnn.models.events import explain as explain
+    from sdp_gnn.models.heads.ratings import RatingHead as RatingHead
+    from sdp_gnn.models.heads.registry import register_head as register_head
+    from sdp_gnn.models.heads.words import WordHead as WordHead
+    from sdp_gnn.models.parsers.base import EdgeScores as EdgeScores
+    from sdp_gnn.models.parsers.base import Gold as Gold
+    from sdp_gnn.models.parsers.base import Parser as Parser
+    from sdp_gnn.models.parsers.base import Words as Words
+    from sdp_gnn.models.parsers.egnn_pruned import PrunedEgnnParser as PrunedEgnnParser
+    from sdp_gnn.models.parsers.registry import register_parser as register_parser
+    from sdp_gnn.models.parsers.registry import register_relation as register_relation
+    from sdp_gnn.models.pipeline.loading import load as load
+    from sdp_gnn.models.pipeline.model import Model as Model
+    from sdp_gnn.models.segmenter.lists import whole_items as whole_items
+    from sdp_gnn.viz import draw as draw
+else:
+    __all__ = sorted(_HOMES)
 
 # In a checkout, the four packages are symbolic links in this folder. Git on Windows writes links as
 # plain files, and the packages are then found at the top of the checkout instead.
@@ -106,4 +79,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_PACKAGES, "__version__"]
+    return [*_HOMES, *_PACKAGES, "__version__"]
