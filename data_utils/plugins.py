@@ -55,7 +55,7 @@ class Registry(Generic[Plugin]):
 
 
 class MissingCodeError(SdpError):
-    """A model has a head whose code has not been run."""
+    """A model needs code that has not run: a plug-in's head, or a later release."""
 
 
 def load_code(paths: Iterable[str | Path]) -> None:

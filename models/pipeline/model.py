@@ -185,4 +185,5 @@ def parsing_order(examples: Sequence[Example]) -> list[int]:
 
 
 def _unpickled(saved: files.Files, placement: Placement) -> Model:
-    return Model.restore(files.decode_files(saved), placement, place="a copied model")
+    place = "a copied model"
+    return Model.restore(files.decode(place, saved, saved.__getitem__), placement, place=place)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,11 +22,12 @@ SEGMENTER = "segmenter.safetensors"
 TRANSFORMER = "transformer"
 EXPORTED = "onnx"
 LICENCES = "licences"  # copied with the model, but without checksums, so users may add files
+NEXT = ".next"  # the suffix of a file that waits for model.json to list it
 
 Files = dict[str, bytes]  # by their paths in the model's folder
 
 
-class _ChecksumError(Exception):
+class _DamageError(Exception):
     """The message says what is wrong; the caller knows the remedy."""
 
 
@@ -58,48 +59,41 @@ def encode_tensors(
     return save({name: np.asarray(array, order="C") for name, array in tensors.items()}, metadata)
 
 
-def decode(
-    place: str, names: Collection[str], versions: Callable[[str], Iterable[bytes]]
-) -> Stored:
-    """Read a model from the files in `names`, and verify their checksums.
+def decode(place: str, names: Collection[str], read: Callable[[str], bytes]) -> Stored:
+    """Read a model, which `place` names in error messages, and verify its checksums.
 
-    `versions` yields the content of a named file, and then that of any newer copy which an
-    interrupted save left beside it. `place` names the model in error messages.
+    Only the files in `names` are read, so that a description cannot name a path outside the model.
     """
 
-    def read(name: str, expected: str | None = None) -> bytes:
-        found = False
-        for content in versions(name):
+    def verified(name: str, expected: str | None = None) -> bytes:
+        versions = [each for each in (name, name + NEXT) if each in names]
+        for content in map(read, versions):
             if expected is None or checksum(content) == expected:
                 return content
-            found = True
-        raise _ChecksumError(f"{name} {'does not match its checksum' if found else 'is missing'}")
+        raise _DamageError(f"{name} {'does not match its checksum' if versions else 'is missing'}")
 
     try:
-        values = json.loads(read(DESCRIPTION))
+        values = json.loads(verified(DESCRIPTION))
         if values["format"] > FORMAT:
-            raise _NewerFormatError(
+            raise MissingCodeError(
                 f"the model has format {values['format']}, and this release reads formats up to "
                 f"{FORMAT}. Upgrade sdp-gnn."
             )
         if values["format"] > 1 and values.pop("checksum") != _seal(values):
-            raise _ChecksumError(f"{DESCRIPTION} has been edited")
-        values = migrate_description(values, names)
-        listed = values["files"] | {name: None for name in names if name.startswith(f"{LICENCES}/")}
-        files = {name: read(name, expected) for name, expected in listed.items()}
+            raise _DamageError(f"{DESCRIPTION} has been edited")
+        settled = [name for name in names if not name.endswith(NEXT)]
+        values = migrate_description(values, settled)
+        listed = values["files"] | {x: None for x in settled if x.startswith(f"{LICENCES}/")}
+        files = {name: verified(name, expected) for name, expected in listed.items()}
         return _assemble(values, files)
-    except (_NewerFormatError, MissingCodeError) as error:
+    except MissingCodeError as error:
         raise SdpError(f"{place}: {error}") from None
     except SafetensorError as error:
         raise damaged(place, f"{WEIGHTS} cannot be read: {error}") from error
-    except _ChecksumError as error:
+    except _DamageError as error:
         raise damaged(place, str(error)) from error
     except (OSError, ValueError, LookupError, TypeError, AttributeError, SdpError) as error:
         raise damaged(place, f"{DESCRIPTION} cannot be read: {error}") from error
-
-
-def decode_files(files: Files) -> Stored:
-    return decode("a copied model", files, lambda name: [files[name]] if name in files else [])
 
 
 def damaged(place: str, reason: str) -> SdpError:
@@ -109,10 +103,6 @@ def damaged(place: str, reason: str) -> SdpError:
 
 def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-class _NewerFormatError(Exception):
-    pass
 
 
 def _seal(values: dict[str, Any]) -> str:
@@ -131,7 +121,7 @@ def _assemble(values: dict[str, Any], files: Files) -> Stored:
         try:
             outline.splitter(inputs["transformer_window"])
         except Exception as error:  # the tokenizers library raises nothing narrower
-            raise _ChecksumError(f"{TRANSFORMER}/ cannot be read: {error}") from error
+            raise _DamageError(f"{TRANSFORMER}/ cannot be read: {error}") from error
     description = Description.from_json(
         values, outline=outline, segmenter=files.get(SEGMENTER), licences=folder(LICENCES)
     )

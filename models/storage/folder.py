@@ -12,6 +12,7 @@ from sdp_gnn.models.storage.files import (
     DESCRIPTION,
     EXPORTED,
     LICENCES,
+    NEXT,
     SEGMENTER,
     TRANSFORMER,
     WEIGHTS,
@@ -22,7 +23,6 @@ from sdp_gnn.models.storage.files import (
 )
 
 PARTS = (DESCRIPTION, WEIGHTS, SEGMENTER, TRANSFORMER, EXPORTED)
-NEXT = ".next"
 
 
 def write_model(folder: Path, stored: Stored) -> None:
@@ -55,13 +55,7 @@ def read_model(folder: Path) -> Stored:
             f"{folder}: there is no model here ({DESCRIPTION} is missing). Give the folder that "
             "`sdp train --out` wrote, once its first epoch has ended."
         )
-    paths = dict(_files(folder))
-
-    def versions(name: str) -> Iterator[bytes]:
-        """Read only files found in the folder, so that a description cannot name a path outside."""
-        return (paths[each].read_bytes() for each in (name, name + NEXT) if each in paths)
-
-    return decode(str(folder), [name for name in paths if not name.endswith(NEXT)], versions)
+    return decode(str(folder), dict(_files(folder)), lambda name: (folder / name).read_bytes())
 
 
 def _files(folder: Path) -> Iterator[tuple[str, Path]]:
