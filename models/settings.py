@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import Field, field, fields, is_dataclass
 from functools import cache, reduce
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, TypeVar, cast
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 
@@ -49,15 +49,6 @@ def fraction(default: float) -> Any:
 def retired(default: bool) -> Any:
     """A switch that only stored runs and models turn off. The settings page leaves it out."""
     return field(default=default, metadata={"retired": True})
-
-
-def declared_types(schema: type, prefix: str = "") -> dict[str, Any]:
-    """The type of each setting, under dotted keys."""
-    types: dict[str, Any] = {}
-    for name, hint in get_type_hints(schema).items():
-        key = prefix + name
-        types |= declared_types(cast(type, hint), f"{key}.") if is_dataclass(hint) else {key: hint}
-    return types
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

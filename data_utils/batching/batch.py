@@ -93,3 +93,7 @@ class Split(NamedTuple):
 
     sentences: Sequence[Sentence]
     first_pass: Sequence[Sentence] | None = None
+
+    def take(self, indices: Sequence[int]) -> "Split":
+        first_pass = self.first_pass and [self.first_pass[index] for index in indices]
+        return Split([self.sentences[index] for index in indices], first_pass)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, is_dataclass
 from io import StringIO
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_type_hints
 
 import yaml
 from omegaconf import OmegaConf
@@ -15,7 +15,7 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import TextFile
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.models.parsers.registry import PLUGIN_PARSERS
-from sdp_gnn.models.settings import PLUGIN, declared_types, fill, flatten
+from sdp_gnn.models.settings import PLUGIN, fill, flatten
 
 MAX_CHARACTERS = 1_000_000
 _REMEDY = "Write `key: value` lines, and indent with spaces, never tabs."
@@ -72,13 +72,14 @@ def parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
     return settings
 
 
-def _type(key: str) -> Any:
+def _type(key: str, schema: Any = RunConfig) -> Any:
     """The declared type of a setting of the run or of a plug-in parser, if there is one."""
-    section, _, name = key.partition(".")
-    if section != PLUGIN:
-        return declared_types(RunConfig).get(key)
-    schemas = filter(None, (parser.settings_class for parser in PLUGIN_PARSERS.load().values()))
-    return next(filter(None, (declared_types(schema).get(name) for schema in schemas)), None)
+    name, _, rest = key.partition(".")
+    if schema is RunConfig and name == PLUGIN:
+        types = (_type(rest, parser.settings_class) for parser in PLUGIN_PARSERS.load().values())
+        return next(filter(None, types), None)
+    hint = get_type_hints(schema).get(name) if is_dataclass(schema) else None
+    return _type(rest, hint) if rest else hint
 
 
 def _load(path: Path) -> tuple[Any, Any]:

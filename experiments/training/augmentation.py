@@ -60,13 +60,8 @@ def with_curly_quotes(sentence: Sentence) -> Sentence:
 def without_final_stop(sentence: Sentence) -> Sentence:
     """Drop a final stop, unless a word depends on it or an extra CoNLL-U row may refer to it."""
     last = len(sentence)
-    sources = {str(edge.head) for edge in sentence.edges} | {t.tree_head for t in sentence.tokens}
-    if (
-        last < 2
-        or sentence.forms[-1] not in _STOPS
-        or str(last) in sources
-        or sentence.extras.extra_rows
-    ):
+    is_head = any(edge.head == last for edge in sentence.edges)
+    if last < 2 or sentence.forms[-1] not in _STOPS or is_head:
         return sentence
     return _without(sentence, {last})
 

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, product
 from pathlib import Path
@@ -18,7 +18,7 @@ from sdp_gnn.data_utils.enhanced import without_empty_nodes
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formalisms import known_representation
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.sentence import ROOT, Sentence, Token, has_column, is_graph
+from sdp_gnn.data_utils.sentence import ROOT, Sentence, has_column, is_graph
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.models.description import DEFAULT_TASK
 from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
@@ -84,22 +84,19 @@ def check_folders(train: Named, dev: Named, others: Iterable[Source], *, out: Pa
 def read_split(
     source: Source, first_pass: Source | None, *, role: str, skip_invalid: bool = False
 ) -> Split:
-    def sentences(source: Source) -> list[Sentence]:
-        found = []
+    def sentences(source: Source) -> Iterator[Sentence]:
         for item in listed(source):
             if isinstance(item, Sentence):
-                found.append(item)
-                continue
-            # A faulty dev sentence is kept without its edges, so that it is still scored.
-            found += read(item, skip_invalid=skip_invalid, salvage=role != "training")
-        return found
+                yield item
+            else:  # a faulty dev sentence is kept without its edges, so that it is still scored
+                yield from read(item, skip_invalid=skip_invalid, salvage=role != "training")
 
-    if not any(gold := sentences(items := listed(source))):
+    if not any(gold := list(sentences(items := listed(source)))):
         name = ", ".join(str(x) for x in items if isinstance(x, str | Path)) or f"the {role} data"
         raise SdpError(f"{name}: there are no sentences. Give a file that has some.")
     for each in (each for each in gold if each.format == "props"):
         raise SdpError(f"{each.path}: a props file has no words. Give the columns with the words.")
-    [(_, graphs)] = aligned([gold], None if first_pass is None else iter(sentences(first_pass)))
+    [(_, graphs)] = aligned([gold], None if first_pass is None else sentences(first_pass))
     return Split(gold, graphs)
 
 
@@ -169,11 +166,8 @@ def select_training(split: Split, config: RunConfig, held_out: Container[str] = 
     if config.train.max_sentences and config.train.max_sentences < len(kept):
         kept = sorted(Random(0).sample(kept, config.train.max_sentences))
     if config.outputs.universal:
-        sentences = list(map(without_empty_nodes, sentences))
-    return Split(
-        [sentences[index] for index in kept],
-        split.first_pass and [split.first_pass[index] for index in kept],
-    )
+        split = split._replace(sentences=list(map(without_empty_nodes, sentences)))
+    return split.take(kept)
 
 
 def fit_to_columns(config: RunConfig, train: Splits, dev: Splits, *, fixed: bool) -> RunConfig:
@@ -212,13 +206,7 @@ def digest(split: Split) -> str:
     """
     sentences = split.sentences
     words = [
-        (
-            s.forms,
-            s.text,
-            s.extras.extra_rows,
-            s.extras.empty_node_edges,
-            [_is_joined(t) for t in s.tokens],
-        )
+        (s.forms, s.text, s.extras.extra_rows, s.extras.empty_node_edges, _joined(s))
         for s in sentences
     ]
     layers = {kind: own for kind, head in head_classes().items() if (own := head.digest(sentences))}
@@ -229,5 +217,5 @@ def digest(split: Split) -> str:
     ).hexdigest()
 
 
-def _is_joined(token: Token) -> bool:
-    return "SpaceAfter=No" in (token.misc or "")
+def _joined(sentence: Sentence) -> list[bool]:
+    return ["SpaceAfter=No" in (token.misc or "") for token in sentence.tokens]

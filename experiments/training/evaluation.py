@@ -11,6 +11,7 @@ import numpy as np
 
 from sdp_gnn.data_utils.batching.batch import EdgeScores, Split
 from sdp_gnn.data_utils.sentence import GRAPH
+from sdp_gnn.experiments.training.updates import NotFiniteError
 from sdp_gnn.models.description import Heads
 from sdp_gnn.models.heads.base import Figures
 from sdp_gnn.models.pipeline.inputs import blind
@@ -22,10 +23,6 @@ SCORE = "score"  # the key of the mean, over the heads, of each head's main figu
 class Evaluation(NamedTuple):
     figures: Figures
     heads: Heads  # each with the decoding, such as the threshold, that scored best
-
-
-class NonFiniteScoreError(Exception):
-    pass
 
 
 def evaluate(model: Model, task: str, split: Split) -> Evaluation:
@@ -46,7 +43,7 @@ def evaluate(model: Model, task: str, split: Split) -> Evaluation:
         for layer, (head, scores) in outputs.items():
             # A parser may rule a pair out with -inf.
             if not ((scores.logits if isinstance(scores, EdgeScores) else scores) < np.inf).all():
-                raise NonFiniteScoreError
+                raise NotFiniteError("a score is not finite")
             if isinstance(scores, EdgeScores):
                 scores = labelling_once(scores)
             decoded = [each.decode(batch, scores) for each in variants.get(layer, [head])]
@@ -65,7 +62,8 @@ def evaluate(model: Model, task: str, split: Split) -> Evaluation:
         found, best[name] = max(scored, key=lambda pair: _first(pair[0]))
         for layer, key in (item for item in wholes if item[0] == head.layer):
             found[key] = parts[layer, key] / max(wholes[layer, key], 1)
-        figures |= named(head.layer, found)
+        prefix = "" if head.layer == GRAPH else f"{head.layer}_"  # as in LF and tags_accuracy
+        figures |= {prefix + key: value for key, value in found.items()}
         firsts.append(_first(found))
     return Evaluation(figures | {SCORE: fmean(firsts)}, best)
 
@@ -73,9 +71,7 @@ def evaluate(model: Model, task: str, split: Split) -> Evaluation:
 def sample(split: Split, size: int) -> Split:
     """At most `size` of the sentences, and the same ones at every call."""
     n_sentences = len(split.sentences)
-    chosen = Random(0).sample(range(n_sentences), min(size, n_sentences))
-    first_pass = split.first_pass and [split.first_pass[index] for index in chosen]
-    return Split([split.sentences[index] for index in chosen], first_pass)
+    return split.take(Random(0).sample(range(n_sentences), min(size, n_sentences)))
 
 
 def graph_f1(model: Model, task: str, split: Split) -> float:
@@ -102,11 +98,6 @@ def labelling_once(scores: EdgeScores) -> EdgeScores:
         return np.concatenate(known)[rows[tuple(pairs.T)]]
 
     return scores._replace(labels=labels)
-
-
-def named(layer: str, figures: Figures) -> Figures:
-    """Prefix each figure with its layer, as in tags_accuracy. The graph's, such as LF, get none."""
-    return {key if layer == GRAPH else f"{layer}_{key}": value for key, value in figures.items()}
 
 
 def summarise(by_task: Mapping[str, Evaluation]) -> Figures:

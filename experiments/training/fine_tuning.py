@@ -29,7 +29,6 @@ from sdp_gnn.models.pipeline.loading import load
 from sdp_gnn.models.pipeline.model import parsing_order
 from sdp_gnn.models.runtimes.eager import VECTOR_TABLE
 from sdp_gnn.models.settings import flatten
-from sdp_gnn.models.storage.files import checksum, encode_tensors
 from sdp_gnn.models.storage.folder import read_model
 from sdp_gnn.models.storage.places import locate
 
@@ -69,11 +68,6 @@ def _kept(config: ModelConfig) -> dict[str, Any]:
     own = flatten(asdict(config))
     lacked = [key for key in _COLUMNS if not own[key]]
     return {key: own[key] for key in own if key not in (*_OWN, *lacked)}
-
-
-def model_digest(name: str | Path) -> str:
-    """A hash of the model's weights alone, so that exporting the model does not change it."""
-    return checksum(encode_tensors(read_model(locate(name)).weights))
 
 
 class Start:

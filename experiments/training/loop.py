@@ -22,7 +22,6 @@ from sdp_gnn.experiments.training.checkpoint import Progress, read_checkpoint, w
 from sdp_gnn.experiments.training.evaluation import (
     SCORE,
     Evaluation,
-    NonFiniteScoreError,
     evaluate,
     graph_f1,
     sample,
@@ -31,7 +30,7 @@ from sdp_gnn.experiments.training.evaluation import (
 )
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.progress import progress_bar
-from sdp_gnn.experiments.training.updates import NonFiniteLossError, Updater
+from sdp_gnn.experiments.training.updates import NotFiniteError, Updater
 from sdp_gnn.models.pipeline.model import Model
 
 logger = logging.getLogger(__name__)
@@ -74,6 +73,20 @@ class Loop:
     def run(self, *, from_epoch_0: bool = False) -> Progress:
         """With `from_epoch_0`, the starting model is scored first, and kept unless an epoch beats
         it."""
+        progress = self.progress
+        try:
+            self.train_epochs(from_epoch_0=from_epoch_0)
+        except NotFiniteError as error:
+            kept = f"The model of epoch {progress.best_epoch} is kept there. " * bool(progress.best)
+            raise SdpError(
+                f"{self.folder}: {error} at step {progress.step + 1}. {kept}Train into another "
+                "--out with a lower train.learning_rate, or with train.precision=fp32."
+            ) from None
+        if self.team.leads:
+            self.advise()
+        return progress
+
+    def train_epochs(self, *, from_epoch_0: bool) -> None:
         progress, every = self.progress, self.config.evaluate_every or 1
         self.tracker.rewind(self.stage, step=progress.step if progress.best else -1)
         if from_epoch_0 and not progress.best:
@@ -89,9 +102,6 @@ class Loop:
             self.train_epoch(epoch, is_scored=is_scored)
             if is_scored:
                 self.end_epoch(epoch)
-        if self.team.leads:
-            self.advise()
-        return progress
 
     def plan(self, epoch: int) -> list[list[list[Example]]]:
         """The epoch's examples as [update, batch, example]. No batch mixes tasks."""
@@ -121,10 +131,7 @@ class Loop:
 
     def step(self, batches: list[list[Example]]) -> None:
         progress, started = self.progress, time.perf_counter()
-        try:
-            losses = self.updater(batches, step=progress.step)
-        except NonFiniteLossError:
-            raise self.divergence("the loss or its gradient") from None
+        losses = self.updater(batches, step=progress.step)
         n_words = sum(len(example) for batch in batches for example in batch)
         for name, loss in losses.items():
             progress.losses[name] = progress.losses.get(name, 0) + loss * n_words
@@ -135,8 +142,10 @@ class Loop:
     def end_epoch(self, epoch: int) -> None:
         progress = self.progress
         if not all(weight.isfinite().all() for weight in self.updater.parameters.values()):
-            raise self.divergence("a weight")
-        by_task = self.team.from_leader(self.evaluate)
+            raise NotFiniteError("a weight is not finite")
+        by_task = self.team.from_leader(
+            lambda: {task: evaluate(self.model, task, dev) for task, dev in self.dev.items()}
+        )
         scores, best = summarise(by_task), progress.best
         key = "LF" if self.config.choose_by == "graphs" and "LF" in scores else SCORE
         # While the best LF is 0, each epoch counts as a gain, so patience is not used up before the
@@ -161,12 +170,6 @@ class Loop:
         self.tracker.log(record | overfitting)
         progress.losses, progress.n_words, progress.update_seconds = {}, 0, 0.0
         self.checkpoint()
-
-    def evaluate(self) -> dict[str, Evaluation]:
-        try:
-            return {task: evaluate(self.model, task, dev) for task, dev in self.dev.items()}
-        except NonFiniteScoreError:
-            raise self.divergence("a score") from None
 
     def overfitting(self, by_task: Mapping[str, Evaluation]) -> dict[str, float]:
         """The loss on a sample of dev, and LF on as many training sentences. Neither has a say in
@@ -212,14 +215,6 @@ class Loop:
         if self.team.leads:
             write_checkpoint(self.folder, self.updater, self.progress)
         self._checkpointed = time.perf_counter()
-
-    def divergence(self, what: str) -> SdpError:
-        progress = self.progress
-        kept = f"The model of epoch {progress.best_epoch} is kept there. " * bool(progress.best)
-        return SdpError(
-            f"{self.folder}: {what} is not finite at step {progress.step + 1}. {kept}Train into "
-            "another --out with a lower train.learning_rate, or with train.precision=fp32."
-        )
 
 
 def _named_losses(split: str, losses: Mapping[str, float]) -> dict[str, float]:

@@ -106,14 +106,8 @@ class Materials:
     def check(self, placement: Placement) -> None:
         """Build the model once, so that bad settings fail before the run folder is touched."""
         if self._outline:
-            device, inputs = choose_device(placement.device), self.config.inputs
-            probe(
-                self.transformer,
-                self._outline,
-                inputs,
-                device=device,
-                precision=placement.precision,
-            )
+            device, precision = choose_device(placement.device), placement.precision
+            probe(self.transformer, self._outline, self.config.inputs, device, precision)
         with torch.device("meta"):
             network = Network(self.description, vectors=self.vectors, transformer=self.transformer)
         if (size := sum(p.numel() for p in network.parameters() if p.is_meta)) > MAX_PARAMETERS:

@@ -1,11 +1,11 @@
 """From a request to all that a run is made of: its data, and the config that suits them."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from sdp_gnn.data_utils.batching.batch import Split
 from sdp_gnn.data_utils.corpora.files import bare_text
@@ -20,19 +20,18 @@ from sdp_gnn.experiments.training.corpus import Sources, Splits
 from sdp_gnn.experiments.training.distillation import Teacher
 from sdp_gnn.experiments.training.fine_tuning import Start
 from sdp_gnn.experiments.training.materials import Materials
+from sdp_gnn.experiments.training.migrations import old_digest
 from sdp_gnn.experiments.training.request import Request
 from sdp_gnn.experiments.training.run_folder import protect_inputs
 from sdp_gnn.experiments.training.updates import fit_schedule
 from sdp_gnn.models.description import DEFAULT_TASK, Description
 from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.segmenter.training import can_train
+from sdp_gnn.models.storage.files import checksum, encode_tensors
+from sdp_gnn.models.storage.folder import read_model
+from sdp_gnn.models.storage.places import locate
 
 logger = logging.getLogger(__name__)
-
-
-class Data(NamedTuple):
-    train: Splits
-    dev: Splits
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Recipe:
     teacher: Teacher | None
     origin: Mapping[str, Any]  # what the model's card says about its training
 
-    def digests(self, digest: Callable[[Split | str | Path], str]) -> dict[str, str]:
+    def digests(self, *, old_format: bool) -> dict[str, str]:
         """Of all that the run learns from, under the names that run.json has, such as "dm dev"."""
         sources: dict[str, Split | str] = {
             role if task == DEFAULT_TASK else f"{task} {role}": split
@@ -55,10 +54,11 @@ class Recipe:
             sources["starting model's"] = self.materials.start.name
         if self.teacher:
             sources |= {"teacher's": self.teacher.name, "unlabelled": Split(self.teacher.sentences)}
+        digest = old_digest if old_format else _digest
         return {name: digest(source) for name, source in sources.items()} | self.materials.digests
 
 
-def read_data(request: Request, train: Sources, dev: Sources) -> Data:
+def read_data(request: Request, train: Sources, dev: Sources) -> tuple[Splits, Splits]:
     """Check the request, which is quick, and then read and check the corpora."""
     train_sources, dev_sources = corpus.by_task(train, dev)
     request.check(n_corpora=len(train_sources))
@@ -72,17 +72,17 @@ def read_data(request: Request, train: Sources, dev: Sources) -> Data:
     protect_inputs(request.out, {sentence.path for part in parts for sentence in part})
     for name in gold:
         corpus.check_corpus(name, gold[name], held[name])
-    return Data(gold, held)
+    return gold, held
 
 
-def resolve_config(request: Request, data: Data) -> Recipe:
+def make_recipe(request: Request, gold: Splits, dev: Splits) -> Recipe:
     """Fit the settings to the data, and try them out before the run's folder is touched."""
     start = Start(request.init, device=request.device) if request.init else None
-    config = _for_formalism(request, data)
+    config = _for_formalism(request, gold)
     excluded = list_files(request.exclude, graphs=True) if request.exclude else []
     held_out = {bare_text(s) for path in excluded if config.train.exclude_gold for s in read(path)}
-    train = {k: corpus.select_training(split, config, held_out) for k, split in data.train.items()}
-    config = corpus.fit_to_columns(config, train, data.dev, fixed=bool(start))
+    train = {k: corpus.select_training(split, config, held_out) for k, split in gold.items()}
+    config = corpus.fit_to_columns(config, train, dev, fixed=bool(start))
     corpora = {name: split.sentences for name, split in train.items()}
 
     copies = config.train.repeats or [1] * len(corpora)
@@ -91,7 +91,7 @@ def resolve_config(request: Request, data: Data) -> Recipe:
     if request.teacher:
         teacher = Teacher(request.teacher, config, corpora, device=device, backend=backend)
         if request.unlabelled:
-            known = [*learned, *(s for split in data.dev.values() for s in split.sentences)]
+            known = [*learned, *(s for split in dev.values() for s in split.sentences)]
             texts = list_files(request.unlabelled)
             teacher.read(texts, known=known, exclude=excluded, limit=config.train.max_length)
         learned += teacher.sentences
@@ -105,16 +105,23 @@ def resolve_config(request: Request, data: Data) -> Recipe:
         if config.train.transformer_units:
             start.prune(train, config.train.transformer_units)
     materials = Materials(config.model(), corpora, start)
-    _check_dev(materials.description, data.dev)
+    _check_dev(materials.description, dev)
     materials.check(Placement(device, backend, config.train.precision))
     origin = _origin(config, train, init=request.init, teacher=request.teacher)
-    return Recipe(config, train, data.dev, materials, teacher, origin)
+    return Recipe(config, train, dev, materials, teacher, origin)
 
 
-def _for_formalism(request: Request, data: Data) -> RunConfig:
-    kinds = [infer_representation(split.sentences) for split in data.train.values()]
+def _digest(source: Split | str) -> str:
+    """Of a model only the weights count, so that exporting it does not change its digest."""
+    if isinstance(source, Split):
+        return corpus.digest(source)
+    return checksum(encode_tensors(read_model(locate(source)).weights))
+
+
+def _for_formalism(request: Request, gold: Splits) -> RunConfig:
+    kinds = [infer_representation(split.sentences) for split in gold.values()]
     is_ud = "ud" in kinds
-    lacks_tags = is_ud and not request.begun and corpus.tags_repeat_upos(data.train)
+    lacks_tags = is_ud and not request.begun and corpus.tags_repeat_upos(gold)
     no_tags = {"outputs.tags": False} if lacks_tags else {}
     config = request.configure(no_tags, request.asked, representation="ud" if is_ud else kinds[0])
     as_in_paper = request.inputs or request.preset == "paper"

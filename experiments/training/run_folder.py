@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -119,17 +119,8 @@ def start_run(
     return place
 
 
-def resume_run(
-    begun: Begun,
-    config: RunConfig,
-    preset: str,
-    data: Mapping[str, str],
-    old_data: Callable[[], Mapping[str, str]],
-) -> Path:
-    """Check that the begun run has these settings and data, and return the folder to train in.
-
-    `old_data` computes the digests as earlier formats did, and is called only for their runs.
-    """
+def resume_run(begun: Begun, config: RunConfig, preset: str, data: Mapping[str, str]) -> Path:
+    """Check that the begun run has these settings and data, and return the folder to train in."""
     before = begun.settings
     changes = [
         f"{key} was {before.get(key)} and is now {value}"
@@ -138,9 +129,8 @@ def resume_run(
     ]
     if begun.preset not in (None, preset):
         changes.insert(0, f"the preset was {begun.preset} and is now {preset}")
-    now = data if begun.is_current else old_data()
     changes += [
-        f"the {k} data differ" for k in {**begun.data, **now} if begun.data.get(k) != now.get(k)
+        f"the {k} data differ" for k in {**begun.data, **data} if begun.data.get(k) != data.get(k)
     ]
     if changes:
         other = "choose another --out"

@@ -2,7 +2,7 @@
 and then the parser. Each leaves its result under stages/, where a resumed run finds it."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
@@ -23,6 +23,7 @@ from sdp_gnn.experiments.training.distillation import Teacher
 from sdp_gnn.experiments.training.loop import Loop
 from sdp_gnn.experiments.training.materials import Corpora, Materials
 from sdp_gnn.experiments.training.processes import Team
+from sdp_gnn.experiments.training.recipe import Recipe
 from sdp_gnn.experiments.training.run_folder import RESULT, STAGES, read_json, write_json
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.rules import Rules
@@ -53,14 +54,8 @@ class Stages:
     team: Team
     placement: Placement
 
-    def run(
-        self,
-        gold: Splits,
-        origin: Mapping[str, Any],
-        *,
-        teacher: Teacher | None,
-        vanilla: str | Path | None,
-    ) -> dict[str, Any]:
+    def run(self, recipe: Recipe, *, vanilla: str | Path | None) -> dict[str, Any]:
+        gold, teacher, origin = recipe.train, recipe.teacher, recipe.origin
         task = next(iter(gold))
         segmenter = self.team.from_leader(lambda: self.segmenter(task, gold[task].sentences))
         train, description = self.enlarged(gold, teacher)

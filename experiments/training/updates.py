@@ -13,11 +13,12 @@ from torch.nn.parallel import DistributedDataParallel
 from sdp_gnn.data_utils.batching.batch import Counts
 from sdp_gnn.data_utils.batching.budget import by_length, pack
 from sdp_gnn.data_utils.batching.featurizer import Example, count
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import GRAPH
 from sdp_gnn.experiments.settings.config import TrainConfig
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.models.description import DEFAULT_TASK
-from sdp_gnn.models.devices import autocast, batch_megabytes, to_device
+from sdp_gnn.models.devices import CAN_FUSE, autocast, batch_megabytes, to_device
 from sdp_gnn.models.layers.output import Losses
 from sdp_gnn.models.pipeline.model import Model
 
@@ -51,8 +52,8 @@ def rate_factor(step: int, *, n_steps: int, config: TrainConfig) -> float:
 TRANSFORMER_PREFIX = "encoder.transformer.network."
 
 
-class NonFiniteLossError(Exception):
-    """Raised before the weights change."""
+class NotFiniteError(SdpError):
+    """Training has diverged. The loop adds the place and the remedy to the message."""
 
 
 class Updater:
@@ -79,7 +80,7 @@ class Updater:
             betas=(config.beta1, config.beta2),
             eps=config.epsilon,
             weight_decay=config.weight_decay,
-            fused=torch.__version__ >= "2.4" or self.device.type == "cuda",
+            fused=CAN_FUSE or self.device.type == "cuda",
         )
         self.module: nn.Module = model.network
         if team.size > 1:
@@ -94,7 +95,7 @@ class Updater:
         norm = nn.utils.clip_grad_norm_(self.parameters.values(), self.config.clip or math.inf)
         values = self.team.total(torch.stack([*losses.values(), norm])).tolist()
         if not all(map(math.isfinite, values)):
-            raise NonFiniteLossError
+            raise NotFiniteError("the loss or its gradient is not finite")
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * self.rate_factor(step)
         self.optimizer.step()

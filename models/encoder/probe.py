@@ -16,7 +16,7 @@ _SENTENCES = (["Yes"], ["The", "dogs", "bark", "."])
 
 
 def probe(
-    network: Any, outline: Outline, inputs: InputsConfig, *, device: torch.device, precision: str
+    network: Any, outline: Outline, inputs: InputsConfig, device: torch.device, precision: str
 ) -> None:
     """Run one forward and backward pass on a padded batch, then rebuild the network as loading a
     saved model would."""
