@@ -79,8 +79,8 @@ class Start:
         self.settings = _kept(model.config)
         self._weights = model.network.state_dict()
         self.vectors = self._weights.get(VECTOR_TABLE)
-        words = model.network.encoder.transformer
-        self.transformer: Any = words and words.network
+        words: Any = model.network.encoder.transformer
+        self.transformer = words and words.network
         if words and choose_device(device).type != "cpu":
             # Loading on a CPU chose plain attention. None is SDPA, for the families that have it.
             self.transformer.set_attn_implementation(None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +105,6 @@ def run_stages(request: Request, recipe: Recipe, folder: Path, team: Team) -> di
         if mirror:
             finish(folder, result)
             shown = dev[description.default_task]
-            best = partial(load, run.folder, device=request.device, backend=request.backend)
+            best = partial(load, folder, device=request.device, backend=request.backend)
             mirror.conclude(result, shown.sentences, lambda: best().parse_chunk(*shown))
     return result
