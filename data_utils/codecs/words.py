@@ -7,6 +7,7 @@ from itertools import pairwise
 
 CharSpan = tuple[int, int]
 APOSTROPHES = "'’‘`´ʼ′＇"
+SUPERSCRIPT_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ll|ve))\b"
 _CLOSERS = r"""[\s"'”’)\]}]*"""

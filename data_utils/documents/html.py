@@ -220,11 +220,7 @@ def _why_left_out(element: Element, styles: set[str]) -> str | None:
     tag = element.tag
     if tag in ("html", "body"):  # some pages are hidden until their script has run
         return None
-    if (
-        "none" in styles
-        or "hidden" in styles
-        or element.attr("hidden") not in (None, "until-found")
-    ):
+    if styles & {"none", "hidden"} or element.attr("hidden") not in (None, "until-found"):
         return "hidden"
     if "line-through" in styles:
         return "struck out"

@@ -22,16 +22,16 @@ _OPENERS = re.compile("and|but|so|then|okay|well|now|i|we|he|she|they")
 _BINDERS = re.compile("if|that|unless|whether|when|because|said|says|think|thought|not|n’t")
 
 
-class Passage(NamedTuple):
-    """A stretch of a document, the character and the line at which it starts, and its sentences."""
+class Placed(NamedTuple):
+    """A sentence in a passage, which starts at the character `offset` of its document."""
 
-    text: str
+    segment: Segment
+    passage: str
     offset: int
-    line: int
-    segments: list[Segment]
+    line: int  # the document's line on which the sentence starts
 
 
-def count_lines(text: str, start: int, end: int) -> int:
+def _count_lines(text: str, start: int, end: int) -> int:
     count = text.count("\n", start, end)
     if returns := text.count("\r", start, end):
         count += returns - text.count("\r\n", start, end)
@@ -40,9 +40,9 @@ def count_lines(text: str, start: int, end: int) -> int:
 
 def split_document(
     pieces: Iterable[str], segmenter: Segmenter, *, by_line: bool = False
-) -> Iterator[Passage]:
-    """Yield the text in passages with their sentences. No sentence crosses U+2029, the paragraph
-    separator. With `by_line`, yield each line as soon as it is read."""
+) -> Iterator[Placed]:
+    """Yield the text's sentences. None crosses U+2029, the paragraph separator. With `by_line`,
+    yield each line's as soon as it is read."""
     ending = _LINE_END if by_line else _SEPARATOR
     pending, offset, line, indent = "", 0, 1, 0
     for piece in chain(pieces, [None]):
@@ -55,10 +55,13 @@ def split_document(
             # A part that starts inside a line is indented to its column, to keep the line's length.
             text = " " * indent + pending[start : stop.start() if stop else start + WINDOW]
             segments, end = (_split(text, segmenter), len(text)) if stop else _head(text, segmenter)
-            if segments:
-                yield Passage(text, offset + start - indent, line, segments)
-            done = stop.end() if stop else start + end - indent
-            line, start = line + count_lines(pending, start, done), done
+            origin = start - indent  # the place in `pending` of the text's first character
+            for segment in segments:
+                first = origin + segment.spans[0][0]
+                line, start = line + _count_lines(pending, start, first), first
+                yield Placed(segment, text, offset + origin, line)
+            done = stop.end() if stop else origin + end
+            line, start = line + _count_lines(pending, start, done), done
             column = end - 1 - max(text.rfind("\n", 0, end), text.rfind("\r", 0, end))
             indent = 0 if stop else min(column, _LOOK_AHEAD)
         pending, offset = pending[start:], offset + start
@@ -95,17 +98,10 @@ def _cut(segment: Segment, text: str) -> Iterator[Segment]:
 
     def fitness(word: int) -> tuple[bool, ...]:
         before, form = forms[word - 1].lower(), forms[word].lower()
-        opens = bool(_OPENERS.fullmatch(form)) and not any(
-            x.fullmatch(before) for x in (_OPENERS, _BINDERS)
-        )
-        starts_line = "\n" in text[spans[word - 1][1] : spans[word][0]]
-        return (
-            word not in inside,
-            before in _STOPS,
-            opens,
-            starts_line,
-            spans[word - 1][1] < spans[word][0],
-        )
+        is_tied = _OPENERS.fullmatch(before) or _BINDERS.fullmatch(before)
+        opens = bool(_OPENERS.fullmatch(form)) and not is_tied
+        space = text[spans[word - 1][1] : spans[word][0]]
+        return word not in inside, before in _STOPS, opens, "\n" in space, bool(space)
 
     start = 0
     while start < len(forms):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sdp_gnn.data_utils.codecs.blocks import EMPTY, Parsed
 from sdp_gnn.data_utils.codecs.conllu_spans import NO_SPACE
-from sdp_gnn.data_utils.documents.paragraphs import Passage, count_lines, split_document
+from sdp_gnn.data_utils.documents.paragraphs import Placed, split_document
 from sdp_gnn.data_utils.documents.segments import Segment, Segmenter
 from sdp_gnn.data_utils.documents.text import Document
 from sdp_gnn.data_utils.sentence import Sentence, Token
@@ -26,20 +26,14 @@ def split(document: Document, segmenter: Segmenter | None = None) -> Iterator[Pa
 
         segmenter = segmenter or english_segmenter()
     if segmenter and document.format == "text":
-        passages = split_document(document.pieces, segmenter, by_line=document.by_line)
+        found = split_document(document.pieces, segmenter, by_line=document.by_line)
     else:
-        passages = _lines(document, segmenter if document.format == "lines" else None)
-    number = 0
-    for passage in passages:
-        line, counted = passage.line, 0
-        for segment in passage.segments:
-            start = segment.spans[0][0]
-            line, counted = line + count_lines(passage.text, counted, start), start
-            number = line if document.format == "lines" else number + 1
-            yield _sentence(document, passage, segment, number, line)
+        found = _lines(document, segmenter if document.format == "lines" else None)
+    for number, placed in enumerate(found, start=1):
+        yield _sentence(document, placed, placed.line if document.format == "lines" else number)
 
 
-def _lines(document: Document, segmenter: Segmenter | None) -> Iterator[Passage]:
+def _lines(document: Document, segmenter: Segmenter | None) -> Iterator[Placed]:
     """One sentence for each line that has words. With no segmenter, spaces part the words."""
     offset = 0
     for line, text in enumerate(document.pieces, start=1):
@@ -47,26 +41,23 @@ def _lines(document: Document, segmenter: Segmenter | None) -> Iterator[Passage]
         spans, multiwords = [], []
         if segmenter is None:
             forms, spans = _TOKEN.findall(text), [found.span() for found in _TOKEN.finditer(text)]
-        for _, start, _, parts in split_document([text], segmenter) if segmenter else ():
-            for part in parts:
-                multiwords += [(len(forms) + a, len(forms) + b) for a, b in part.multiwords]
-                spans += [(start + left, start + right) for left, right in part.spans]
-                forms += part.forms
+        for part, _, start, _ in split_document([text], segmenter) if segmenter else ():
+            multiwords += [(len(forms) + a, len(forms) + b) for a, b in part.multiwords]
+            spans += [(start + left, start + right) for left, right in part.spans]
+            forms += part.forms
         if forms:
-            yield Passage(text, offset, line, [Segment(forms, spans, multiwords)])
+            yield Placed(Segment(forms, spans, multiwords), text, offset, line)
         offset += len(text)
 
 
-def _sentence(
-    document: Document, passage: Passage, segment: Segment, number: int, line: int
-) -> Parsed:
-    (forms, spans, _), whole, offset = segment, passage.text, passage.offset
+def _sentence(document: Document, placed: Placed, number: int) -> Parsed:
+    (forms, spans, multiwords), whole, offset, line = placed
     start, end = spans[0][0], spans[-1][1]
     tokens = [
         Token(form, None, None, None, (offset + left, offset + right))
         for form, (left, right) in zip(forms, spans, strict=True)
     ]
-    ends_in_multiword = any(last + 1 == len(tokens) for _, last in segment.multiwords)
+    ends_in_multiword = any(last + 1 == len(tokens) for _, last in multiwords)
     if whole[end : end + 1].strip() and not ends_in_multiword:  # the next sentence follows directly
         tokens[-1] = tokens[-1]._replace(misc=NO_SPACE)
     sentence = Sentence(
@@ -80,15 +71,15 @@ def _sentence(
         offset=offset + start,
         record=None if document.record is None else dict(document.record),
     )
-    if segment.multiwords:
-        sentence = sentence.with_extras(extra_rows=tuple(_range_rows(segment, whole, offset)))
+    if multiwords:
+        sentence = sentence.with_extras(extra_rows=tuple(_range_rows(placed)))
     return Parsed(sentence, [])
 
 
-def _range_rows(segment: Segment, passage: str, offset: int) -> Iterator[tuple[int, str]]:
+def _range_rows(placed: Placed) -> Iterator[tuple[int, str]]:
     """CoNLL-U's row for each multiword token, with the number of words before it."""
-    spans = segment.spans
-    for first, last in segment.multiwords:
+    (_, spans, multiwords), passage, offset, _ = placed
+    for first, last in multiwords:
         start, end = spans[first][0], spans[last][1]
         touches = bool(passage[end : end + 1].strip())
         misc = f"{'SpaceAfter=No|' * touches}TokenRange={offset + start}:{offset + end}"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from sdp_gnn.data_utils.codecs.blocks import EMPTY, Fault, Parsed
 from sdp_gnn.data_utils.codecs.registry import READERS
 from sdp_gnn.data_utils.documents import markup
-from sdp_gnn.data_utils.documents.leftovers import LEFTOVER, Leftovers
+from sdp_gnn.data_utils.documents.leftovers import split_field
 from sdp_gnn.data_utils.documents.records import ShortFields, read_records
 from sdp_gnn.data_utils.documents.sentences import split
 from sdp_gnn.data_utils.documents.text import Document
@@ -219,11 +219,8 @@ class Reader(Iterator[Sentence]):
         if item.record is not None:
             self.n_records += 1
             self.n_empty_records += not any(map(str.strip, item.pieces))
-        is_plain_field = item.record is not None and not is_markup and item.format == "text"
-        if is_plain_field and LEFTOVER.search(source := "".join(item.pieces)):
-            leftovers = Leftovers(source, self.left_out)
-            for sentence, faults in split(item._replace(pieces=[leftovers.text]), self.segmenter):
-                yield Parsed(leftovers.in_source(sentence), faults)
+        if item.record is not None and not is_markup and item.format == "text":
+            yield from split_field(item, self.segmenter, self.left_out)
         else:
             yield from split(item, self.segmenter)
 

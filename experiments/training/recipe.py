@@ -26,7 +26,7 @@ from sdp_gnn.experiments.training.run_folder import protect_inputs
 from sdp_gnn.experiments.training.updates import fit_schedule
 from sdp_gnn.models.description import DEFAULT_TASK, Description
 from sdp_gnn.models.runtimes.base import Placement
-from sdp_gnn.models.segmenter.training import can_train
+from sdp_gnn.models.segmenter.training.gold import can_train
 from sdp_gnn.models.storage.files import checksum, encode_tensors
 from sdp_gnn.models.storage.folder import read_model
 from sdp_gnn.models.storage.places import locate

@@ -35,7 +35,9 @@ from sdp_gnn.models.pipeline.loading import load
 from sdp_gnn.models.pipeline.model import Model
 from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.segmenter import english_segmenter
-from sdp_gnn.models.segmenter.training import add_transformer, can_train, train_segmenter
+from sdp_gnn.models.segmenter.training.ends import add_transformer
+from sdp_gnn.models.segmenter.training.gold import can_train
+from sdp_gnn.models.segmenter.training.loop import train_segmenter
 from sdp_gnn.models.storage.files import SEGMENTER
 
 logger = logging.getLogger(__name__)

@@ -3,6 +3,8 @@
 from functools import cache
 from importlib.resources import files
 
+from safetensors import SafetensorError
+
 from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.segmenter.base import unpack
@@ -12,8 +14,8 @@ from sdp_gnn.models.segmenter.learned import LearnedSegmenter
 def load_segmenter(content: bytes) -> Segmenter:
     """Raises ValueError if the content is not a segmenter's file, or has a newer format. A file of
     the kind `rules` holds no network, and stands for the English segmenter."""
-    header, arrays = unpack(content)
     try:
+        header, arrays = unpack(content)
         if header["kind"] == "transformer":
             from sdp_gnn.models.segmenter.transformer import TransformerSegmenter  # imports torch
 
@@ -21,8 +23,8 @@ def load_segmenter(content: bytes) -> Segmenter:
         if header["kind"] == "rules":
             return english_segmenter()
         return LearnedSegmenter(header, arrays)
-    except (KeyError, TypeError, IndexError) as error:
-        raise ValueError(f"the segmenter is incomplete ({error!r})") from error
+    except (SafetensorError, KeyError, TypeError, IndexError) as error:
+        raise ValueError(f"the segmenter's file is damaged or incomplete ({error!r})") from error
 
 
 @cache

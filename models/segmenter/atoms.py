@@ -3,8 +3,9 @@ a URL. A network then decides which neighbouring atoms form one word."""
 
 import re
 import unicodedata
+from functools import cache
 
-from sdp_gnn.data_utils.codecs.words import APOSTROPHES, CharSpan
+from sdp_gnn.data_utils.codecs.words import APOSTROPHES, SUPERSCRIPT_DIGITS, CharSpan
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 _MARK, _JOINER = "\u0300", "\u200d"
@@ -12,7 +13,7 @@ _STAND_INS = {
     **dict.fromkeys(APOSTROPHES, "'"),
     **dict.fromkeys("\n\r\v\f\x85\u2028\u2029", "\n"),
     **dict.fromkeys("\ufeff\u200b", " "),
-    **dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹", "²"),
+    **dict.fromkeys(SUPERSCRIPT_DIGITS, "²"),
     **dict.fromkeys("\xad\u200c\u2060🏻🏼🏽🏾🏿", _MARK),
 }
 _URL_PART = r"""(?:[^\s<>"()\[\]{}“”«»—…中]|\([^\s()]{0,99}\)|\[\w{0,30}\](?==))"""
@@ -38,30 +39,6 @@ _ATOM = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-class _Outlines(dict[int, str]):
-    """A table for `str.translate` that learns each character when it first meets it."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        category = unicodedata.category(character)
-        if character in _STAND_INS:
-            outline = _STAND_INS[character]
-        elif character.isspace():
-            outline = " "
-        elif character.isascii():
-            outline = character
-        elif category[0] == "L":
-            is_unspaced = unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
-            outline = "中" if is_unspaced else "é"
-        else:
-            outline = _MARK if category[0] == "M" else "0" if category == "Nd" else character
-        self[code] = outline
-        return outline
-
-
-_OUTLINES = _Outlines()
 _UNUSUAL = re.compile(r"[^\n -_a-~]+")  # the other characters are their own outlines
 
 
@@ -71,10 +48,22 @@ def outline(text: str) -> str:
 
     `re` has no classes for scripts or combining marks, so patterns match the stand-ins instead.
     """
-    return _UNUSUAL.sub(lambda run: run[0].translate(_OUTLINES), text.replace("\r\n", " \n"))
+    return _UNUSUAL.sub(lambda run: "".join(map(_stand_in, run[0])), text.replace("\r\n", " \n"))
 
 
 def atom_spans(outlined: str) -> list[CharSpan]:
     """The spans of addresses, numbers, runs of letters and single marks. In a script without
     spaces, each character is an atom."""
     return [found.span() for found in _ATOM.finditer(outlined)]
+
+
+@cache
+def _stand_in(character: str) -> str:
+    if character in _STAND_INS:
+        return _STAND_INS[character]
+    if character.isspace():
+        return " "
+    category = unicodedata.category(character)
+    if category[0] == "L":
+        return "中" if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS) else "é"
+    return _MARK if category[0] == "M" else "0" if category == "Nd" else character

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from sdp_gnn.models.storage.migrations import old_segmenter_header
@@ -21,13 +20,9 @@ def pack(header: dict[str, Any], arrays: Arrays) -> bytes:
 
 
 def unpack(content: bytes) -> tuple[dict[str, Any], Arrays]:
-    try:
-        arrays = load(content)
-        own = arrays.pop(_HEADER, None)
-        header = old_segmenter_header(content) if own is None else json.loads(own.tobytes())
-        version = header.pop("version")
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"not a segmenter's file ({error})") from error
-    if version > VERSION:
+    arrays = load(content)
+    own = arrays.pop(_HEADER, None)
+    header = old_segmenter_header(content) if own is None else json.loads(own.tobytes())
+    if (version := header.pop("version")) > VERSION:
         raise ValueError(f"the segmenter has format {version}, and this sdp-gnn reads {VERSION}")
     return header, arrays

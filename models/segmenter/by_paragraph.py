@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from sdp_gnn.data_utils.codecs.words import CharSpan
 from sdp_gnn.data_utils.documents.paragraphs import BLANK_LINE
+from sdp_gnn.data_utils.documents.text import rewritten
 from sdp_gnn.models.segmenter.features import Gap, is_full_line
-from sdp_gnn.models.segmenter.mending import mend
+from sdp_gnn.models.segmenter.mending import mended
 
 _NEWLINE = r"[^\S\r\n]*+(?>\r\n|\r|\n)"
 _PAGE_NUMBER = r"[-–—\[]? ?(?i:page |p\. ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})? ?[-–—\]]?"
@@ -41,7 +42,8 @@ def paragraphs(text: str) -> Iterator[CharSpan]:
 
 def mend_paragraph(text: str) -> tuple[str, Sequence[int]]:
     damage = list(_DAMAGE.finditer(text))
-    return mend(_unwrapped(text) if any(found.lastgroup for found in damage) else text, damage)
+    edits = {found.span(): " " if found["page"] else mended(found) for found in damage}
+    return rewritten(_unwrapped(text) if any(found.lastgroup for found in damage) else text, edits)
 
 
 def is_wrapped(outlined: str, tokens: list[CharSpan], gap: Gap) -> bool:

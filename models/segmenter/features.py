@@ -3,10 +3,15 @@
 import re
 import unicodedata
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
+from operator import add
+
+import numpy as np
 
 from sdp_gnn.data_utils.codecs.words import APOSTROPHES
+from sdp_gnn.models.segmenter.atoms import atom_spans, outline
 
 Gap = tuple[str, ...]  # its features
 
@@ -25,6 +30,44 @@ _ADDRESS = re.compile(r"\w[.:@]/*[^\W\d]")
 NEARBY_LINES = 4
 _WIDTHS = (24, 34, 46, 58, 70, 84, 130)
 _FULLNESS = (0.55, 0.8, 1.0001)
+_CACHED_ATOMS, _LONGEST_CACHED = 1 << 15, 40
+
+
+class Atoms:
+    """A text's atoms, with the features of the gap after each. `breaks` has the features of the
+    line ends, if they are not those of `line_ends`."""
+
+    def __init__(self, text: str, breaks: dict[int, Gap] | None = None) -> None:
+        self.text, self.outlined = text, (outlined := outline(text))
+        self.spans = atom_spans(outlined)
+        self.forms = [text[start:end] for start, end in self.spans]
+        if breaks is None:
+            breaks = dict(line_ends(outlined)) if "\n" in outlined.strip() else {}
+        ends = [end for _, end in self.spans[:-1]]
+        gaps = [breaks.get(end, SPACED) if outlined[end] in " \n" else TOUCHING for end in ends]
+        self.gaps = [*gaps, LAST]
+
+    def shapes(self, gap: int) -> tuple[str, str]:
+        return shape(self.forms[gap]), shape(self.forms[gap + 1])
+
+
+class FeatureIndex:
+    """Numbers the features from 1. Row 0 of the table, all zeros, serves the unknown ones."""
+
+    def __init__(self, features: Iterable[str]) -> None:
+        self.rows = {feature: row for row, feature in enumerate(features, start=1)}
+        self._atom = lru_cache(_CACHED_ATOMS)(lambda atom: self._number(atom_features(atom)))
+        n_own = N_FEATURES - N_ATOM_FEATURES
+        self._gap = lru_cache(None)(lambda gap: self._number(gap + ("",) * (n_own - len(gap))))
+
+    def __call__(self, atoms: Atoms) -> np.ndarray:
+        """[atoms, features]"""
+        forms = [form[:_LONGEST_CACHED] for form in atoms.forms]
+        rows = map(add, map(self._atom, forms), map(self._gap, atoms.gaps))
+        return np.frombuffer(b"".join(rows), np.int32).reshape(-1, N_FEATURES)
+
+    def _number(self, features: tuple[str, ...]) -> bytes:
+        return np.array([self.rows.get(feature, 0) for feature in features], np.int32).tobytes()
 
 
 def fold(text: str) -> str:
@@ -82,14 +125,3 @@ def is_full_line(gap: Gap) -> bool:
 def is_listed(gap: Gap) -> bool:
     """Whether the lines near the gap are all short, and none starts in lower case."""
     return gap[0].endswith("listed") and gap[1].endswith(" 0")
-
-
-def gap_features(outlined: str, ends: list[int], breaks: dict[int, Gap] | None) -> list[Gap]:
-    """The features of the gap after each atom. `ends` must hold the end of every atom in the text.
-    `breaks` has the features of the line ends, if they are not those of `line_ends`."""
-    if breaks is None:
-        breaks = dict(line_ends(outlined)) if "\n" in outlined.strip() else {}
-    gaps = [
-        TOUCHING if outlined[end] not in " \n" else breaks.get(end, SPACED) for end in ends[:-1]
-    ]
-    return [*gaps, LAST]

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from sdp_gnn.data_utils.sentence import Sentence
@@ -48,30 +49,24 @@ def not_english(sentences: Sequence[Sentence], *, suspected: Container[int] = ()
     for indices in _texts(sentences):
         own = {n: sentences[n].text or " ".join(sentences[n].forms) for n in indices}
         is_foreign = len(own) > 1 and _is_foreign(" ".join(own.values())[:_SAMPLE], *_ALONE)
-        foreign = {
-            n
-            for n, text in own.items()
-            if _is_foreign(text, *(_AMONG_FOREIGN if is_foreign or n in suspected else _ALONE))
-        }
+        limits = {n: _AMONG_FOREIGN if is_foreign or n in suspected else _ALONE for n in indices}
+        foreign = {n for n, text in own.items() if _is_foreign(text, *limits[n])}
         if len(foreign) >= _THROUGHOUT * len(own):
             foreign |= {n for n in own.keys() - foreign if not _is_plainly_english(own[n])}
         found |= foreign
     return found
 
 
-def _texts(sentences: Sequence[Sentence]) -> Iterator[list[int]]:
+def _texts(sentences: Sequence[Sentence]) -> Iterator[range]:
     """Group the sentences' indices by text, which is a file or a record. Where no file is named, or
     it has records, an offset that does not rise starts a new text."""
-    run: list[int] = []
-    for index, sentence in enumerate(sentences):
-        last = sentences[index - 1]
+    start = 0
+    for index, (last, sentence) in enumerate(pairwise(sentences), start=1):
         is_file = sentence.path is not None and sentence.record is None
-        if run and (sentence.path != last.path or (sentence.offset <= last.offset and not is_file)):
-            yield run
-            run = []
-        run.append(index)
-    if run:
-        yield run
+        if sentence.path != last.path or (sentence.offset <= last.offset and not is_file):
+            yield range(start, index)
+            start = index
+    yield range(start, len(sentences))
 
 
 def _is_plainly_english(text: str) -> bool:

@@ -25,6 +25,7 @@ _INNER_STOP, _STOP = re.compile(r"[.?!]\S? +\S?[A-Z]"), re.compile(r"[.?!]\S?(?!
 _SHORTEST_PAGE, _LONGEST_HEAD = 200, 150  # in characters
 # By the kind of gap.
 _ODDS = {"line": 0.0, "page": 0.0, "listed": 4.0, "rule": 1.0, "usual": 0.5, "blank": 2.5}
+_ONCE_ODDS, _REPEATED_ODDS = 2.0, -2.0  # for furniture, by whether another has the same letters
 
 
 def without_furniture(text: str) -> tuple[str, list[CharSpan]]:
@@ -115,11 +116,11 @@ def odds_to_go_on(gap: Gap, following: str) -> float:
     return _ODDS["listed" if kind == "line" and following.isupper() and is_listed(gap) else kind]
 
 
-def repeated(text: str, lines: list[CharSpan]) -> set[CharSpan]:
-    """The lines whose letters are those of another."""
+def odds_to_clear(text: str, lines: list[CharSpan]) -> dict[CharSpan, float]:
+    """The log-odds that each line needs to count as furniture."""
     letters = {line: "".join(filter(str.isalpha, text[slice(*line)])) for line in lines}
-    counts = Counter(letters.values())
-    return {line for line, own in letters.items() if own and counts[own] > 1}
+    counts = Counter(filter(None, letters.values()))
+    return {x: _REPEATED_ODDS if counts[own] > 1 else _ONCE_ODDS for x, own in letters.items()}
 
 
 def _kinds(gaps: list[str], runs_on: list[bool]) -> list[str]:

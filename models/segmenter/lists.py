@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise, zip_longest
 from string import ascii_lowercase
 from typing import Any, NamedTuple, cast
 
@@ -117,7 +117,7 @@ def _items(sentences: Iterable[Sentence]) -> Iterator[_Item]:
             yield _Item("", sentence, sentence)
             continue
         follows_colon, text, unused = text.endswith(":"), sentence.text or "", sentence
-        numbers, n_parts = list(_numbers(_words_only(sentence))), 0
+        numbers, parts = list(_numbers(_words_only(sentence))), count(1)
         places = [_span(token)[0] - sentence.offset for token in sentence.tokens]
         if (found := _CAPITAL.match(text)) and (
             _is_next(capital, found[0]) or (follows_colon and found[0] in ("A.", "I."))
@@ -129,19 +129,19 @@ def _items(sentences: Iterable[Sentence]) -> Iterator[_Item]:
             tokens = sentence.tokens[bisect_left(places, start) : bisect_left(places, end)]
             if all(token.form in ("and", "or") for token in tokens):
                 continue
-            part = sentence
-            if numbers:
-                n_parts += 1
-                start = _span(tokens[0])[0] - sentence.offset if n_parts > 1 else 0
-                name = f"{sentence.id}.{n_parts}" if n_parts > 1 else sentence.id
-                offset = sentence.offset + start
-                part = _bare(
-                    sentence, tokens, id=name, text=text[start:end].rstrip(), offset=offset
-                )
+            part = _part(sentence, tokens, next(parts), end) if numbers else sentence
             yield _Item(carried, part, sentence, end < len(text))
             carried, unused = "", None
     if unused:
         yield _Item("", unused, unused)
+
+
+def _part(sentence: Sentence, tokens: tuple[Token, ...], number: int, end: int) -> Sentence:
+    """The part of a cut sentence that has these tokens, and ends at `end` in its text."""
+    start = _span(tokens[0])[0] if number > 1 else sentence.offset
+    name = f"{sentence.id}.{number}" if number > 1 else sentence.id
+    text = _text(sentence, start, sentence.offset + end).rstrip()
+    return _bare(sentence, tokens, id=name, text=text, offset=start)
 
 
 def _words_only(sentence: Sentence) -> str:
@@ -171,8 +171,7 @@ def _is_text(sentence: Sentence) -> bool:
 def _numbers(text: str) -> Iterator[re.Match[str]]:
     """The numbers that start an item, as opposed to those in "see clauses (a) and (b)"."""
     candidates, last = list(_NUMBER.finditer(text)), None
-    for found, following in pairwise([*candidates, None]):
-        assert found
+    for found, following in zip_longest(candidates, candidates[1:]):
         before = text[max(last.end() if last else 0, found.start() - _NEAR) : found.start()]
         is_bracketed, starts_line = found[0][-1] == ")", "\n" in before[len(before.rstrip()) :]
         is_sure = not before.strip() or (starts_line and found[0] in _BULLETS)
@@ -214,7 +213,7 @@ def _may_lead(item: _Item) -> bool:
 
 
 def _belongs(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
-    own, (stem, _) = item.sentence, _stem(lead.whole, item.sentence)
+    own, stem = item.sentence, _stem(lead.whole, item.sentence)
     if not stem or not 0 <= _distance(lead.whole, own) <= _REACH:
         return False
     first, needs_verb = own.tokens[0].form, _NEEDS_VERB.search(stem)
@@ -223,9 +222,8 @@ def _belongs(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
     if _OWN_SUBJECT.fullmatch(first) and (needs_verb or (is_ruling and is_clause)):
         return False
     if not item.number:
-        is_next = lead.last is None or (
-            previous.tokens[-1].form.isalpha() and _distance(previous, own) == 1
-        )
+        adjoins = previous.tokens[-1].form.isalpha() and _distance(previous, own) == 1
+        is_next = lead.last is None or adjoins
         is_item = first.islower() or ((is_ruling or re.search(_MODAL, stem)) and is_next)
         has_colon = lead.whole.tokens[-1].form == ":"
         return bool((needs_verb or is_ruling) and has_colon and not lead.last and is_item)
@@ -247,9 +245,8 @@ def _is_aside(item: _Item, lead: _LeadIn, previous: Sentence) -> bool:
         return False
     if item.number:
         is_section = item.number[0].isdecimal() and "." in item.number
-        return not is_section and _kind(item.number) not in map(
-            _kind, (lead.last, lead.item.number)
-        )
+        is_nested = _kind(item.number) not in (_kind(lead.last), _kind(lead.item.number))
+        return is_nested and not is_section
     runs_on = previous.tokens[-1].form == "." and _distance(previous, item.sentence) == 1
     return runs_on or lead.last.endswith(")")
 
@@ -264,19 +261,18 @@ def _is_phrase(item: Sentence) -> bool:
     return first.islower() or first.endswith("ing") or item.tokens[-1].form != "."
 
 
-def _stem(lead: Sentence, item: Sentence) -> tuple[str, int]:
-    """The words of a lead-in that the item continues, and their count. A final colon is removed,
-    and so is a placeholder such as "any of the following" if the item can take its place."""
+def _stem(lead: Sentence, item: Sentence) -> str:
+    """The words of a lead-in that the item continues. A final colon is removed, and so is a
+    placeholder such as "any of the following" if the item can take its place."""
     words = " ".join(form.lower().replace(" ", "") for form in lead.forms).rstrip(" :–—-")
     shorter = _PLACEHOLDER.sub("", words)
-    if _NEEDS_VERB.search(shorter) or (_NEEDS_PHRASE.search(shorter) and _is_phrase(item)):
-        words = shorter
-    return words, len(words.split())
+    fits = _NEEDS_VERB.search(shorter) or (_NEEDS_PHRASE.search(shorter) and _is_phrase(item))
+    return shorter if fits else words
 
 
 def _joined(lead: Sentence, item: Sentence) -> Sentence:
-    stem, n_words = _stem(lead, item)
-    words, own = lead.tokens[:n_words], list(item.tokens)
+    stem = _stem(lead, item)
+    words, own = lead.tokens[: len(stem.split())], list(item.tokens)
     while len(own) > 1 and own[-1].form in ("and", "or", ",", ";"):
         own.pop()
     has_open_aside = re.search(rf"\b(?:{_MODAL}|not|to) , [^,]+$", stem)

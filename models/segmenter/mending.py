@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from sdp_gnn.data_utils.documents.text import rewritten
 from sdp_gnn.models.segmenter.word_list import is_english
 
 _BREAK = r"[-‐\xad](?<=[^\W_].)[^\S\n\f\v]*+(?:\n[^\S\n\f\v]*+(?=\w)|[\n\f\v]\s*+(?=[a-z]))"
@@ -11,21 +12,13 @@ _DAMAGE = re.compile(rf"(?P<broken>{_BREAK})|[ﬀ-ﬆ\xad]")
 _LAST_LETTERS, _FIRST_LETTERS = re.compile(r"[^\W_]*$"), re.compile(r"[^\W_]*")
 
 
-def mend(text: str, damage: list[re.Match[str]] | None = None) -> tuple[str, Sequence[int]]:
+def mend(text: str) -> tuple[str, Sequence[int]]:
     """The text with its broken words and ligatures mended, and where each character came from."""
-    if not (damage := list(_DAMAGE.finditer(text)) if damage is None else damage):
-        return text, range(len(text))
-    parts, places, done = [], [], 0
-    for found in damage:
-        parts += [text[done : found.start()], mended := _mended(found)]
-        places += [*range(done, found.start()), *[found.start()] * len(mended)]
-        done = found.end()
-    return "".join([*parts, text[done:]]), [*places, *range(done, len(text))]
+    return rewritten(text, {found.span(): mended(found) for found in _DAMAGE.finditer(text)})
 
 
-def _mended(found: re.Match[str]) -> str:
-    if found.lastgroup == "page":
-        return " "
+def mended(found: re.Match[str]) -> str:
+    """What replaces a soft hyphen, a ligature, or a hyphen at which a word is `broken`."""
     if found[0][0] == "\xad":
         return ""
     if not found["broken"]:

@@ -8,6 +8,7 @@ from heapq import heappop, heappush
 from itertools import takewhile
 from operator import itemgetter
 
+from sdp_gnn.data_utils.codecs.words import SUPERSCRIPT_DIGITS
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
 from sdp_gnn.models.events.reading.english import MODALS
 from sdp_gnn.models.events.results import ROLES
@@ -66,7 +67,7 @@ def _kind(frame: str, tag: str) -> str:
 @lru_cache(maxsize=4096)
 def plain(form: str) -> str:
     """In lower case, with straight apostrophes, and without the mark of a footnote."""
-    return (form.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹") or form).lower().replace("’", "'")
+    return (form.rstrip(SUPERSCRIPT_DIGITS) or form).lower().replace("’", "'")
 
 
 def reach(starts: Iterable[int], step: Callable[[int], Iterable[int]]) -> list[int]:

@@ -1,7 +1,7 @@
 """Fine-tuning a transformer to say where sentences end."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from random import Random
 from typing import Any, NamedTuple, cast
@@ -15,7 +15,7 @@ from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.devices import CAN_FUSE, autocast, to_device
 from sdp_gnn.models.encoder.outline import Outline
-from sdp_gnn.models.segmenter.atoms import atom_spans, outline
+from sdp_gnn.models.segmenter.features import Atoms
 from sdp_gnn.models.segmenter.learned import SENTENCE_END, LearnedSegmenter
 from sdp_gnn.models.segmenter.training.examples import answers
 from sdp_gnn.models.segmenter.training.gold import Paragraph, paragraphs_of
@@ -71,18 +71,15 @@ def add_transformer(
 
 def _epoch(paragraphs: list[Paragraph], random: Random) -> list[list[_Example]]:
     """Batches of paragraphs of about one length."""
-    examples = list(_examples(random.sample(paragraphs, len(paragraphs)), random))
+    examples = []
+    for paragraph in random.sample(paragraphs, len(paragraphs)):
+        atoms = Atoms(text_of(typed := [retype(line, random) for line in paragraph]))
+        ends = [answer.gap == SENTENCE_END for answer in answers(typed, atoms.text, atoms.spans)]
+        if len(ends) > 1:
+            examples.append(_Example(atoms.forms, integers(ends[:-1])))
     batches: list[list[_Example]] = []
     for example in sorted(examples, key=lambda each: len(each.atoms)):
         if not batches or (len(batches[-1]) + 1) * len(example.atoms) > _BATCH_ATOMS:
             batches.append([])
         batches[-1].append(example)
     return random.sample(batches, len(batches))
-
-
-def _examples(paragraphs: list[Paragraph], random: Random) -> Iterator[_Example]:
-    for paragraph in paragraphs:
-        text = text_of(typed := [retype(line, random) for line in paragraph])
-        if len(spans := atom_spans(outline(text))) > 1:
-            ends = [answer.gap == SENTENCE_END for answer in answers(typed, text, spans)]
-            yield _Example([text[start:end] for start, end in spans], integers(ends[:-1]))

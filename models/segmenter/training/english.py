@@ -9,49 +9,40 @@ from random import Random
 from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.models.segmenter.training import gold
 from sdp_gnn.models.segmenter.training.english_edits import edit
 from sdp_gnn.models.segmenter.training.english_pages import typeset
-from sdp_gnn.models.segmenter.training.gold import (
-    Line,
-    Paragraph,
-    Written,
-    can_train,
-    paragraphs_of,
-)
+from sdp_gnn.models.segmenter.training.gold import Line, Paragraph, Written
 from sdp_gnn.models.segmenter.training.loop import fit
 
-_EPOCHS, _PARAGRAPHS_PER_FILE, _EDITED_SHARE = 20, 2_500, 0.4
+_SEED, _EPOCHS, _PARAGRAPHS_PER_FILE, _EDITED_SHARE = 1, 20, 2_500, 0.4
 _WIDTH = 64  # narrower than the default, so that splitting stays much faster than parsing
 _STOP_INSIDE = re.compile(r"(?<![”’)]) [.?!] [A-Za-z]|\b(?!approx)[a-z]{4,}\. |<\w+/?>")
 
 
-def build(paths: list[str], *, seed: int = 1, epochs: int = _EPOCHS) -> Segmenter:
+def build(paths: list[str]) -> Segmenter:
     """Train on files of DM graphs and UD treebanks. Each epoch samples at most
     `_PARAGRAPHS_PER_FILE` paragraphs from each file, so that a large one does not dominate."""
-    corpora = [_paragraphs(list(read(path)), Random(seed)) for path in paths]
+    corpora = [_paragraphs(list(read(path)), Random(_SEED)) for path in paths]
     tokens = (token for corpus in corpora for lines in corpus for line in lines for token in line)
     names = list(Counter(t.text for t in tokens if t.tag == "NNP" and t.text.isalpha()))
 
     def draw(random: Random) -> list[tuple[Paragraph, str]]:
-        paragraphs = [
-            [
-                edit(line, names, random) if random.random() < _EDITED_SHARE else line
-                for line in part
-            ]
-            for corpus in corpora
-            for part in random.sample(corpus, min(len(corpus), _PARAGRAPHS_PER_FILE))
-        ]
-        return typeset(paragraphs, random)
+        def edited(line: Line) -> Line:
+            return edit(line, names, random) if random.random() < _EDITED_SHARE else line
 
-    return fit(draw, seed=seed, epochs=epochs, is_english=True, width=_WIDTH)
+        samples = (random.sample(x, min(len(x), _PARAGRAPHS_PER_FILE)) for x in corpora)
+        return typeset([list(map(edited, part)) for sample in samples for part in sample], random)
+
+    return fit(draw, seed=_SEED, epochs=_EPOCHS, is_english=True, width=_WIDTH)
 
 
 def _paragraphs(sentences: list[Sentence], random: Random) -> list[Paragraph]:
-    if can_train(sentences):
-        return [list(map(as_dm, paragraph)) for paragraph in paragraphs_of(sentences, random)]
+    if gold.can_train(sentences):
+        return [list(map(as_dm, paragraph)) for paragraph in gold.paragraphs_of(sentences, random)]
     # Redwoods has items that hold several sentences, and placeholders for markup.
     clean = [item for item in sentences if not _STOP_INSIDE.search(" ".join(item.forms))]
-    return paragraphs_of(clean, random)
+    return gold.paragraphs_of(clean, random)
 
 
 def as_dm(line: Line) -> Line:

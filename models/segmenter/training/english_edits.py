@@ -81,10 +81,8 @@ def edit(line: Line, names: list[str], random: Random) -> Line:
         place = random.choice(places) if places else None
         return line if place is None else _splice(line, place, place + 1, fill(*patterns))
     if draw < 0.62:
-        places = [
-            i for i in range(1, last) if line[i].text.islower() and line[i - 1].text.isalpha()
-        ]
-        place = random.choice([i for i in places if line[i - 1].space] or [0])
+        gaps = (i for i in range(1, last) if line[i - 1].text.isalpha() and line[i - 1].space)
+        place = random.choice([i for i in gaps if line[i].text.islower()] or [0])
         return _splice(line, place, place, fill(*_ASIDES)) if place else line
     if draw < 0.76:
         return _splice(line, last, last + 1, fill(*_ENDS))

@@ -3,16 +3,9 @@ lists of clauses, and page breaks with their furniture. Words are chosen by thei
 
 from random import Random
 
+from sdp_gnn.models.segmenter.training import layout
 from sdp_gnn.models.segmenter.training.gold import Line, Paragraph, Written, is_finished
-from sdp_gnn.models.segmenter.training.layout import (
-    arrange,
-    headline,
-    marks,
-    recase,
-    take_blocks,
-    text_of,
-    wrap,
-)
+from sdp_gnn.models.segmenter.training.layout import headline, marks, recase, text_of
 
 _CLAUSE_MARKS = (*[""] * 5, "( {a} )", "( {a} )", "{a} )", "{n}.", "{n}.{n}", "-", "•")
 _HEAD_MARKS = ("|", "-", "–", ",", ":", "·", "/")
@@ -44,7 +37,7 @@ def typeset(paragraphs: list[Paragraph], random: Random) -> list[tuple[Paragraph
 
 def _blocks(queue: list[Paragraph], is_chat: bool, random: Random) -> list[Paragraph]:
     """Take a paragraph or a few from the queue, and arrange them as blocks."""
-    blocks = take_blocks(queue, random)
+    blocks = layout.take_blocks(queue, random)
     lines = [line for block in blocks for line in block]
     if is_chat:
         return [[_as_chat(line, random)] for line in lines]
@@ -60,7 +53,7 @@ def _blocks(queue: list[Paragraph], is_chat: bool, random: Random) -> list[Parag
     titles = [[_title(lines[0], random)] for _ in range(random.choice((0,) * 25 + (1, 1, 2, 3)))]
     if random.random() < 0.03:
         return titles + [[headline(x, random, random.randint(3, 8), ends_heading)] for x in lines]
-    return titles + arrange(blocks, random, ends_heading)
+    return titles + layout.arrange(blocks, random, ends_heading)
 
 
 def _as_chat(line: Line, random: Random) -> Line:
@@ -94,7 +87,7 @@ def _ended(line: Line, stop: str) -> Line:
 
 
 def _wrapped(block: Paragraph, width: int, slack: int, newline: str, random: Random) -> Paragraph:
-    text, end = wrap(text_of(block), width, slack, random), 0
+    text, end = layout.wrap(text_of(block), width, slack, random), 0
     for line in block:
         for index, token in enumerate(line):
             end += len(token.text) + len(token.space)

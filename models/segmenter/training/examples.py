@@ -1,20 +1,18 @@
 """Written paragraphs as the network's inputs and targets."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sdp_gnn.data_utils.batching.batch import IGNORED
 from sdp_gnn.data_utils.codecs.words import CharSpan
-from sdp_gnn.models.segmenter.atoms import atom_spans, outline
 from sdp_gnn.models.segmenter.expansions import Expansion
-from sdp_gnn.models.segmenter.features import Gap, atom_features, gap_features, shape
+from sdp_gnn.models.segmenter.features import TOUCHING, Atoms, FeatureIndex, Gap, atom_features
 from sdp_gnn.models.segmenter.layout import layout_features
-from sdp_gnn.models.segmenter.learned import FURNITURE, JOIN, SENTENCE_END, WORD_END, FeatureIndex
+from sdp_gnn.models.segmenter.learned import FURNITURE, JOIN, SENTENCE_END, WORD_END
 from sdp_gnn.models.segmenter.training.gold import Paragraph
 
 N_TARGETS = 4  # the gap, the expansion, and the tag and relation as auxiliary targets
@@ -49,9 +47,8 @@ def answers(paragraph: Paragraph, text: str, atoms: list[CharSpan]) -> Iterator[
             if index > done:
                 yield from [Answer(JOIN)] * (index - done)
             gap = SENTENCE_END if token is line[-1] else WORD_END
-            yield Answer(
-                FURNITURE if token.is_furniture else gap, expansion, token.tag, token.relation
-            )
+            gap = FURNITURE if token.is_furniture else gap
+            yield Answer(gap, expansion, token.tag, token.relation)
             done, start, words = index + 1, position, ()
     yield from [Answer(JOIN)] * (len(atoms) - done)
 
@@ -61,59 +58,44 @@ class Inventory:
 
     def __init__(self, sample: list[tuple[Paragraph, str]], layouts: bool) -> None:
         self.layouts = layouts
-        forms: Counter[str] = Counter()
-        features: Counter[str] = Counter()
-        found: Counter[Answer] = Counter()
-        spaced: Counter[tuple[str, str]] = Counter()
+        forms, gaps, found = Counter[str](), Counter[Gap](), Counter[Answer]()
+        spaced, features = Counter[tuple[str, str]](), Counter[str]()
         for paragraph, text in sample:
-            outlined = outline(text)
-            if not (atoms := atom_spans(outlined)):
-                continue
-            forms.update(text[start:end] for start, end in atoms)
-            for gap, count in Counter(self._gaps(text, outlined, atoms)).items():
-                features.update(dict.fromkeys(gap, 2 * count))
-            found.update(truth := list(answers(paragraph, text, atoms)))
-            spaced.update(
-                (shape(text[slice(*left)]), shape(text[slice(*right)]))
-                for (left, right), answer in zip(pairwise(atoms), truth, strict=False)
-                if answer.gap == JOIN and left[1] < right[0]
-            )
+            atoms, truth = self._read(paragraph, text)
+            forms.update(atoms.forms)
+            gaps.update(atoms.gaps)
+            joins = (n for n, answer in enumerate(truth[:-1]) if answer.gap == JOIN)
+            spaced.update(atoms.shapes(n) for n in joins if atoms.gaps[n] is not TOUCHING)
+            found.update(truth)
+        for gap, count in gaps.items():
+            features.update(dict.fromkeys(gap, 2 * count))
         for form, count in forms.items():
             features.update(dict.fromkeys(atom_features(form), count))
         self.n_atoms = forms.total()
         self.index = FeatureIndex(_commonest(features, _MOST_FEATURES))
         self.spaced = sorted(_commonest(spaced, _MOST_LABELS))
-        self.expansions = _classes(found, "expansion", _MOST_EXPANSIONS, start=1)
-        self.tags = _classes(found, "tag", _MOST_LABELS)
-        self.relations = _classes(found, "relation", _MOST_LABELS)
+        self.expansions = _classes((x.expansion for x in found.elements()), _MOST_EXPANSIONS, 1)
+        self.tags = _classes((x.tag for x in found.elements()), _MOST_LABELS)
+        self.relations = _classes((x.relation for x in found.elements()), _MOST_LABELS)
 
     def encode(self, paragraph: Paragraph, text: str) -> np.ndarray:
         """[atoms, features + targets]"""
-        outlined = outline(text)
-        atoms = atom_spans(outlined)
-        features = self.index(text, atoms, self._gaps(text, outlined, atoms))
-        targets = [
-            (
-                gap,
-                self.expansions.get(expansion, 0),
-                self.tags.get(tag, IGNORED),
-                self.relations.get(relation, IGNORED),
-            )
-            for gap, expansion, tag, relation in answers(paragraph, text, atoms)
-        ]
-        return np.hstack([features, np.array(targets, np.int32)])
+        atoms, truth = self._read(paragraph, text)
+        gaps = [answer.gap for answer in truth]
+        expansions = [self.expansions.get(answer.expansion, 0) for answer in truth]
+        tags = [self.tags.get(answer.tag, IGNORED) for answer in truth]
+        relations = [self.relations.get(answer.relation, IGNORED) for answer in truth]
+        targets = np.array([gaps, expansions, tags, relations], np.int32)
+        return np.hstack([self.index(atoms), targets.T])
 
-    def _gaps(self, text: str, outlined: str, atoms: list[CharSpan]) -> list[Gap]:
-        breaks = layout_features(text)[0] if self.layouts else None
-        return gap_features(outlined, [end for _, end in atoms], breaks)
+    def _read(self, paragraph: Paragraph, text: str) -> tuple[Atoms, list[Answer]]:
+        atoms = Atoms(text, layout_features(text)[0] if self.layouts else None)
+        return atoms, list(answers(paragraph, text, atoms.spans))
 
 
 def _commonest(counts: Counter[Any], limit: int) -> list[Any]:
     return [item for item, count in counts.most_common(limit) if item and count > 1]
 
 
-def _classes(found: Counter[Answer], field: str, limit: int, start: int = 0) -> dict[Any, int]:
-    counts: Counter[Any] = Counter()
-    for answer, count in found.items():
-        counts[getattr(answer, field)] += count
-    return {item: number for number, item in enumerate(_commonest(counts, limit), start)}
+def _classes(seen: Iterable[Any], limit: int, start: int = 0) -> dict[Any, int]:
+    return {item: number for number, item in enumerate(_commonest(Counter(seen), limit), start)}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
+from sdp_gnn.data_utils.codecs.words import find_words
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.segmenter.atoms import outline
 
@@ -70,14 +71,10 @@ def written(sentence: Sentence) -> Line:
         words = tuple(each.form for each in (token, *others)) if others else ()
         space = "" if "SpaceAfter=No" in (misc or "") else " "
         line.append(Written(text, space, words, token.tag, token.tree_label))
-    rest, spaced = (sentence.text or "").strip(), []
-    for item in line[:-1]:
-        if not rest.startswith(item.text):
-            return line
-        rest = rest[len(item.text) :]
-        spaced.append(item._replace(space=" " * rest[:1].isspace()))
-        rest = rest.lstrip()
-    return spaced + line[-1:]
+    whole = sentence.text or ""
+    for n, (_, end) in enumerate(find_words([item.text for item in line[:-1]], whole)):
+        line[n] = line[n]._replace(space=" " * whole[end : end + 1].isspace())
+    return line
 
 
 def detokenised(sentence: Sentence, random: Random) -> Line:

@@ -7,7 +7,7 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.encoder.pretrained import fetch
 from sdp_gnn.models.segmenter import english_segmenter
 from sdp_gnn.models.segmenter.base import unpack
-from sdp_gnn.models.segmenter.training import add_transformer
+from sdp_gnn.models.segmenter.training.ends import add_transformer
 from sdp_gnn.models.segmenter.transformer import TransformerSegmenter
 from tests.models.segmenter.test_training import treebank
 from tests.models.test_pretrained import make_bert

@@ -17,14 +17,13 @@ from sdp_gnn.data_utils.sentence import Sentence, Token
 from sdp_gnn.models.segmenter.atoms import atom_spans, outline
 from sdp_gnn.models.segmenter.expansions import Expansion
 from sdp_gnn.models.segmenter.learned import FURNITURE, SENTENCE_END, Network
-from sdp_gnn.models.segmenter.training import can_train, train_segmenter
 from sdp_gnn.models.segmenter.training.english import as_dm
 from sdp_gnn.models.segmenter.training.english_edits import edit
 from sdp_gnn.models.segmenter.training.english_pages import typeset
 from sdp_gnn.models.segmenter.training.examples import answers
-from sdp_gnn.models.segmenter.training.gold import detokenised, written
+from sdp_gnn.models.segmenter.training.gold import can_train, detokenised, written
 from sdp_gnn.models.segmenter.training.layout import text_of, vary
-from sdp_gnn.models.segmenter.training.loop import DILATIONS, TrainingNetwork
+from sdp_gnn.models.segmenter.training.loop import DILATIONS, TrainingNetwork, train_segmenter
 
 
 def treebank(*sentences):
