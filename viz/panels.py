@@ -62,8 +62,8 @@ class Verdict(NamedTuple):
 class Arc:
     """The part of an edge that is on one line. Its ends are columns, and a top's head is None.
 
-    A line of n words has n + 2 columns. Columns 0 and n + 1 are the margins, where an edge ends if its
-    word is not on the line. Gap g lies between columns g and g + 1.
+    A line of n words has n + 2 columns. Columns 0 and n + 1 are the margins, where the edges to
+    words that are not on the line end. Gap g lies between columns g and g + 1.
     """
 
     verdict: Verdict

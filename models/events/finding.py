@@ -27,9 +27,8 @@ class Finder:
         self.graph = graph = as_dm(sentence) if scheme(sentence) == UD else DmGraph(sentence)
         self.stances = {word: x for word, x in stances(sentence).items() if x.label != NO_EVENT}
         roles = propositions(sentence) if ROLE_LAYER in sentence.layers else []
-        self.selection = Selection(
-            graph, roles, self.stances if STATUS in sentence.layers else None
-        )
+        events = self.stances if STATUS in sentence.layers else None
+        self.selection = Selection(graph, roles, events)
         self.kinds, self.propositions = self.selection.kinds, self.selection.propositions
         self.edges = EdgeReader(graph, self.kinds, {*self.stances, *self.propositions})
         self.found: dict[int, list[Argument]] = {}
@@ -102,9 +101,8 @@ class Finder:
             doers = [one for one in self._phrases(other) if one.role == "ARG1"]
             if any(one.position == word for one in doers):
                 return " | ".join(_without_aside(one.text) for one in doers)
-        return _without_aside(
-            self.edges.phrase(event, self.edges.argument([Edge(event, word, "ARG1")])).text
-        )
+        sketch = self.edges.argument([Edge(event, word, "ARG1")])
+        return _without_aside(self.edges.phrase(event, sketch).text)
 
     def _parent(self, word: int, listed: Collection[int]) -> int | None:
         seen = {word}

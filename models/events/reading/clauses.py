@@ -8,7 +8,7 @@ that to `could`, and that to `come`.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sdp_gnn.data_utils.sentence import Edge
+from sdp_gnn.data_utils.sentence import ROOT, Edge
 from sdp_gnn.models.events.reading import english
 from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph, is_coordination, reach
 from sdp_gnn.models.events.results import ROLES
@@ -112,17 +112,16 @@ class Clause:
     def lead(self) -> Iterator[int]:
         """The function words before the predicate, nearest first. DM has no edges for tense, "will"
         or "to", so we scan left for them, and skip the predicate's own phrases."""
-        graph, word = self.graph, self.word - 1
-        boundaries = _BOUNDARIES
+        graph, word, boundaries = self.graph, self.word - 1, _BOUNDARIES
         while word and graph.words[word] not in boundaries:
             if self._is_function_word(word):
                 yield word
                 if graph.words[word] == "to" and word - 1 not in self.operators:  # not "have to"
                     return
                 word -= 1
-            elif branch := self._branch(word):
-                word = min(word, graph.firsts[branch]) - 1
-                if branch == self.subject():
+            elif phrase := self._phrase_around(word):
+                word = min(word, graph.firsts[phrase]) - 1
+                if graph.kinds[phrase] in NOMINAL:  # a comma before the subject ends another clause
                     boundaries |= {",", ":"}
             else:
                 return
@@ -130,8 +129,6 @@ class Clause:
     def _is_function_word(self, word: int) -> bool:
         graph = self.graph
         if graph.words[word] in english.MODALS and graph.tags[word] in ("MD", ""):
-            return True
-        if graph.words[word] in english.NOT and graph.words[word - 1] in english.MODALS:
             return True
         if graph.is_loose(word):
             return graph.words[word] != "of" and graph.tags[word] != "POS"
@@ -142,14 +139,9 @@ class Clause:
         is_own = whole in self.operators or graph.parents[whole] in self.operators
         return is_own and graph.kinds[whole] == "adverb"
 
-    def _branch(self, word: int) -> int | None:
-        """The head of the predicate's subject or other phrase that contains this word, if any."""
-        subject = self.subject()
-        for above in (word, *self.graph.ancestors(word)):
-            if above == self.word:
-                return None
-            if above == subject:
-                return None if above in self.graph.ancestors(self.word) else above
-            if self.graph.parents.get(above) in self.operators:
-                return above
-        return None
+    def _phrase_around(self, word: int) -> int:
+        """The head of the predicate's phrase that contains this word, or ROOT if none does."""
+        parents = self.graph.parents
+        while word != ROOT and parents.get(word) not in self.operators:
+            word = parents.get(word, ROOT)
+        return word

@@ -46,13 +46,12 @@ class RoleReader:
         ]
         # A model may give two spans the same label. Prefer the one that DM's edges confirm, and
         # then the more probable one.
-        ranked = sorted(spans, key=lambda span: (bool(self._match(span)), span.probability or 0))
-        numbered = {span.label: span for span in ranked if "ARGM" not in span.label}
-        roles = self._numbered(list(numbered.values()))
+        numbered = [span for span in spans if "ARGM" not in span.label]
+        numbered.sort(key=lambda span: (span.label, bool(self._match(span)), span.probability or 0))
+        roles = self._numbered({span.label: span for span in numbered})
         found: list[Argument] = []
         for span in spans:
-            role = roles.get(span.label) if span == numbered.get(span.label) else None
-            found += self._phrases(span, role or self._circumstance(span))
+            found += self._phrases(span, roles.get(span) or self._circumstance(span))
         return found + self._missed(spans, {phrase.role for phrase in found})
 
     def _missed(self, spans: list[Span], taken: set[str]) -> list[Argument]:
@@ -64,27 +63,25 @@ class RoleReader:
             if not any(span.start <= one.position <= span.end for span in spans)
         ]
 
-    def _numbered(self, spans: list[Span]) -> dict[str, str]:
-        """Our role for each numbered label that is not better taken as a modifier."""
-        spans = sorted(spans, key=lambda span: span.label)  # a second piece, C-ARG1, comes last
-        doer = next((span for span in spans if self._is_doer(span)), None)
+    def _numbered(self, by_label: dict[str, Span]) -> dict[Span, str]:
+        """Our role for each numbered span that is not better taken as a modifier. They come in the
+        order of their labels, so that a second piece, C-ARG1, follows its first."""
+        doer = next(filter(self._is_doer, by_label.values()), None)
         roles = {doer.label: "ARG1"} if doer else {}
         waiting = []
-        for span in spans:
-            ruled = self._match(span)
-            if span.label in roles:
+        for label, span in by_label.items():
+            if span is doer:
                 continue
-            first_piece = roles.get(span.label.removeprefix("C-"), "ARG1")
+            ruled, first_piece = self._match(span), roles.get(label.removeprefix("C-"), "ARG1")
             if first_piece != "ARG1" and self.graph.words[span.start] != "to":
-                roles[span.label] = first_piece  # "It sold, he said, in May"
+                roles[label] = first_piece  # "It sold, he said, in May"
             elif ruled and ruled.role in ROLES[1:] and ruled.role not in roles.values():
-                roles[span.label] = ruled.role
+                roles[label] = ruled.role
             elif not self._is_circumstance(span, ruled):
-                waiting.append(span.label)
+                waiting.append(label)
         for label in waiting:
-            free = (role for role in ROLES[1:] if role not in roles.values())
-            roles.setdefault(label, next(free, ROLES[-1]))
-        return roles
+            roles[label] = next((x for x in ROLES[1:] if x not in roles.values()), ROLES[-1])
+        return {by_label[label]: role for label, role in roles.items()}
 
     def _is_doer(self, span: Span) -> bool:
         if span.label in ("ARG0", "ARGA"):
@@ -104,13 +101,12 @@ class RoleReader:
         """Whether a numbered argument is better shown as a modifier, like "to Rome" after "fly"."""
         if ruled and ruled.role in ROLES:
             return False
-        marker = self._marker(span)
         if span.label == "ARG1":
             is_verb = self.edges.kinds[self.word] == "verb"
             return is_verb and ruled is not None and ruled.role in ("where", "when")
         is_thing = self.graph.kinds[self._head(span)] in (*NOMINAL, "adverb")
         is_adverb = ruled is not None and ruled.role in ("where", "when", "how")
-        return is_thing and (is_adverb or marker not in (None, "of", "that"))
+        return is_thing and (is_adverb or self._marker(span) not in (None, "of", "that"))
 
     def _circumstance(self, span: Span) -> str:
         marker, ruled = self._marker(span), self._match(span)

@@ -9,7 +9,10 @@ from sdp_gnn.models.events.reading.clauses import Clause
 from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph, kind_of_tag
 from sdp_gnn.models.events.reading.roles import is_phrase
 
-_KINDS = ("verb", "adjective", "preposition")
+_KIND_OF_CLASS = {
+    **{"verb": "verb", "modal": "verb", "preposition": "preposition"},
+    **{"adjective": "adjective", "adverb": "adjective", "noun": "noun"},
+}
 _DASHES = (",", "–", "—", "-", "--")
 
 
@@ -22,7 +25,6 @@ class Selection:
     ) -> None:
         self.graph, self.events = graph, events
         self.propositions = {one.predicate: one for one in propositions}
-        self.has_be = not english.BE.isdisjoint(graph.words)
         self.kinds = {word: kind for word in graph.parents if (kind := self._kind(word))}
         # The roles add event nouns, and words that the graph missed. They add no copula, because
         # the word after it is the predicate.
@@ -43,25 +45,25 @@ class Selection:
         if place and graph.kinds[place.dependent] in NOMINAL and self._follows_be(word):
             return "adjective"
         if not graph.arguments(word):
-            is_verb = kind == kind_of_tag(graph.tags[word]) == "verb"  # "Run!" or "it rains"
+            is_verb = kind == "verb" == kind_of_tag(graph.tags[word])  # "Run!" or "it rains"
             return kind if is_verb and self.events is None else None
         if kind in ("preposition", "adverb"):  # only as in "the keys are in the car"
             subject = graph.edge(word, "ARG1")
             if subject is None or graph.kinds[subject.dependent] not in NOMINAL:
                 return None
             follows = subject.dependent in graph.children[word] and subject.dependent < word - 1
-            if (follows and kind == "preposition") or self._follows_be(word):
-                return "adjective" if kind == "adverb" else kind
-        return {"verb": kind, "modal": "verb", "adjective": kind, "noun": kind}.get(kind)
+            if not ((follows and kind == "preposition") or self._follows_be(word)):
+                return None
+        return _KIND_OF_CLASS.get(kind)
 
     def _follows_be(self, word: int) -> bool:
-        return self.has_be and not english.BE.isdisjoint(Clause(self.graph, word).leading_words())
+        graph = self.graph
+        is_possible = not english.BE.isdisjoint(graph.words[:word])  # this saves most scans
+        return is_possible and not english.BE.isdisjoint(Clause(graph, word).leading_words())
 
     def _kind_by_tag(self, word: int) -> str:
         kind = kind_of_tag(self.graph.tags[word]) or self.graph.kinds[word]
-        return {"modal": "verb", "adverb": "adjective"}.get(
-            kind, kind if kind in _KINDS else "noun"
-        )
+        return _KIND_OF_CLASS.get(kind, "noun")
 
     def _appositions(self) -> Iterator[tuple[int, Edge]]:
         """Each apposition's edge, with the position of the comma or dash between its phrases. Two
@@ -85,8 +87,6 @@ class Selection:
             return word in self.events
         if word in self.propositions or self.kinds[word] in ("verb", "preposition", "apposition"):
             return True
-        subject = Clause(self.graph, word).subject()  # an adjective has none in "the red car"
-        return self.kinds[word] == "adjective" and subject not in (
-            None,
-            *self.graph.ancestors(word),
-        )
+        subject = Clause(self.graph, word).subject()
+        is_stated = subject not in (None, *self.graph.ancestors(word))  # not "a car, red and fast"
+        return is_stated and self.kinds[word] == "adjective"

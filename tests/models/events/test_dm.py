@@ -120,6 +120,21 @@ CASES = {
         "top fined, fined ARG1 We ARG2 Ana, for ARG1 fined ARG2 lying",
         "fine(We, Ana); lie(Ana)",
     ),
+    "the purpose of an active": (
+        "We/PRP cut/VBD costs/NNS to/TO//x:e-h-h survive/VB",
+        "top to, to ARG1 cut ARG2 survive, cut ARG1 We ARG2 costs",
+        "cut(We, costs); survive(We)",
+    ),
+    "the purpose of a passive has no known doer": (
+        "Costs/NNS were/VBD cut/VBN to/TO//x:e-h-h survive/VB",
+        "top to, to ARG1 cut ARG2 survive, cut ARG2 Costs",
+        "cut(_, Costs); survive()",
+    ),
+    "nor has an infinitive after be": (
+        "The/DT aim/NN is/VBZ/is/v_nv:e-i-h to/TO win/VB",
+        "top is, The BV aim, is ARG1 aim ARG2 win",
+        "be(The aim, to win); win()",
+    ),
     "a choice": (
         "Ana/NNP or/CC Ben/NNP sang/VBD",
         "top sang, sang ARG1 Ana, Ana _or_c Ben",
