@@ -102,24 +102,24 @@ class SecondOrderConfig:
 class HosdpConfig:
     """The parsers `hosdp-gcn` and `hosdp-gat`."""
 
-    first_pass: str = one_of("joint", "vanilla", "jackknife", "noised", "file")
+    first_pass: str = one_of("vanilla", "joint", "jackknife", "noised", "file")
     """Where the word graph comes from, as [explained below](#hosdps-first-pass)."""
     n_folds: int = depth(3, minimum=2)
     """The number of folds into which `first_pass=jackknife` cuts the training data."""
     noise: float = fraction(0.15)
     """The share of the first-pass edges that `first_pass=noised` moves or removes in training."""
-    withhold: float = fraction(0.0)
+    withhold: float = fraction(0.8)
     """The share of the training sentences that get no first pass. They are drawn anew in each
     batch, and make the second stage learn to parse, where it could otherwise copy the first."""
-    labels: bool = False
+    labels: bool = True
     """Put the labels of the first-pass edges into the messages."""
-    trust: float = at_least(0.01, default=1.0, at_most=1)
+    trust: float = at_least(0.01, default=0.5, at_most=1)
     """Multiply each message by this in parsing, but not in training. The first pass is right more
     often on its own training sentences, so the second stage learns to trust it too much."""
-    threshold: float | None = at_least(0.01, default=0.5, at_most=0.99)
+    threshold: float | None = at_least(0.01, default=None, at_most=0.99)
     """The probability above which a pair is an edge of the first pass. With `null` it is the
     threshold that the vanilla parser fitted on dev."""
-    own_seed: bool = False
+    own_seed: bool = True
     """Give the second stage other initial weights, dropout and batches than the vanilla parser had,
     so that the two make different mistakes."""
     relations: list[str] = some_of("heads", "dependents")

@@ -22,8 +22,10 @@ from sdp_gnn.experiments.runner.plan import plan_runs
 from sdp_gnn.experiments.runner.record import LINES, MAKE_AGAIN, RUNS, RunRecord
 from sdp_gnn.experiments.runner.run import HIDDEN, PLAN, PREDICTIONS, Choices, Run, without_paths
 from sdp_gnn.experiments.runner.study import Study
+from sdp_gnn.experiments.settings.config import RunConfig
+from sdp_gnn.experiments.settings.presets import keys_read
 from sdp_gnn.experiments.training.run_folder import RUN, damaged, read_json
-from sdp_gnn.models.settings import flatten
+from sdp_gnn.models.settings import fill, flatten
 from sdp_gnn.models.storage.files import FORMAT
 
 logger = logging.getLogger(__name__)
@@ -64,8 +66,7 @@ class Archive:
         A default may have changed since an earlier release made such a run. If that is one of the
         study's own, it is an error with `refuse`, so that no study starts again by accident.
         """
-        own_names = {path.stem for path in self.out.glob(f"{RUNS}/*.json")}
-        own_names |= {line["run"] for line in listed_runs(self.out)}
+        own_names = {path.stem for path in self.out.glob(f"{RUNS}/*.json")} | self._listed.keys()
         found = []  # for each new run, the stored one that is most like it
         for run in (run for run in runs if not run.members and not self._stored_name(run)):
             alike = []
@@ -140,6 +141,11 @@ class Archive:
                 raise damaged(path, error, MAKE_AGAIN) from error
         return begun
 
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        """The variant that each run stood for in the last write-up."""
+        return {line["run"]: line["variant"] for line in listed_runs(self.out)}
+
     def _stored_name(self, run: Run) -> str | None:
         stored = self._begun.get((run.settings["parser"], run.seed), ())
         return next((begun.name for begun in stored if begun.is_same(run)), None)
@@ -152,7 +158,7 @@ class Archive:
         for begun in self._begun.get((run.settings["parser"], run.seed), ()):
             meant = without_paths(begun.settings if begun.data else as_meant(begun.settings, 1))
             changes = {key: meant.get(key) for key in wanted if meant.get(key) != wanted[key]}
-            is_other_variant = any(
+            is_other_variant = self._listed.get(begun.name) != run.variant and any(
                 own.keys() & changes and own.items() <= meant.items() for own in variants.values()
             )
             can_be_typed = not stated & changes.keys() and HIDDEN not in str(changes)
@@ -161,7 +167,8 @@ class Archive:
                 and not is_other_variant
                 and begun.is_same(replace(run, decisive=run.decisive | changes))
             ):
-                yield begun, changes
+                read = keys_read(fill(RunConfig, run.decisive | changes))
+                yield begun, {key: changes[key] for key in read if key in changes}
 
     def _renamed(self, run: Run) -> Run:
         vanilla = run.vanilla and self._renamed(run.vanilla)

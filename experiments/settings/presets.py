@@ -81,6 +81,16 @@ _PAPERS: Settings = {
     },
 }
 
+# HOSDP's first pass with none of our additions: all the vanilla parser's own edges, unlabelled.
+PLAIN_FIRST_PASS: dict[str, Any] = {
+    "first_pass": "vanilla",
+    "withhold": 0.0,
+    "labels": False,
+    "trust": 1.0,
+    "threshold": 0.5,
+    "own_seed": False,
+}
+
 # HOSDP's Table 3, but for the values of the authors' code where the two differ: the rate is 1e-3
 # (1e-2 in print), the betas are 0 and 0.95 (0.95 twice), and λ = 0.1 weights the label loss.
 HOSDP_PAPER: Settings = {
@@ -88,7 +98,7 @@ HOSDP_PAPER: Settings = {
     "encoder": {"n_layers": 3, "hidden_width": 400},
     "scorer": {"edge_width": 600, "label_width": 600},
     "hosdp": {
-        "first_pass": "vanilla",
+        **PLAIN_FIRST_PASS,
         "n_layers": 3,
         "hidden_width": 800,
         "n_heads": 8,
@@ -163,7 +173,8 @@ def keys_read(config: ModelConfig, *, alone: bool = False) -> list[str]:
     if config.parser in PARSERS:
         unread += ["hosdp.n_folds"] * (config.hosdp.first_pass != "jackknife")
         unread += ["hosdp.noise"] * (config.hosdp.first_pass != "noised")
-        unread += ["hosdp.labels"] * (config.hosdp.first_pass == "joint")
+        is_joint = config.hosdp.first_pass == "joint"
+        unread += ["hosdp.withhold", "hosdp.labels", "hosdp.trust"] * is_joint
         has_no_vanilla = config.hosdp.first_pass in ("joint", "file")
         unread += ["hosdp.threshold", "hosdp.own_seed"] * has_no_vanilla
     if not config.inputs.transformer:

@@ -6,11 +6,10 @@ from functools import partial
 from sdp_gnn.experiments.runner import STUDY_DEFAULTS, Study
 from sdp_gnn.experiments.runner.views import lengths as parts
 from sdp_gnn.experiments.runner.views.verdicts import Claim, judge
-from sdp_gnn.experiments.settings.presets import INPUTS
 from sdp_gnn.experiments.studies import comparison, egnn_depth, egnn_relations
 from sdp_gnn.experiments.studies.published import published
 
-GCN, GAT = comparison.VANILLA
+GCN, GAT, PLAIN = "hosdp-gcn", "hosdp-gat", "hosdp-gcn-vanilla"
 
 
 def in_table_1(text: str, variant: str, control: str) -> Claim:
@@ -27,7 +26,7 @@ CLAIMS = (
     in_table_1("HOSDP with GCN beats its vanilla parser", GCN, "biaffine"),
     in_table_1("HOSDP with GAT beats its vanilla parser", GAT, "biaffine"),
     Claim("HOSDP beats an ensemble of two vanilla parsers (ours)", GCN, "biaffine-ensemble"),
-    in_table_1("HOSDP gains with words and tags alone", f"{GCN}/basic", "biaffine/basic"),
+    in_table_1("HOSDP beats its vanilla parser with a plain first pass", PLAIN, "biaffine"),
     in_table_1("HOSDP beats second-order parsing", GCN, "mfvi"),
     Claim("HOSDP's GCN and GAT are level", GAT, GCN, level=True),
     Claim(
@@ -36,7 +35,6 @@ CLAIMS = (
         part=parts.LONG_SENTENCES,
         less=parts.SHORT_SENTENCES,
     ),
-    Claim("HOSDP's layers help with a joint first pass (ours)", "hosdp-gcn", "hosdp-no-layers"),
     in_table_1("E-GNN beats LBP", "egnn", "lbp"),
     Claim("E-GNN's messages help", "egnn", "egnn-no-messages"),
     Claim(
@@ -65,16 +63,15 @@ VARIANTS = {
     **comparison.MAIN.variants,
     **egnn_relations.STUDY.variants,
     **egnn_depth.STUDY.variants,
-    **{
-        f"{v}/basic": {**comparison.VARIANTS[v], "inputs": INPUTS["basic"]}
-        for v in ("biaffine", GCN)
-    },
 }
 COMPARED = {name for claim in CLAIMS for name in (claim.variant, claim.control)}
 
-# Five parsers test the main claims of both papers. The pruned E-GNN stands in for the complete one,
+# A few parsers test the main claims of both papers. The pruned E-GNN stands in for the complete one,
 # and LBP for HOSDP's second-order baseline. The papers report no gains for those pairs.
-CORE = ("biaffine", "lbp", GCN, "egnn-pruned", "egnn-pruned-no-messages", "biaffine-ensemble")
+CORE = (
+    *("biaffine", "lbp", GCN, PLAIN),
+    *("egnn-pruned", "egnn-pruned-no-messages", "biaffine-ensemble"),
+)
 CORE_CLAIMS = [
     *(claim for claim in CLAIMS if {claim.variant, claim.control} <= set(CORE)),
     Claim("HOSDP beats second-order parsing", GCN, "lbp"),
@@ -98,7 +95,7 @@ STUDIES = (
     comparison.part_of_main(
         *CORE,
         name="core-claims",
-        question="Which of the two papers' claims hold, by the five variants that tell most?",
+        question="Which of the two papers' claims hold, by the variants that tell most?",
         views=[
             partial(judge, claims=CORE_CLAIMS, note="A claimed gain is from a paper's Table 1.")
         ],

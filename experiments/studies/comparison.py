@@ -25,6 +25,7 @@ from sdp_gnn.experiments.runner.views.lengths import (
     sentence_lengths,
 )
 from sdp_gnn.experiments.runner.views.scores import scores, significance
+from sdp_gnn.experiments.settings.presets import PLAIN_FIRST_PASS
 from sdp_gnn.experiments.studies import hosdp_inputs
 
 EGNN = ("egnn", "egnn-pruned")
@@ -32,7 +33,7 @@ VANILLA = tuple(f"{parser}-vanilla" for parser in HOSDP)
 
 VARIANTS: dict[str, Settings] = {
     **{parser: {"parser": parser} for parser in ("biaffine", "mfvi", "lbp", *HOSDP, *EGNN)},
-    **{f"{p}-vanilla": {"parser": p, "hosdp.first_pass": "vanilla"} for p in HOSDP},
+    **{f"{p}-vanilla": {"parser": p, "hosdp": PLAIN_FIRST_PASS} for p in HOSDP},
     "hosdp-no-layers": {"parser": "hosdp-gcn", "hosdp.first_pass": "joint", "hosdp.n_layers": 0},
     **{f"{p}-no-messages": {"parser": p, "egnn.messages": False} for p in EGNN},
 }
@@ -40,9 +41,8 @@ VARIANTS: dict[str, Settings] = {
 ENSEMBLE: dict[str, Settings] = {"biaffine-ensemble": {"ensemble_of": "biaffine"}}
 # The order of training: the variants of each paper's own comparison, our default parser, the rest.
 PRIORITY = (
-    *("biaffine", "hosdp-gcn-vanilla", "lbp", "egnn", "egnn-no-messages"),
-    *("egnn-pruned", "egnn-pruned-no-messages", "hosdp-gcn", "hosdp-no-layers"),
-    *("mfvi", "hosdp-gat-vanilla", "hosdp-gat"),
+    *("biaffine", "hosdp-gcn", "lbp", "egnn", "egnn-no-messages"),
+    *("egnn-pruned", "egnn-pruned-no-messages", "mfvi", "hosdp-gat"),
 )
 RIVALS = dict.fromkeys(HOSDP + VANILLA, "mfvi") | dict.fromkeys(EGNN, "lbp")
 BY_INPUTS = {f"hosdp-gcn/{block}": f"biaffine/{block}" for block in hosdp_inputs.BLOCKS}

@@ -5,6 +5,7 @@ from typing import Any
 
 from sdp_gnn import STUDY_DEFAULTS, Study
 from sdp_gnn.experiments.runner.views.scores import scores, significance
+from sdp_gnn.experiments.settings.presets import PLAIN_FIRST_PASS
 
 
 def hosdp(first_pass: str, **changes: Any) -> dict[str, Any]:
@@ -17,11 +18,11 @@ def hosdp(first_pass: str, **changes: Any) -> dict[str, Any]:
 
 
 SEPARATE = {
-    "vanilla": hosdp("vanilla", threshold=0.5, own_seed=False),
+    "vanilla": {"hosdp": PLAIN_FIRST_PASS},
     "withheld": hosdp("vanilla", withhold=0.8, trust=0.5),
     "noised": hosdp("noised"),
     "jackknife": hosdp("jackknife"),
-    "labels": hosdp("vanilla", withhold=0.8, labels=True, trust=0.5),
+    "labels": hosdp("vanilla", withhold=0.8, labels=True, trust=0.5),  # the default
 }
 against_ensemble = partial(
     significance,

@@ -12,11 +12,9 @@ BLOCKS = ("basic", "char-lemma", "char-lemma-bert")
 
 
 def variant(parser: str, block: str) -> dict[str, Any]:
-    """The first pass and BERT's name are only defaults, so that the user may give others."""
+    """BERT's name is only a default, so that the user may give another."""
     inputs = dict(INPUTS[block])
-    defaults = {"hosdp.first_pass": "vanilla"}
-    if inputs["transformer"]:
-        defaults["inputs.transformer"] = inputs.pop("transformer")
+    defaults = {"inputs.transformer": inputs.pop("transformer")} if inputs["transformer"] else {}
     return {"parser": parser, "inputs": inputs, "defaults": defaults}
 
 

@@ -11,24 +11,22 @@ from sdp_gnn.experiments.studies import comparison
 
 COLUMNS = [(name, test) for name in ("dm", "pas", "psd") for test in ("test.id", "test.ood")]
 # Published LF, in the order of COLUMNS. `lbp` and `egnn`, which read BERT, are from Table 1 of
-# E-GNN's paper, and the others from Table 1 of HOSDP's. The inputs are those of the preset `paper`,
-# except that a name ending in /basic has only words and tags.
+# E-GNN's paper, and the others from Table 1 of HOSDP's. The inputs are those of the preset `paper`.
 LF = {
     "biaffine": (93.7, 88.9, 93.9, 90.6, 81.0, 79.4),
     "mfvi": (94.0, 89.7, 94.1, 91.3, 81.4, 79.6),
     "lbp": (94.9, 91.7, 95.2, 93.5, 82.6, 82.3),
-    "hosdp-gcn-vanilla": (94.2, 90.1, 94.9, 91.4, 86.4, 84.9),
-    "hosdp-gat-vanilla": (94.4, 89.9, 95.0, 91.8, 86.2, 84.6),
+    "hosdp-gcn": (94.2, 90.1, 94.9, 91.4, 86.4, 84.9),
+    "hosdp-gat": (94.4, 89.9, 95.0, 91.8, 86.2, 84.6),
     "egnn": (95.0, 92.0, 95.5, 93.9, 82.9, 82.4),
-    "biaffine/basic": (91.4, 86.9, 93.9, 90.8, 79.1, 77.5),
-    "hosdp-gcn-vanilla/basic": (93.3, 88.0, 94.8, 91.1, 85.6, 83.6),
 }
 SIZES = ("sentences", "words", "edges", "labels", "frames", "unattached words")
 _OF_SPANS = {"edges": "spans", "labels": "roles", "frames": "senses"}
 
 
 def published(variant: str, representation: str, split: str) -> float | None:
-    return dict(zip(COLUMNS, LF.get(variant, ()), strict=False)).get((representation, split))
+    figures = LF.get(variant.removesuffix("-vanilla"), ())
+    return dict(zip(COLUMNS, figures, strict=False)).get((representation, split))
 
 
 def headline(results: StudyResults) -> Iterator[Table]:

@@ -1,6 +1,7 @@
 """Li, Fan, Sataer and Gao: a GNN over the words of a first-pass graph, then a biaffine decoder."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import cast
 
 import torch
@@ -23,11 +24,14 @@ class HosdpParser(Parser):
 
     def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:
         super().__init__(config, input_width=input_width, n_labels=n_labels)
-        self.config = hosdp = config.hosdp
+        hosdp = config.hosdp
+        if not self.reads_first_pass(config):  # a joint first pass is given whole, and unlabelled
+            hosdp = replace(hosdp, withhold=0.0, labels=False, trust=1.0)
+        self.config = hosdp
         widths = [input_width] + [hosdp.hidden_width] * hosdp.n_layers
         decoder_width = widths.pop() + input_width * (hosdp.concatenate and hosdp.n_layers > 0)
         # One more label stands for those that a file's first pass has, and training had not.
-        n_known = (n_labels + 1) * (hosdp.labels and self.reads_first_pass(config))
+        n_known = (n_labels + 1) * hosdp.labels
         self.layers = nn.ModuleList(self.build_layer(width, hosdp, n_known) for width in widths)
         self.dropout = SharedDropout(hosdp.dropout, shared_axis=1)
         self.decoder = BiaffineParser(config, input_width=decoder_width, n_labels=n_labels)

@@ -1,7 +1,6 @@
 """Very small corpora, and the command that runs studies on them."""
 
 import json
-import re
 from itertools import islice
 
 from sdp_gnn.data_utils import demo
@@ -18,7 +17,6 @@ SMALL = (
     "train.batch_tokens=40",
     "train.learning_rate=0.02",
 )
-WITH_HOSDP = re.compile(r"main|.*claims|.*-length|hosdp-.*|orphans|first-pass")
 
 
 def make_corpus(folder, *, start=0):
@@ -32,7 +30,6 @@ def make_corpus(folder, *, start=0):
 def arguments(name, root, *more, corpus="first"):
     usual = {"--store": root / "store", "--out": root / "out", "--samples": 200}
     options = [word for pair in usual.items() if pair[0] not in more for word in pair]
-    options += ["hosdp.first_pass=vanilla"] * bool(WITH_HOSDP.fullmatch(str(name)))
     return list(map(str, ("experiment", name, "--corpus", root / corpus, *options, *SMALL, *more)))
 
 

@@ -163,3 +163,15 @@ def test_a_wait_for_a_lock_is_announced(sdp, root):
     logger.removeFilter(let_go_once_told)
     assert f"Waiting for another process, which is working on {folder}" in result.err
     assert len(list((folder / "predictions").iterdir())) == 2
+
+
+def test_the_error_for_a_joint_first_pass_names_only_what_that_reads(sdp, root):
+    only = ("--only", "depth-1", "--seeds", 1, "--out", root / "depth", "train.max_steps=1")
+    assert sdp(*arguments("hosdp-depth", root, *only, "hosdp.first_pass=joint")).status == 0
+    [path] = root.glob("depth/runs/*.json")
+    record = json.loads(path.read_text()) | {"format": 3}
+    for name in ("withhold", "labels", "trust", "threshold", "own_seed"):  # format 3 lacks these
+        del record["settings"][f"hosdp.{name}"]
+    path.write_text(json.dumps(record))
+    result = sdp(*arguments("hosdp-depth", root, *only))
+    assert (result.status, "add hosdp.first_pass=joint, or else" in result.err) == (2, True)

@@ -13,7 +13,7 @@ from tests.experiments.studies.small import arguments, make_corpus, planned, rec
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
-PAIR = ("--only", "biaffine,hosdp-gcn-vanilla", "--seeds", 2, "--report-only")
+PAIR = ("--only", "biaffine,hosdp-gcn", "--seeds", 2, "--report-only")
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_claims_come_from_the_main_studys_runs(sdp, root, monkeypatch):
     monkeypatch.setattr("sdp_gnn.experiments.runner.views.lengths.LONG_SENTENCE", 10)
     first, second, *_ = rows = judged()
     gold = list(read(root / "first/test.id.sdp"))
-    sides = [stored_parses(root, variant) for variant in ("biaffine", "hosdp-gcn-vanilla")]
+    sides = [stored_parses(root, variant) for variant in ("biaffine", "hosdp-gcn")]
 
     def compare(wanted):
         def kept(parses):
@@ -102,7 +102,7 @@ def test_the_ablations_share_runs_with_main_and_claims(tmp_path):
         "egnn-relations": ["egnn", "egnn-no-messages"],
         "egnn-depth": ["egnn"],
         "hosdp-layer": ["hosdp-gcn", "hosdp-gat"],
-        "hosdp-depth": ["biaffine", "hosdp-no-layers", "hosdp-gcn"],
+        "hosdp-depth": ["biaffine", "hosdp-gcn"],
         "first-pass": ["biaffine", "biaffine-ensemble", "hosdp-gcn-vanilla", "hosdp-gcn"],
     }.items():
         own = planned(study, tmp_path)

@@ -22,6 +22,11 @@ ALL = ("--only", "biaffine,hosdp-gcn,egnn-pruned")
 EACH = pytest.mark.parametrize("format", [1, 2, 3])
 # Format 1 was written without these, which were its defaults.
 FORMAT_1 = ("outputs.relative_weight=false", "decoding.fit_threshold=false", "train.epochs=8")
+# The first pass that all three had by default, and that the error names.
+PLAIN = (
+    *("hosdp.withhold=0.0", "hosdp.labels=false", "hosdp.trust=1.0"),
+    *("hosdp.threshold=0.5", "hosdp.own_seed=false"),
+)
 OWN_STUDY = """
 from sdp_gnn import Study
 STUDY = Study("mine", "Why?", {x: {"parser": x} for x in ("biaffine", "hosdp-gcn", "egnn-pruned")})
@@ -38,7 +43,7 @@ def released(tmp_path, monkeypatch, format):
 @pytest.fixture
 def study(sdp, released, format):
     def run(*more, name="main", settings=None, status=0):
-        usual = FORMAT_1 if format == 1 else ["train.epochs=8"]
+        usual = [*PLAIN, *(FORMAT_1 if format == 1 else ["train.epochs=8"])]
         result = sdp(
             "experiment", name, *COMMAND, *usual * (settings is None), *settings or (), *more
         )
@@ -119,7 +124,7 @@ def test_other_defaults_start_nothing_and_the_error_names_the_settings(study, na
     error = study(*ALL, name=name, settings=[], status=2).err
     assert sorted(Path().rglob("*")) == before
     named = shlex.split(re.search("add (.*), or else --force", error)[1])
-    assert differs in named
+    assert {differs, *PLAIN} <= set(named)
     found, log = dry_run(study, *ALL, name=name, settings=named)
     assert (found, "other settings" in log) == (["finished", "finished", "to resume"], False)
 

@@ -72,7 +72,7 @@ def test_depending_on_the_biaffine_run_changes_nothing(root, tmp_path):
     assert stage["seconds"] == biaffine["seconds"] < hosdp["seconds"]
     assert hosdp["seconds"] == read_json(folder / "result.json")["seconds"]
     files = (root / "first/train.sdp", root / "first/dev.sdp.gz")
-    keys = planned("main", root)["hosdp-gcn-vanilla"].decisive
+    keys = planned("main", root)["hosdp-gcn"].decisive
     settings = {key: hosdp["settings"][key] for key in keys}
     train(*files, tmp_path / "alone", settings=settings)
     assert weights(tmp_path / "alone") == weights(folder)

@@ -31,6 +31,9 @@ CONFIG = ModelConfig(
     second_order=SecondOrderConfig(width=2, n_iterations=3),
     hosdp=HosdpConfig(
         first_pass="vanilla",
+        withhold=0,
+        labels=False,
+        trust=1,
         relations=["heads", "dependents"],
         n_layers=2,
         hidden_width=6,
