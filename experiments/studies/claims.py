@@ -66,8 +66,8 @@ VARIANTS = {
 }
 COMPARED = {name for claim in CLAIMS for name in (claim.variant, claim.control)}
 
-# A few parsers test the main claims of both papers. The pruned E-GNN stands in for the complete one,
-# and LBP for HOSDP's second-order baseline. The papers report no gains for those pairs.
+# A few parsers test the main claims of both papers. The pruned E-GNN stands in for the complete
+# one, and LBP for HOSDP's second-order baseline. The papers report no gains for those pairs.
 CORE = (
     *("biaffine", "lbp", GCN, PLAIN),
     *("egnn-pruned", "egnn-pruned-no-messages", "biaffine-ensemble"),

@@ -108,7 +108,8 @@ class EdgeReader:
             return None
         # The subject of a passive is no doer in "was cut to save money" or "are banned: smoking".
         host = Clause(graph, link.host)
-        if (is_infinitive or clause.word == link.host + 1) and host.is_passive():
+        is_item = clause.word == link.host + 1 or ":" in graph.words[link.host : clause.word]
+        if (is_infinitive or is_item) and host.is_passive():
             return None
         subject = host.subject()
         return subject if subject and graph.kinds[subject] in NOMINAL else None
