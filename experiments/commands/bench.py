@@ -13,8 +13,8 @@ from sdp_gnn.data_utils.errors import SdpError, unknown_name
 logger = logging.getLogger(__name__)
 
 PART_HELP = (
-    "What to measure. The default is lengths, peer, pruning, scaling and limit, and with --spacy "
-    "also spacy. The part race-supar trains SuPar and scores it."
+    "What to measure. The default is lengths, peer and pruning, and with --spacy also spacy. "
+    "The part race-supar trains SuPar and scores it."
 )
 LENGTHS = [10, 25, 50, 100, 300, 1000]
 

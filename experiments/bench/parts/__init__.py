@@ -3,14 +3,12 @@
 from collections.abc import Callable
 
 from sdp_gnn.experiments.bench.bench import Bench
-from sdp_gnn.experiments.bench.parts import lengths, limit, peer, pruning, race, scaling, spacy
+from sdp_gnn.experiments.bench.parts import lengths, peer, pruning, race, spacy
 
 PARTS: dict[str, Callable[[Bench], list[str]]] = {
     "lengths": lengths.run,
     "peer": peer.run,
     "pruning": pruning.run,
-    "scaling": scaling.run,
-    "limit": limit.run,
     "spacy": spacy.run,
     "race-supar": race.run,
 }

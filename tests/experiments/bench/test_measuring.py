@@ -12,13 +12,12 @@ from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 from sdp_gnn.experiments.bench import results
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import in_new_process, peak_megabytes
-from sdp_gnn.experiments.bench.parts import lengths, limit
+from sdp_gnn.experiments.bench.parts import lengths
 from sdp_gnn.experiments.bench.results import Results
 from sdp_gnn.experiments.bench.samples import count_tokens, of_length, sample, typical_batches
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.settings.presets import build_config
 from sdp_gnn.experiments.training.materials import Materials
-from sdp_gnn.models.encoder.bilstm import BiLstm
 
 CORPUS = list(read(demo.TRAIN))
 
@@ -61,14 +60,6 @@ def test_untrained_candidates_do_not_crowd_on_a_few_heads():
     heads = scored.outputs["graph"][1].candidates[:, 1].tolist()
     assert len(heads) == 300
     assert max(map(heads.count, heads)) < 12
-
-
-def test_flops_of_an_lstm_are_counted_once():
-    lstm = BiLstm(input_width=5, hidden_width=7, n_layers=1, dropout=0)
-    with torch.no_grad():
-        flops = limit.count_flops(lambda: lstm(torch.ones(3, 4, 5), torch.tensor([4, 4, 4])))
-    n_tokens, n_directions, n_gates = 12, 2, 4
-    assert flops == n_tokens * n_directions * n_gates * 2 * 7 * (5 + 7)
 
 
 def test_a_process_has_its_own_peak_and_the_given_threads():

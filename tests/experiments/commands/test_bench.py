@@ -54,19 +54,13 @@ def test_lengths_covers_each_parser_skips_what_is_too_big_and_resumes(run, tmp_p
 
 
 def test_the_printed_ratios_are_those_of_the_stored_figures(run, tmp_path, no_supar):
-    result = run("peer", "pruning", "scaling", "limit")
+    result = run("peer", "pruning")
     assert result.status == 0
     assert result.err.count("SuPar") == 1
     measured, table = figures(tmp_path), {row[0]: row for row in rows(result.out)}
     assert table["mfvi, equal sizes"][3:] == ["-"] * 2
-    for row, slow, fast in [
-        ("12", "pruning/egnn/12", "pruning/egnn-pruned/12"),
-        ("parsing, seconds", "scaling/parse/10", "scaling/parse/1"),
-        ("training, seconds", "scaling/train/10", "scaling/train/1"),
-    ]:
-        assert table[row][-1] == f"{measured[slow]['seconds'] / measured[fast]['seconds']:.2f}x"
-    # A backward pass makes two products for each of the forward pass.
-    assert 2 < float(table["training"][1]) / float(table["parsing"][1]) < 5
+    slow, fast = (measured[f"pruning/{parser}/12"]["seconds"] for parser in ("egnn", "egnn-pruned"))
+    assert table["12"][-1] == f"{slow / fast:.2f}x"
 
 
 @pytest.mark.parametrize(
@@ -76,9 +70,9 @@ def test_the_printed_ratios_are_those_of_the_stored_figures(run, tmp_path, no_su
         (["race-supar"], "--supar"),
         (["race"], "race-supar"),
         (["spacy"], "--spacy"),
-        (["limit", "--test", "absent.sdp"], "absent.sdp"),
-        (["limit", "--train", demo.TRAIN], "--dev"),
-        (["limit", "--model", "nowhere"], "nowhere"),
+        (["peer", "--test", "absent.sdp"], "absent.sdp"),
+        (["peer", "--train", demo.TRAIN], "--dev"),
+        (["peer", "--model", "nowhere"], "nowhere"),
     ],
 )
 def test_mistakes_end_before_any_measurement(run, no_supar, arguments, message):
