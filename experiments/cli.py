@@ -1,6 +1,7 @@
 """The `sdp` command: gathers the subcommands and turns users' mistakes into status 2."""
 
 import ctypes
+import gc
 import importlib
 import logging
 import os
@@ -95,6 +96,7 @@ def plain_errors() -> Iterator[None]:
 
 def _tune_memory() -> None:
     """Tune caches and the allocator. This affects the whole process, so the library never does."""
+    gc.set_threshold(50_000)  # words and edges form no cycles, yet each collection visits them all
     # oneDNN, which computes LSTMs and bf16 products, compiles a kernel for each tensor shape, and
     # our shapes seldom recur. oneDNN and torch each cache 1,024 kernels, unless these variables are
     # set before the first kernel is compiled.

@@ -104,7 +104,7 @@ class Featurizer:
             lemmas=ids[..., 2],
             vectors=ids[..., 3],
             spelling_rows=pad(spelling_rows, 0),
-            spellings=np.stack([self._spell(form) for form in rows])[:, :n_chars],
+            spellings=np.array(list(map(self._spell, rows)))[:, :n_chars],
             subwords=splitter.collate(forms, n_positions=ids.shape[1]) if splitter else None,
             first_pass=_joined(first_pass) if first_pass else None,
         )

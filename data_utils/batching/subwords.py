@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from sdp_gnn.data_utils.batching.batch import Subwords, integers
+from sdp_gnn.data_utils.batching.batch import Subwords, integers, pad
 
 MAX_PER_WORD = 16
 
@@ -36,29 +36,24 @@ class SubwordSplitter:
         A subword that is in several windows takes its state from the one in which it is most
         central.
         """
-        windows: list[list[int]] = []
-        rows: list[int] = []
-        columns: list[int] = []
-        targets: list[int] = []
-        shares: list[float] = []
+        windows, bounds, words = [], [], []
+        sizes: list[int] = []
         for index, forms in enumerate(sentences):
-            ids: list[int] = []
-            for position, form in enumerate(forms, start=index * n_positions + 1):
-                pieces = self.split(form)
-                ids += pieces
-                targets += [position] * len(pieces)
-                shares += [1 / len(pieces)] * len(pieces)
+            pieces = list(map(self.split, forms))
+            ids = list(chain.from_iterable(pieces))
+            sizes += map(len, pieces)
+            words.append(index * n_positions + 1 + np.arange(len(forms), dtype=np.int64))
             for start, owned in overlapping_windows(len(ids), self._span):
-                rows += [len(windows)] * len(owned)
-                columns += [len(self._prefix) + place - start for place in owned]
                 windows.append(self._prefix + ids[start : start + self._span] + self._suffix)
-        width = max(map(len, windows))
+                bounds.append([owned.start - start, owned.stop - start, len(windows[-1])])
+        firsts, stops, widths = integers(bounds).T[..., None]
+        places = np.arange(widths.max()) - len(self._prefix)
         return Subwords(
-            ids=integers([window + [self._pad] * (width - len(window)) for window in windows]),
-            mask=np.arange(width) < integers([[len(window)] for window in windows]),
-            sources=integers(rows) * width + integers(columns),
-            targets=integers(targets),
-            shares=np.array(shares, dtype=np.float32),
+            ids=pad(list(map(integers, windows)), self._pad),
+            mask=np.arange(widths.max()) < widths,
+            sources=np.flatnonzero((firsts <= places) & (places < stops)).astype(np.int64),
+            targets=np.concatenate(words).repeat(sizes),
+            shares=(1 / np.repeat(sizes, sizes)).astype(np.float32),
         )
 
 

@@ -1,9 +1,7 @@
 """The likeliest well-formed spans of each predicate, from the scores of their ends."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
 
 import numpy as np
 
@@ -44,19 +42,11 @@ def choose_spans(
         # The last column stands for the labels that training never had.
         chances = np.column_stack([chances, np.zeros_like(chances[:, 0])])
         gains = np.log(chances.take(columns, 1) + 1e-30) + margins[tuple(pairs.T)][:, None, None]
-        useful = _can_gain(pairs, gains)
-        pairs, gains = pairs[useful], gains[useful]
-        words, sureness = pairs[:, 2].tolist(), sigmoid(logits[tuple(pairs.T)]).tolist()
-        keys = pairs[:, :2].tolist()
-        for (index, predicate), group in groupby(range(len(pairs)), keys.__getitem__):
-            rows = list(group)
-            own = slice(rows[0], rows[-1] + 1)
-            for first, last, role in best_spans(words[own], predicate, gains[own]):
-                first, last = rows[first], rows[last]
-                probability = min(sureness[first], sureness[last])
-                spans[index].append(
-                    Span(predicate, words[first], words[last], roles[role], probability)
-                )
+        ends, sureness = pairs.tolist(), sigmoid(logits[tuple(pairs.T)]).tolist()
+        for first, last, role in _best_spans(_gaining_spans(pairs, gains)):
+            (index, predicate, start), (*_, end) = ends[first], ends[last]
+            probability = min(sureness[first], sureness[last])
+            spans[index].append(Span(predicate, start, end, roles[role], probability))
     graphs = []
     for own_spans, tops, chances in zip(spans, is_predicate, sigmoid(logits[:, ROOT]), strict=True):
         edges = span_edges(np.flatnonzero(tops).tolist(), own_spans)
@@ -74,29 +64,29 @@ def _by_mark(labels: tuple[str, ...]) -> tuple[list[str], np.ndarray]:
     return roles, integers([[ids.get(mark + role, -1) for role in roles] for mark in marks])
 
 
-def _can_gain(pairs: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    """Whether each pair gains as a whole span, or with the best other end that its predicate has.
-    Most do not, and no best span has one of those."""
-    is_first = np.append(True, (pairs[1:, :2] != pairs[:-1, :2]).any(1))
-    best = np.maximum.reduceat(gains[:, :2], np.flatnonzero(is_first))[is_first.cumsum() - 1]
-    return (gains[:, :2] + best[:, ::-1] > 0).any((1, 2)) | (gains[:, 2] > 0).any(1)
+def _gaining_spans(pairs: np.ndarray, gains: np.ndarray) -> Iterable[tuple[int, int, int, float]]:
+    """The spans that have a gain, ordered by their last end. Each has the rows of its two ends, its
+    best role and its gain.
 
-
-def best_spans(words: list[int], predicate: int, gains: np.ndarray) -> list[tuple[int, int, int]]:
-    """The best spans that neither overlap nor contain the predicate, by dynamic programming. Each
-    is given as the indices of its first word, its last word and its role.
-
-    gains: [words, 3, roles], for a word that begins a span, ends one, or is a whole span.
+    gains: [pairs, 3, roles], for a word that begins a span, ends one, or is a whole span.
     """
-    both = gains[:, None, 0] + gains[None, :, 1]  # [first, last, roles]
-    np.einsum("iir->ir", both)[:] = gains[:, 2]
-    values, roles = both.max(-1).tolist(), both.argmax(-1).tolist()
-    n_left = bisect_left(words, predicate)
-    best: list[tuple[float, list[tuple[int, int, int]]]] = [(0.0, [])]  # over the first k words
-    for last in range(len(words)):
-        total, chosen = best[-1]
-        for first in range(0 if last < n_left else n_left, last + 1):
-            if (value := best[first][0] + values[first][last]) > total:
-                total, chosen = value, [*best[first][1], (first, last, roles[first][last])]
-        best.append((total, chosen))
+    sides = np.column_stack([pairs[:, :2], pairs[:, 2] > pairs[:, 1]])
+    side = np.diff(sides, axis=0, prepend=0).any(1).cumsum()  # no span passes its predicate
+    earlier = np.arange(len(pairs))[:, None] - np.arange(MAX_ENDS)[::-1]
+    lasts, columns = np.nonzero(earlier >= side.searchsorted(side)[:, None])
+    firsts = earlier[lasts, columns]
+    both = gains[firsts, 0] + gains[lasts, 1]
+    both[firsts == lasts] = gains[:, 2]
+    spans = firsts, lasts, both.argmax(-1), both.max(-1)
+    return zip(*(column[spans[-1] > 0].tolist() for column in spans), strict=True)
+
+
+def _best_spans(spans: Iterable[tuple[int, int, int, float]]) -> list[tuple[int, int, int]]:
+    """The spans that gain most without overlapping, by dynamic programming."""
+    best: list[tuple[float, list[tuple[int, int, int]]]] = [(0.0, [])]  # over the first k rows
+    for first, last, role, gain in spans:
+        best += [best[-1]] * (last + 2 - len(best))
+        total, chosen = best[first]
+        if total + gain > best[-1][0]:
+            best[-1] = total + gain, [*chosen, (first, last, role)]
     return best[-1][1]

@@ -44,12 +44,21 @@ class CharCnn(nn.Module):
         self.filters = nn.Linear(3 * char_width, output_width)
 
     def forward(self, spellings: Tensor) -> Tensor:
+        if torch.jit.is_tracing():
+            return self._by_tables(spellings)
         trigrams, real = self.trigrams(spellings)
-        if torch.jit.is_tracing():  # an ONNX export would fix the width of `max_pool2d`
-            return (self.filters(trigrams) + (~real[..., None]) * FAR).amax(1).tanh()
         # Padding repeats the first trigram, which leaves the maximum as it is.
         responses = self.filters(torch.where(real[..., None], trigrams, trigrams[:, :1]))
         pooled = nn.functional.max_pool2d(
             responses.unsqueeze(1).permute(0, 3, 1, 2), (1, responses.shape[1])
         )
         return pooled.flatten(1).tanh()
+
+    def _by_tables(self, spellings: Tensor) -> Tensor:
+        """For an export, which makes a table of each character's responses at each of its three
+        places in a trigram when it loads."""
+        table = self.trigrams.embedding.weight
+        first, second, third = (table @ own.T for own in self.filters.weight.chunk(3, dim=1))
+        third = third + (torch.arange(len(table)) == PAD_ID)[:, None] * FAR
+        responses = first[spellings[:, :-2]] + second[spellings[:, 1:-1]] + third[spellings[:, 2:]]
+        return (responses.amax(1) + self.filters.bias).tanh()

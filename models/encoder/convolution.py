@@ -21,10 +21,16 @@ class GatedConvolution(nn.Module):
         nn.init.ones_(self.kernel[REACH])
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        values = nn.functional.pad(self.values(inputs) * mask, (0, 0, REACH, REACH))
-        # ONNX Runtime adds shifted copies faster than it computes a convolution with groups.
+        return self._convolve(self.values(inputs) * mask).tanh() * self.gates(inputs).sigmoid()
+
+    def _convolve(self, values: Tensor) -> Tensor:
+        if torch.jit.is_tracing():  # ONNX Runtime is fast on images, so each sentence is a row
+            image, kernel = values[None].permute(0, 3, 1, 2), self.kernel.T[:, None, None]
+            sums = nn.functional.conv2d(image, kernel, padding=(0, REACH), groups=len(kernel))
+            return sums.permute(0, 2, 3, 1)[0]
+        values = nn.functional.pad(values, (0, 0, REACH, REACH))
         terms = [values[:, k : k - 2 * REACH or None] * own for k, own in enumerate(self.kernel)]
-        return self.gates(inputs).sigmoid() * sum(terms[1:], terms[0]).tanh()
+        return sum(terms[1:], terms[0])
 
 
 class Convolutions(nn.Module):

@@ -19,7 +19,6 @@ from sdp_gnn.models.storage.files import Stored
 SAMPLE = (6, 9)  # the lengths of the sentences to trace with
 TRIALS = ((1,), (23, 2, 14))
 MAX_ERROR = 0.15  # the mean difference of the scores, as a share of their spread
-
 MIN_SPREAD = 0.5  # the least spread assumed, since a rating head may score all words alike
 _WORDS = "The cat that Mary saw wants to sleep , and the neighbourhood dogs bark at it ."
 
@@ -30,16 +29,18 @@ def sample_batch(model: Model, lengths: Sequence[int]) -> Batch:
     return model.featurizer.batch(model.examples(sentences))
 
 
-def check(model: Model, exported: Stored, *, place: str) -> None:
-    """Raise an error unless the export's scores are close to those of `model`, which runs the same
-    weights in torch."""
+def check(exported: Stored, *, place: str) -> None:
+    """Raise an error unless the export's scores are close to those of the same weights in torch."""
+    model = Model.restore(exported, Placement("cpu", "torch"), place=place)
     runtime = OnnxRuntime(exported, Placement(), place=place)
     names = list(model.description.heads)
     for batch in (sample_batch(model, lengths) for lengths in TRIALS):
         expected = model.runtime.predict(batch, names)
         try:
             for name, scores in runtime.predict(batch, names).items():
-                _compare(_real(scores, batch), _real(expected[name], batch), name)
+                found, wanted = _real(scores, batch), _real(expected[name], batch)
+                if not np.abs(found - wanted).mean() <= MAX_ERROR * max(wanted.std(), MIN_SPREAD):
+                    raise ValueError(f"the scores of {name} differ from torch's")
         except Exception as error:  # ONNX Runtime's errors have no narrower base
             raise SdpError(
                 f"{place}: the export fails its check ({str(error)[:200]}). Use the model without "
@@ -53,8 +54,3 @@ def _real(scores: Any, batch: Batch) -> np.ndarray:
         return scores[np.arange(scores.shape[1]) < batch.lengths[:, None]].ravel()
     possible = np.isfinite(possible_logits(np.zeros_like(scores.logits), batch.lengths))
     return np.append(scores.logits[possible], scores.labels(np.argwhere(possible)))
-
-
-def _compare(found: np.ndarray, expected: np.ndarray, name: str) -> None:
-    if not np.abs(found - expected).mean() <= MAX_ERROR * max(expected.std(), MIN_SPREAD):
-        raise ValueError(f"the scores of {name} differ from torch's")

@@ -100,7 +100,8 @@ def finish(model: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> tuple[b
     needed, nodes = {value.name for value in graph.output}, []
     for node in reversed(graph.node):
         if needed.intersection(node.output) - given:
-            needed.update(filter(None, node.input))
+            inner = (each for attribute in node.attribute for each in attribute.g.node)
+            needed.update(name for each in (node, *inner) for name in each.input if name)
             node.ClearField("name")
             nodes.append(node)
     _replace(graph.node, nodes[::-1])

@@ -1,15 +1,12 @@
 """Exporting a model as separate graphs for the transformer, the rest of the encoder and each
 head."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 import onnx
 import torch
-from torch import Tensor
 
 from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords
 from sdp_gnn.data_utils.errors import SdpError
@@ -17,6 +14,7 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.export.checking import SAMPLE, check, sample_batch
 from sdp_gnn.models.export.editing import Tensors, as_tensors, finish, split, trace
 from sdp_gnn.models.export.integers import find_factors, use_integers
+from sdp_gnn.models.export.transformer import trace_transformer
 from sdp_gnn.models.layers.output import OutputLayer, Words
 from sdp_gnn.models.network import Network
 from sdp_gnn.models.pipeline.model import Model
@@ -55,8 +53,7 @@ def export(stored: Stored, *, place: str) -> Stored:
         use_integers(graph, weights, factors)
         files[name], manifest.weights[name] = finish(graph, weights)
     exported = Stored(stored.description, weights, files | {MANIFEST: manifest.to_bytes()})
-    model.network.load_state_dict(as_tensors(expand(weights)))
-    check(model, exported, place=place)
+    check(exported, place=place)
     return exported
 
 
@@ -83,13 +80,13 @@ def _check_config(config: ModelConfig, place: str) -> None:
 def _trace(
     network: Network, batch: Batch
 ) -> tuple[dict[str, onnx.ModelProto], dict[str, list[str]]]:
-    """Returns the graphs by file name, and the file names of each head's graphs."""
+    """Returns the graphs by file name, and each head's file names. It spoils the network."""
     graphs, heads, inputs = {}, {}, encoder_inputs(batch)
     with torch.no_grad():
-        if network.encoder.transformer:
-            ids, transform = {"ids": inputs["ids"]}, partial(_transform, network)
-            graphs[TRANSFORMER] = trace(network, transform, ids)
-            inputs["subword_states"] = transform(as_tensors(ids))["subword_states"].numpy()
+        if (words := network.encoder.transformer) and batch.subwords:
+            own, ids = words.network, inputs["ids"]
+            graphs[TRANSFORMER] = trace_transformer(network, own, batch.subwords)
+            inputs["subword_states"] = np.zeros((*ids.shape, own.config.hidden_size), np.float32)
         graphs[ENCODER] = trace(network, partial(_encode, network), inputs)
         states = _encode(network, as_tensors(inputs))["states"].numpy()
     words = {"states": states, "lengths": batch.lengths}
@@ -104,29 +101,12 @@ def _trace(
     return graphs, heads
 
 
-def _transform(network: Any, inputs: Tensors) -> Tensors:
-    """The transformer needs no attention mask here, since the ONNX runtime never pads its input."""
-    return {"subword_states": network.encoder.transformer.network(input_ids=inputs["ids"])[0]}
-
-
 def _encode(network: Network, inputs: Tensors) -> Tensors:
     fields: dict[str, Any] = {name: inputs.get(name) for name in Batch._fields}
     fields["subwords"] = Subwords(*map(inputs.get, Subwords._fields))
-    with _given(network.encoder.transformer, inputs.get("subword_states")):
-        return {"states": network.encoder(Batch(**fields))}
-
-
-@contextmanager
-def _given(transformer: Any, states: Tensor | None) -> Iterator[None]:
-    """Make the transformer, if there is one, return these states, which keeps it out of the
-    trace."""
-    if transformer:
-        transformer.network.forward = lambda **_: (states,)
-    try:
-        yield
-    finally:
-        if transformer:
-            del transformer.network.forward
+    if words := network.encoder.transformer:  # it has a graph of its own
+        words.network.forward = lambda **_: (inputs["subword_states"],)
+    return {"states": network.encoder(Batch(**fields))}
 
 
 def _predict(layer: OutputLayer, inputs: Tensors) -> Tensors:

@@ -14,7 +14,7 @@ from sdp_gnn.models.storage.quantisation import MIN_BYTE_SIZE, SCALES
 
 MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
 ZERO = 128  # the unsigned byte that stands for 0
-TINY = 1e-12  # the scale of a row of zeros
+TINY = 1e-10  # the peak of a row of zeros
 MIN_OWN_FACTOR = 2**15  # outside the transformer, a smaller matrix is as fast in floats
 _SUMS = ("MatMul", "Einsum", "Softmax", "LogSoftmax", "ReduceSum", "ReduceMean", "ReduceLogSumExp")
 
@@ -56,7 +56,7 @@ def use_integers(
             and sources.get(sources.get(node.input[1], "")) == "targets"
         ):
             # The sum of each word's subwords, a row at a time.
-            operands = node.input[0], sources[node.input[1]], node.input[2]
+            operands = node.input[0], sources[node.input[1]], sources[node.input[2]]
             writer.add("ScatterND", *operands, reduction="add", output=node.output[0])
         else:
             writer.nodes.append(node)
@@ -93,9 +93,9 @@ class _Writer:
         if inputs not in self.rounded:
             rows = add("Flatten", inputs, axis=-1)
             high, low = (add(f"Reduce{x}", rows, constant([1]), keepdims=0) for x in ("Max", "Min"))
-            peaks = add("Max", high, add("Neg", low))  # max |x|, without Abs, which copies x
+            # max |x|, without Abs, which copies x
+            peaks = add("Max", high, add("Neg", low), constant(TINY, "float32"))
             steps = add("Div", peaks, constant(127, "float32"))
-            steps = add("Max", steps, constant(TINY, "float32"))
             zeros = add("Expand", constant(ZERO, "uint8"), add("Shape", steps))
             levels = add("QuantizeLinear", rows, steps, zeros, axis=0)
             shape = add("Concat", add("Shape", inputs, end=-1), constant([-1]), axis=0)

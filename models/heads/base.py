@@ -4,7 +4,7 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MIN_KNOWN_SHARE = 0.5  # a head suits a corpus if it knows this share of the corpus's labels
 Figures = dict[str, float]
+Module: TypeAlias = "OutputLayer"  # named without importing torch
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Head(ABC):
     # Training
 
     @abstractmethod
-    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> Module:
         """The torch module that scores word states and computes the loss. Import torch inside this
         method, so that an exported model loads without it."""
 

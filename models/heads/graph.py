@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,11 +18,8 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import choose_edges, sigmoid, softmax
 from sdp_gnn.models.decoding.rules import Rules
 from sdp_gnn.models.decoding.spans import choose_spans
-from sdp_gnn.models.heads.base import Figures, Head, mean_by_name, overlap
+from sdp_gnn.models.heads.base import Figures, Head, Module, mean_by_name, overlap
 from sdp_gnn.models.heads.tree import TreeHead
-
-if TYPE_CHECKING:
-    from sdp_gnn.models.layers.output import OutputLayer
 
 LABELLED_AT_ONCE = 4096
 THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.65, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9)
@@ -94,7 +91,7 @@ class GraphHead(Head):
     def agrees_with(self, other: Self) -> bool:
         return overlap(self.word_labels, other.word_labels)
 
-    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.parsers.registry import parser_class
 
         parser = parser_class(config.parser)

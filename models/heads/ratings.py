@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -10,11 +10,8 @@ from sdp_gnn.data_utils.batching.batch import Counts, pad
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.config import ModelConfig
-from sdp_gnn.models.heads.base import Figures, Head, loss_weight
+from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight
 from sdp_gnn.models.heads.words import label_pairs
-
-if TYPE_CHECKING:
-    from sdp_gnn.models.layers.output import OutputLayer
 
 
 @dataclass(frozen=True)
@@ -38,16 +35,10 @@ class RatingHead(Head):
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
         return cls()
 
-    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.output import WordRegressor
 
-        return WordRegressor(
-            input_width,
-            width=config.outputs.hidden_width,
-            n_classes=1,
-            dropout=config.scorer.dropout,
-            loss_weight=self.weight * loss_weight(config),
-        )
+        return WordRegressor(config, input_width, 1, self.weight * loss_weight(config))
 
     def target(self, sentence: Sentence) -> np.ndarray:
         """NaN where a word has no rating."""

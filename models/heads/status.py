@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -21,10 +21,7 @@ from sdp_gnn.data_utils.statuses import (
 )
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
-from sdp_gnn.models.heads.base import Figures, Head, loss_weight, mean_by_name
-
-if TYPE_CHECKING:
-    from sdp_gnn.models.layers.output import OutputLayer
+from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight, mean_by_name
 
 WEIGHT = 4.0  # its loss's weight, relative to the word heads: few words are events
 # A word with no label counts as no event, but for less than one that was judged to be none, since
@@ -53,16 +50,10 @@ class StatusHead(Head):
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
         return start or cls()
 
-    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.status import StatusScorer
 
-        return StatusScorer(
-            input_width,
-            width=config.outputs.hidden_width,
-            n_classes=len(LABELS),
-            dropout=config.scorer.dropout,
-            loss_weight=WEIGHT * loss_weight(config),
-        )
+        return StatusScorer(config, input_width, len(LABELS), WEIGHT * loss_weight(config))
 
     def target(self, sentence: Sentence) -> np.ndarray:
         """For each word its label, source and cue words. The root fills the places that are left

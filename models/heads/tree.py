@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -14,10 +14,7 @@ from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, UNSPECIFIED, Edge, Sent
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
 from sdp_gnn.models.decoding.spanning_tree import best_tree
-from sdp_gnn.models.heads.base import Figures, Head, loss_weight, mean_by_name
-
-if TYPE_CHECKING:
-    from sdp_gnn.models.layers.output import OutputLayer
+from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight, mean_by_name
 
 
 @dataclass(frozen=True)
@@ -48,18 +45,10 @@ class TreeHead(Head):
     def known_share(self, sentences: Sequence[Sentence]) -> float:
         return fmean([label in self.ids for label in _word_labels(sentences)] or [1])
 
-    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.biaffine import TreeScorer
 
-        width = config.outputs.hidden_width
-        return TreeScorer(
-            input_width,
-            edge_width=2 * width,
-            label_width=-(-width // 2),
-            n_labels=len(self.labels),
-            dropout=config.scorer.dropout,
-            loss_weight=loss_weight(config),
-        )
+        return TreeScorer(config, input_width, len(self.labels), loss_weight(config))
 
     def target(self, sentence: Sentence) -> np.ndarray:
         """[edges, 3]: head, dependent, label. A word with no HEAD is left out."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -13,10 +13,7 @@ from sdp_gnn.data_utils.batching.vocabulary import NO_VALUE, frequent, union
 from sdp_gnn.data_utils.sentence import Label, Sentence
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
-from sdp_gnn.models.heads.base import Figures, Head, loss_weight, mean_by_name, overlap
-
-if TYPE_CHECKING:
-    from sdp_gnn.models.layers.output import OutputLayer
+from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight, mean_by_name, overlap
 
 
 @dataclass(frozen=True)
@@ -69,16 +66,11 @@ class WordHead(Head):
     def agrees_with(self, other: Self) -> bool:
         return overlap(self.classes, other.classes)
 
-    def module(self, config: ModelConfig, input_width: int) -> "OutputLayer":
+    def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.output import WordClassifier
 
-        return WordClassifier(
-            input_width,
-            width=config.outputs.hidden_width,
-            n_classes=len(self.classes),
-            dropout=config.scorer.dropout,
-            loss_weight=self.weight * loss_weight(config),
-        )
+        weight = self.weight * loss_weight(config)
+        return WordClassifier(config, input_width, len(self.classes), weight)
 
     def target(self, sentence: Sentence) -> np.ndarray:
         """A sentence with no label at all is left out of the loss, so that corpora with and without

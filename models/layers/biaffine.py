@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import EdgeScores, Gold
+from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.basic import Mlp, at_pairs, select_ends
 from sdp_gnn.models.layers.message_passing import full_precision
 from sdp_gnn.models.layers.output import Losses, OutputLayer, Words
@@ -53,22 +54,15 @@ class LabelBiaffine(nn.Module):
 class TreeScorer(OutputLayer):
     """Dozat and Manning 2017: each word chooses one head, and then that edge's label."""
 
-    def __init__(
-        self,
-        input_width: int,
-        *,
-        edge_width: int,
-        label_width: int,
-        n_labels: int,
-        dropout: float,
-        loss_weight: float,
-    ) -> None:
+    def __init__(self, config: ModelConfig, input_width: int, n_labels: int, weight: float) -> None:
         super().__init__()
+        width, dropout = config.outputs.hidden_width, config.scorer.dropout
+        edge_width, label_width = 2 * width, -(-width // 2)
         self.edges = EdgeBiaffine(input_width, width=edge_width, dropout=dropout)
         self.labels = LabelBiaffine(
             input_width, width=label_width, n_labels=n_labels, dropout=dropout
         )
-        self.loss_weight = loss_weight
+        self.loss_weight = weight
         self._floats_per_word = 8 * edge_width + (8 + 2 * n_labels) * label_width
 
     def forward(self, words: Words) -> EdgeScores:

@@ -52,6 +52,7 @@ class BiaffineAttention(nn.Module):
     def __init__(self, sizes: LayerSizes) -> None:
         super().__init__()
         width, attention_width, relations, dropout = sizes
+        self.width = attention_width
         self.mlps = nn.Linear(width, 2 * len(relations) * attention_width)  # a, b, a, b, ...
         self.bilinears = nn.ModuleDict(
             {name: nn.Linear(attention_width, attention_width) for name in relations}
@@ -60,7 +61,7 @@ class BiaffineAttention(nn.Module):
 
     def forward(self, states: Tensor, neighbourhood: Neighbourhood) -> Attention:
         hidden = self.dropout(nn.functional.leaky_relu(self.mlps(states), LEAKY_SLOPE))
-        sides = iter(hidden.chunk(2 * len(self.bilinears), dim=-1))
+        sides = iter(hidden.split(self.width, dim=-1))
         return {
             relation: neighbourhood.weights(relation, bilinear(next(sides)), next(sides))
             for relation, bilinear in self.bilinears.items()
@@ -89,11 +90,11 @@ class PrenormUpdate(nn.Module):
 
     def __init__(self, sizes: LayerSizes) -> None:
         super().__init__()
-        width, value_width, relations, dropout = sizes
+        width, self.value_width, relations, dropout = sizes
         self.norm = nn.LayerNorm(width) if relations else nn.Identity()
         if relations:
-            self.values = nn.Linear(width, len(relations) * value_width)
-            self.output = nn.Linear(len(relations) * value_width, width)
+            self.values = nn.Linear(width, len(relations) * self.value_width)
+            self.output = nn.Linear(len(relations) * self.value_width, width)
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
         )
@@ -103,7 +104,7 @@ class PrenormUpdate(nn.Module):
         self, states: Tensor, normed: Tensor, attention: Attention, neighbourhood: Neighbourhood
     ) -> Tensor:
         if attention:
-            values = self.values(normed).chunk(len(attention), dim=-1)
+            values = self.values(normed).split(self.value_width, dim=-1)
             messages = [
                 neighbourhood.mix(relation, weights, value).to(value.dtype)
                 for (relation, weights), value in zip(attention.items(), values, strict=True)

@@ -71,7 +71,7 @@ class CandidateNeighbourhood:
         if self._itself is not None:
             mask = torch.maximum(mask, self._itself)
         scores = self._padded(queries) @ self._padded(keys).transpose(1, 2) + mask
-        return scores.maximum(scores.amax(-1, keepdim=True) - NEGLIGIBLE).softmax(-1)
+        return scores.maximum((scores.amax(-1) - NEGLIGIBLE)[..., None]).softmax(-1)
 
     def mix(self, relation: str, weights: Tensor, values: Tensor) -> Tensor:
         own, other = SHARED_ENDS[relation]

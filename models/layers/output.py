@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import FirstPass
+from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.basic import Mlp
 from sdp_gnn.models.layers.message_passing import full_precision
 
@@ -51,13 +52,12 @@ class OutputLayer(nn.Module, ABC):
 
 
 class WordClassifier(OutputLayer):
-    def __init__(
-        self, input_width: int, *, width: int, n_classes: int, dropout: float, loss_weight: float
-    ) -> None:
+    def __init__(self, config: ModelConfig, input_width: int, n_labels: int, weight: float) -> None:
         super().__init__()
-        self.hidden = Mlp(input_width, width, dropout=dropout)
-        self.output = nn.Linear(width, n_classes)
-        self.loss_weight = loss_weight
+        width = config.outputs.hidden_width
+        self.hidden = Mlp(input_width, width, dropout=config.scorer.dropout)
+        self.output = nn.Linear(width, n_labels)
+        self.loss_weight = weight
 
     def forward(self, words: Words) -> Tensor:
         """[sentences, N, classes]"""

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import IGNORED
+from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.biaffine import IMPOSSIBLE, EdgeBiaffine
 from sdp_gnn.models.layers.output import Losses, OutputLayer, WordClassifier, Words
 
@@ -13,15 +14,12 @@ POINTER_WEIGHT = 0.3  # of the losses for cues and sources, beside that for the 
 
 
 class StatusScorer(OutputLayer):
-    def __init__(
-        self, input_width: int, *, width: int, n_classes: int, dropout: float, loss_weight: float
-    ) -> None:
+    def __init__(self, config: ModelConfig, input_width: int, n_labels: int, weight: float) -> None:
         super().__init__()
-        self.classes = WordClassifier(
-            input_width, width=width, n_classes=n_classes, dropout=dropout, loss_weight=loss_weight
-        )
-        self.cues = EdgeBiaffine(input_width, width=width // 2, dropout=dropout)
-        self.sources = EdgeBiaffine(input_width, width=width // 2, dropout=dropout)
+        self.classes = WordClassifier(config, input_width, n_labels, weight)
+        width, dropout = config.outputs.hidden_width // 2, config.scorer.dropout
+        self.cues = EdgeBiaffine(input_width, width=width, dropout=dropout)
+        self.sources = EdgeBiaffine(input_width, width=width, dropout=dropout)
         self.distances = nn.Embedding(2 * REACH + 1, 2)
         nn.init.zeros_(self.distances.weight)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords
+from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords, integers
 from sdp_gnn.data_utils.files.workers import count_threads
 from sdp_gnn.models.description import Description
 from sdp_gnn.models.runtimes.base import Placement
@@ -20,7 +20,7 @@ from sdp_gnn.models.storage.quantisation import SCALES, compress, expand
 Arrays = dict[str, np.ndarray]
 
 FATAL = 4  # the log level: errors need no printing, since they are raised too
-BATCH_SUBWORDS = 384  # more is no faster, and takes more memory
+BATCH_SUBWORDS = 768  # more is no faster, and takes more memory
 BATCH_PAIRS = 2**15
 
 
@@ -60,7 +60,7 @@ class Session:
             enable_fallback=False,
             disabled_optimizers=["BiasGeluFusion"],  # the bias and GELU are faster unfused
         )
-        self._inputs = [each.name for each in self._session.get_inputs()]
+        self.inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [each.name for each in self._session.get_outputs()]
 
     def __call__(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
@@ -69,7 +69,7 @@ class Session:
         # The pool would keep the memory that a very long sentence took.
         if np.max(arrays.get("lengths", 0)) ** 2 > BATCH_PAIRS:
             options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
-        inputs = {name: arrays[name] for name in self._inputs}
+        inputs = {name: arrays[name] for name in self.inputs}
         results = self._session.run(self._outputs, inputs, options)
         return dict(zip(self._outputs, results, strict=True))
 
@@ -119,7 +119,7 @@ class OnnxRuntime:
     def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
         inputs = encoder_inputs(batch)
         if self._transformer and batch.subwords:
-            inputs["subword_states"] = _subword_states(self._transformer, batch.subwords)
+            inputs |= _subword_states(self._transformer, batch.subwords)
         words = self._encoder(inputs) | {"lengths": batch.lengths}
         return {name: head_scores(words, *self._head(name)) for name in names}
 
@@ -145,14 +145,32 @@ def head_scores(words: Arrays, graph: Session, labels: Session | None = None) ->
     )
 
 
-def _subword_states(transformer: Session, subwords: Subwords) -> np.ndarray:
-    """Run the windows of each width together, without padding. Padding would change the last bits
-    of a state, and after rounding to 8 bits a parse could then depend on its batch."""
-    widths, states = subwords.mask.sum(1), None
-    for width in set(widths.tolist()):
-        own = transformer({"ids": subwords.ids[widths == width, :width]})["subword_states"]
-        if states is None:
-            states = np.zeros((*subwords.ids.shape, own.shape[-1]), dtype=own.dtype)
-        states[widths == width, :width] = own
-    assert states is not None
-    return states
+def packed_windows(subwords: Subwords) -> tuple[Arrays, np.ndarray]:
+    """The windows without their padding, and the place there of each of `subwords.sources`.
+
+    The windows of one width make a group: a start, an end and that width. A group has all its
+    windows' first subwords, then their second ones, and so on.
+    """
+    windows, positions = np.argwhere(subwords.mask).astype(np.int64).T
+    widths = subwords.mask.sum(1)[windows]
+    order = np.lexsort((positions, widths))
+    widths, starts, sizes = np.unique(widths[order], return_index=True, return_counts=True)
+    packed = {
+        "ids": subwords.ids[subwords.mask][order],
+        "positions": positions[order],
+        "groups": integers([starts, starts + sizes, widths]).T,
+    }
+    return packed, order.argsort()[subwords.mask.cumsum()[subwords.sources] - 1]
+
+
+def _subword_states(transformer: Session, subwords: Subwords) -> Arrays:
+    """Run the windows without padding. Padding would change the last bits of a state, and after
+    rounding to 8 bits a parse could then depend on its batch."""
+    packed, sources = packed_windows(subwords)
+    if "groups" in transformer.inputs:
+        states = transformer(packed)["subword_states"]
+    else:  # it takes one group at a time
+        groups = (packed["ids"][a:b].reshape(width, -1).T for a, b, width in packed["groups"])
+        each = (transformer({"ids": ids})["subword_states"] for ids in groups)
+        states = np.vstack([np.vstack(own.swapaxes(0, 1)) for own in each])[None]
+    return {"subword_states": states, "sources": sources}

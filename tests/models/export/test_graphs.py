@@ -25,7 +25,7 @@ from sdp_gnn.models.heads.tree import TreeHead
 from sdp_gnn.models.layers.output import WordClassifier
 from sdp_gnn.models.network import Network
 from sdp_gnn.models.runtimes.base import Placement
-from sdp_gnn.models.runtimes.exported import Session
+from sdp_gnn.models.runtimes.exported import Session, _subword_states
 from sdp_gnn.models.settings import fill
 from sdp_gnn.models.storage import quantisation
 from sdp_gnn.models.storage.files import Stored
@@ -109,6 +109,15 @@ def test_with_integer_products_scores_are_close_and_free_of_batch_mates(
     for sentence, among_others in zip(sentences, logits(ours, sentences), strict=True):
         [alone] = logits(ours, [sentence])
         assert np.allclose(alone, among_others[: len(alone), : len(alone)], atol=2e-5)
+
+    def subword_states(sentences):
+        subwords = ours.featurizer.batch(ours.examples(sentences)).subwords
+        found = _subword_states(ours.runtime._transformer, subwords)
+        return found["subword_states"][0, found["sources"]]
+
+    alone = np.concatenate([subword_states([sentence]) for sentence in sentences])
+    assert np.array_equal(alone, subword_states(sentences))
+    assert (b"Loop" in graphs["transformer.onnx"]) == (make is test_pretrained.make_bert)
     expected = logits(theirs, [long])
     assert np.abs(logits(ours, [long]) - expected).mean() < 0.03 * expected.std()
 

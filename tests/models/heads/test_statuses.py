@@ -13,9 +13,11 @@ from sdp_gnn.data_utils.batching.batch import Counts
 from sdp_gnn.data_utils.corpora.status.labels import labelled_sentence, read_labels
 from sdp_gnn.data_utils.metrics.statuses import score_statuses
 from sdp_gnn.data_utils.statuses import LABELS, Stance, stances, status_edges
+from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.status import StatusHead
 from sdp_gnn.models.layers.output import Words
 from sdp_gnn.models.layers.status import LOWEST, StatusScorer
+from sdp_gnn.models.settings import fill
 from tests.training import quick_train
 
 K = len(LABELS)
@@ -28,7 +30,8 @@ def sentence(n_words, events=None):
 
 def random_scorer(seed):
     torch.manual_seed(seed)
-    scorer = StatusScorer(6, width=8, n_classes=K, dropout=0, loss_weight=1.5)
+    config = fill(ModelConfig, {"outputs.hidden_width": 8, "scorer.dropout": 0})
+    scorer = StatusScorer(config, 6, K, 1.5)
     for parameter in scorer.parameters():
         parameter.data = 0.3 * torch.randn_like(parameter)
     return scorer
