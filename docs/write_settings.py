@@ -35,8 +35,9 @@ def table(section: str, config: Any) -> Iterator[str]:
     for field in (each for each in fields(config) if not each.metadata.get("retired")):
         default = json.dumps(getattr(config, field.name), separators=(",", ":")).replace('"', "")
         meaning = descriptions[field.name]
-        if (choices := field.metadata.get("choices")) and not default.startswith("["):
-            meaning += f" The values are {', '.join(f'`{choice}`' for choice in choices)}."
+        choices = [f"`{choice}`" for choice in field.metadata.get("choices", ())]
+        if any(choice not in meaning for choice in choices) and not default.startswith("["):
+            meaning += f" The values are {', '.join(choices)}."
         yield f"| `{section}.{field.name}` | `{default}` | {meaning} |"
 
 

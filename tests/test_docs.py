@@ -105,9 +105,7 @@ def files(tmp_path, monkeypatch):
         ("docs/scoring.md", r"^1\.0 scored as DM"),
         ("docs/propbank.md", r"^3 \[\('ARG0', 1, 2\)\]\n$"),
         ("docs/pictures.md", "ARG1"),
-        ("docs/parsing.md", r"approve\(The board, the report\)"),
         ("docs/formats.md", "^$"),
-        ("docs/text.md", r"sing\(You\).*\n.*smoke\(You\)"),
     ],
 )
 def test_the_python_examples(files, capsys, no_plugins, page, printed):

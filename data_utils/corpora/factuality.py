@@ -28,7 +28,7 @@ The splits are those of Jiang and de Marneffe (TACL 2021), github.com/njjiang/fa
 `sdp data factuality` changed the layout alone.
 """
 
-# Its line, its sentence's id and text (with spaces between the words), its word and its score.
+# Its line, its sentence's id and text (words between spaces), its word (from 1) and its score.
 _Rating = tuple[int, str, str, int, float]
 
 

@@ -12,7 +12,7 @@ Out = Annotated[
     Path | None,
     Option("--out", "-o", metavar="DIR", help="Where to write; by default under data/."),
 ]
-Url = Annotated[str | None, Option(help="Download from this address instead.")]
+Url = Annotated[str | None, Option(help="Another address; for UD, the part before /UD_NAME/.")]
 AnyCounts = Annotated[
     bool, Option("--any-counts", help="Write the splits even if their sizes are not as published.")
 ]
@@ -87,7 +87,7 @@ def propbank(
     ] = None,
     frames: Annotated[Path | None, Option(help="Your copy of propbank-frames 3.1.")] = None,
     treebank: Annotated[Path | None, Option(help="Your copy of UD English EWT 2.16.")] = None,
-    url: Annotated[str | None, Option(help="Download PropBank's two parts from here.")] = None,
+    url: Annotated[str | None, Option(help="The address before /propbank-release/.")] = None,
     force: Force = False,
 ) -> None:
     """PropBank's semantic roles on the English Web Treebank. What you do not give is downloaded."""

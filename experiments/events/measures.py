@@ -74,7 +74,8 @@ def _polarity(predicate: Predicate) -> int:
 def score_phrases(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:
     """Unlabelled F1 of exact spans, over the gold predicates that are verbs or nouns.
 
-    If a predicate was not found, all its spans count as missed.
+    If a predicate was not found, all its spans count as missed. A possessor counts as wrong where
+    PropBank includes its "'s", which we leave off.
     """
     counts: Counter[tuple[str, str]] = Counter()
     for expected, sentence in zip(gold, parsed, strict=True):

@@ -17,7 +17,7 @@ def compress(
     weights: Mapping[str, np.ndarray], *, factors: Container[str] = ()
 ) -> dict[str, np.ndarray]:
     """Round each large matrix to int8 with a scale for each row, or a very large one to 4-bit
-    numbers with a scale for each group.
+    numbers with a scale for each group. A byte holds two, each plus 8, the first in its high half.
 
     `factors` names the matrices of integer products, which get a smaller range. A matrix that is
     rounded enough already stays as it is.
