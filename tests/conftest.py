@@ -88,8 +88,9 @@ def trained(tmp_path_factory):
     @cache
     def folder(parser="egnn-pruned"):
         out = tmp_path_factory.mktemp(parser)
-        first_pass = "vanilla" if parser == "hosdp-gcn" else "joint"
-        settings = {"train.epochs": 8, "train.max_sentences": 120, "hosdp.first_pass": first_pass}
+        settings = {"train.epochs": 8, "train.max_sentences": 120}
+        if parser.startswith("hosdp"):
+            settings["hosdp.first_pass"] = "vanilla" if parser == "hosdp-gcn" else "joint"
         quick_train(out, parser, settings)
         return out
 
