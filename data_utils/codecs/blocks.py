@@ -184,8 +184,6 @@ def join_rows(
     text = "\n".join(rows)
     is_sound = text.count("\t") == len(rows) * (width - 1) and "\t\t" not in text
     text = "\n".join([*comments, text, "\n"])
-    if not sentence.tokens:
-        raise SdpError(f"{sentence.place}: a sentence with no words can be written only as .jsonl.")
     if not is_sound or "\r" in text or text.count("\n") != len(comments) + len(rows) + 1:
         raise SdpError(
             f"{sentence.place}: a word, tag, label or id is empty or holds a tab or a line break, "

@@ -226,8 +226,6 @@ def _fixed_columns(sentence: Sentence, number: int, format: str) -> tuple[Cells,
 
     They are the original ones if the sentence was read in this format, and otherwise placeholders.
     """
-    if not sentence.tokens:
-        raise SdpError(f"{sentence.place}: a sentence with no words can be written only as .jsonl.")
     rows = [list(cells) for cells in sentence.extras.bracket_rows]
     if len(rows) == len(sentence) and sentence.format in FORMATS:
         if sentence.format == format:

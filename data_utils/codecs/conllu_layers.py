@@ -8,6 +8,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -74,13 +75,10 @@ class LayerReader:
 
 
 def _number(text: str) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise ValueError(f"has {text[:30]!r} as a number. Write it like -2.5, or use Label:")
-    return number
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)):
+            return number
+    raise ValueError(f"has {text[:30]!r} as a number. Write it like -2.5, or use Label:")
 
 
 def layer_items(sentence: Sentence, probabilities: bool) -> tuple[dict[int, list[str]], list[str]]:

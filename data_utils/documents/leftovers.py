@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from html.entities import html5
 
-from sdp_gnn.data_utils.codecs.blocks import Parsed
 from sdp_gnn.data_utils.codecs.words import CharSpan
 from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.documents.sentences import split
 from sdp_gnn.data_utils.documents.text import BLOCK_END, Document, rewritten
+from sdp_gnn.data_utils.sentence import Sentence
 
 _BLOCK = "p li ul ol dt dd h1 h2 h3 h4 h5 h6 hr table tr td th blockquote pre section article title"
 _GAPS = {"br": "\n", "div": "\n", "sup": " ", "sub": " "} | dict.fromkeys(_BLOCK.split(), BLOCK_END)
@@ -33,7 +33,7 @@ _LEFTOVER = re.compile(
 
 def split_field(
     document: Document, segmenter: Segmenter | None, left_out: Counter[str]
-) -> Iterator[Parsed]:
+) -> Iterator[Sentence]:
     """Split a record's text without its leftovers. Spans still index the text as it was, and a
     sentence's `text` keeps its entities, but has white space for its tags."""
     source = "".join(document.pieces)
@@ -43,12 +43,12 @@ def split_field(
     blanks = {(a, b): new.ljust(b - a) for (a, b), new in edits.items() if source[a] != "&"}
     (text, starts), (shown, _) = rewritten(source, edits), rewritten(source, blanks)
     ends = dict(edits.keys())  # of the leftovers, by their starts
-    for sentence, faults in split(document._replace(pieces=[text]), segmenter):
+    for sentence in split(document._replace(pieces=[text]), segmenter):
         edges = ((starts[x.span[0]], starts[x.span[1] - 1]) for x in sentence.tokens if x.span)
         spans = [(first, ends.get(last, last + 1)) for first, last in edges]
         tokens = tuple(x._replace(span=own) for x, own in zip(sentence.tokens, spans, strict=True))
         start, end = spans[0][0], spans[-1][1]
-        yield Parsed(replace(sentence, tokens=tokens, offset=start, text=shown[start:end]), faults)
+        yield replace(sentence, tokens=tokens, offset=start, text=shown[start:end])
 
 
 def _edits(source: str, left_out: Counter[str]) -> Iterator[tuple[CharSpan, str]]:

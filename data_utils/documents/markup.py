@@ -28,6 +28,8 @@ def without_markup(document: Document, left_out: Counter[str]) -> Document:
         from sdp_gnn.data_utils.documents.markdown import from_markdown
 
         return from_markdown(document, left_out)
-    from sdp_gnn.data_utils.documents.html import from_html
+    if document.format == "html":
+        from sdp_gnn.data_utils.documents.html import from_html
 
-    return from_html(document, left_out)
+        return from_html(document, left_out)
+    return document

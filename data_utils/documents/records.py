@@ -8,13 +8,12 @@ from functools import partial
 from typing import Any
 
 from sdp_gnn.data_utils.codecs import jsonl
-from sdp_gnn.data_utils.codecs.blocks import Fault, Parsed
+from sdp_gnn.data_utils.codecs.blocks import Fault
 from sdp_gnn.data_utils.codecs.jsonl import Record
 from sdp_gnn.data_utils.documents import tables
 from sdp_gnn.data_utils.documents.text import Document
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import Line, TextFile
-from sdp_gnn.data_utils.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
@@ -28,11 +27,8 @@ def record_lines(file: TextFile) -> Iterator[Line]:
 
 def read_records(
     file: TextFile, field: str, format: str, *, is_json: bool
-) -> Iterator[Document | Parsed]:
-    """Yield each record's text as a Document.
-
-    A damaged record is yielded as a Parsed with a fault, whose sentence has no words and no format.
-    """
+) -> Iterator[Document | Fault]:
+    """Yield each record's text as a Document, or its Fault if it is damaged."""
     lines, path = record_lines(file), file.name
     records = _json_records(lines) if is_json else tables.table_records(lines, path, field)
     has_field, names, first_fault = not is_json, dict[str, None](), None
@@ -41,7 +37,7 @@ def read_records(
         if isinstance(record, str) or isinstance(text, dict | list):
             fault = Fault(path, line, record if isinstance(record, str) else _no_text(field, text))
             first_fault = first_fault or fault
-            yield Parsed(Sentence((), path=path, line=line), [fault])
+            yield fault
             continue
         has_field |= text is not _ABSENT
         if not has_field and len(names) < 100:

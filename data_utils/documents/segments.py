@@ -21,13 +21,5 @@ class Segment(NamedTuple):
 class Segmenter(Protocol):
     """Finds sentences and words. It keeps no state between calls, so threads may share it."""
 
-    @property
-    def is_verbatim(self) -> bool:
-        """Whether its words reproduce the text exactly, as a treebank's do. Otherwise it undoes
-        typesetting and respells quotes and dashes."""
-
     def split(self, text: str) -> list[Segment]:
         """The sentences of a text, in order."""
-
-    def to_bytes(self) -> bytes:
-        """The content of a file that `load_segmenter` reads. The model holds its checksum."""

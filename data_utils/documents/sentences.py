@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sdp_gnn.data_utils.codecs.blocks import EMPTY, Parsed
+from sdp_gnn.data_utils.codecs.blocks import EMPTY
 from sdp_gnn.data_utils.codecs.conllu_spans import NO_SPACE
 from sdp_gnn.data_utils.documents.paragraphs import Placed, split_document
 from sdp_gnn.data_utils.documents.segments import Segment, Segmenter
@@ -15,10 +15,10 @@ _TOKEN = re.compile(r"[^\s\ufeff]+")
 
 def sentences_from_text(text: str, *, segmenter: Segmenter | None = None) -> list[Sentence]:
     """Split and tokenise text, English by default. A token's `span` is its place in `text`."""
-    return [sentence for sentence, _ in split(Document([text]), segmenter)]
+    return list(split(Document([text]), segmenter))
 
 
-def split(document: Document, segmenter: Segmenter | None = None) -> Iterator[Parsed]:
+def split(document: Document, segmenter: Segmenter | None = None) -> Iterator[Sentence]:
     """Split a document into sentences. Their ids count from 1, except in the format `lines`, where
     the id is the line number."""
     if document.format != "tokens":
@@ -50,7 +50,7 @@ def _lines(document: Document, segmenter: Segmenter | None) -> Iterator[Placed]:
         offset += len(text)
 
 
-def _sentence(document: Document, placed: Placed, number: int) -> Parsed:
+def _sentence(document: Document, placed: Placed, number: int) -> Sentence:
     (forms, spans, multiwords), whole, offset, line = placed
     start, end = spans[0][0], spans[-1][1]
     tokens = [
@@ -71,9 +71,7 @@ def _sentence(document: Document, placed: Placed, number: int) -> Parsed:
         offset=offset + start,
         record=None if document.record is None else dict(document.record),
     )
-    if multiwords:
-        sentence = sentence.with_extras(extra_rows=tuple(_range_rows(placed)))
-    return Parsed(sentence, [])
+    return sentence.with_extras(extra_rows=tuple(_range_rows(placed))) if multiwords else sentence
 
 
 def _range_rows(placed: Placed) -> Iterator[tuple[int, str]]:

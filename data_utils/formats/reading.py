@@ -4,17 +4,17 @@ import logging
 import re
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sdp_gnn.data_utils.codecs.blocks import EMPTY, Fault, Parsed
 from sdp_gnn.data_utils.codecs.registry import READERS
 from sdp_gnn.data_utils.documents import markup
 from sdp_gnn.data_utils.documents.leftovers import split_field
 from sdp_gnn.data_utils.documents.records import ShortFields, read_records
+from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.documents.sentences import split
 from sdp_gnn.data_utils.documents.text import Document
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
@@ -34,13 +34,9 @@ from sdp_gnn.data_utils.formats.detection import (
 from sdp_gnn.data_utils.formats.folders import Paths, list_files
 from sdp_gnn.data_utils.sentence import Sentence, Token
 
-if TYPE_CHECKING:
-    from sdp_gnn.data_utils.documents.segments import Segmenter
-
 logger = logging.getLogger(__name__)
 
 INPUT_FORMATS = (*READERS, *TEXT_FORMATS)
-Content = Iterator[Document | Parsed]  # a file's texts to be split, or its ready sentences
 _MAX_WARNINGS = 5
 _JSON_FORMATS = ("mrp", "jsonl", "propbank", JSON)
 _READ_AS_TOKENS = (
@@ -60,7 +56,7 @@ def read(
     format: str | None = None,
     skip_invalid: bool = False,
     salvage: bool = False,
-    segmenter: "Segmenter | None" = None,
+    segmenter: Segmenter | None = None,
 ) -> "Reader":
     """Stream the sentences of a file, of standard input for "-", or of a folder's graphs.
 
@@ -80,7 +76,7 @@ def read_all(
     by_line: bool = False,
     skip_invalid: bool = False,
     salvage: bool = False,
-    segmenter: "Segmenter | None" = None,
+    segmenter: Segmenter | None = None,
 ) -> "Reader":
     """Like `read`, for a job's texts and records. `skip_invalid` also skips a damaged file.
 
@@ -107,7 +103,7 @@ class Reader(Iterator[Sentence]):
 
     paths: list[str]
     given_format: str | None
-    segmenter: "Segmenter | None"
+    segmenter: Segmenter | None
     skip_invalid: bool
     salvage: bool
     field: str | None = None
@@ -146,7 +142,7 @@ class Reader(Iterator[Sentence]):
         if kinds := [f"{n:,} {kind}" for kind, n in self.left_out.most_common() if n]:
             logger.info(f"Words left out: {', '.join(kinds)}.")
 
-    def _each_opened(self) -> Iterator[tuple[str, str, Content]]:
+    def _each_opened(self) -> Iterator[tuple[str, str, Iterator[Parsed]]]:
         for path in self.paths:
             try:
                 yield path, *self._open(TextFile(path))
@@ -160,15 +156,16 @@ class Reader(Iterator[Sentence]):
         if len(self.paths) > 1 or self._has_words:  # otherwise this error is raised shortly
             logger.warning("%s The rest of this file is skipped.", error)
 
-    def _open(self, file: TextFile) -> tuple[str, Content]:
+    def _open(self, file: TextFile) -> tuple[str, Iterator[Parsed]]:
         format = self.given_format
         if self.field or not format or extension(file.name)[1:] in BINARY_FORMATS:
             format = detect(file, by_line=self.by_line)
         if format in BINARY_FORMATS or (format in MARKUP_FORMATS and not self.field):
-            return format, iter([markup.opened(file, format, self.left_out)])
+            return format, self._split(markup.opened(file, format, self.left_out), {})
         if self.field or format in (TABLE, JSON):
             reading, is_json = self.given_format or "text", format in _JSON_FORMATS
-            return reading, read_records(file, self.field or "text", reading, is_json=is_json)
+            records = read_records(file, self.field or "text", reading, is_json=is_json)
+            return reading, chain.from_iterable(map(self._split_record, records))
         remedy = "If it is running text, give --format text, which takes lines of any length."
         if format in _JSON_FORMATS:
             remedy = "Put each sentence on a line, as `jq -c '.[]'` does."
@@ -178,21 +175,35 @@ class Reader(Iterator[Sentence]):
         if format == "tokens" and not self.given_format:
             logger.info(_READ_AS_TOKENS, file.name)
         pieces = file.pieces() if format == "text" else file.whole_lines(remedy)
-        return format, self._with_faults(Document(pieces, format, file.name), file.faults)
+        document = Document(pieces, format, file.name, by_line=self.by_line)
+        return format, self._split(document, file.faults)
 
-    def _with_faults(self, document: Document, faults: dict[int, str]) -> Iterator[Parsed]:
-        """The sentences of a plain text, each with the faults of the lines that it stands on."""
-        for sentence, _ in split(document._replace(by_line=self.by_line), self.segmenter):
+    def _split(self, document: Document, faults: dict[int, str]) -> Iterator[Parsed]:
+        """The sentences of a file's text, each with the faults of the lines that it stands on."""
+        for sentence in split(markup.without_markup(document, self.left_out), self.segmenter):
             text, own = sentence.text or "", []
             if faults and UNDECODED in text:
                 lines = enumerate(text.split("\n"), start=sentence.line or 1)
                 own = [n for n, line in lines if n in faults and UNDECODED in line]
             yield Parsed(sentence, [Fault(sentence.path or "", n, faults[n]) for n in own])
 
-    def _parsed(self, files: Iterator[tuple[str, str, Content]]) -> Iterator[Parsed]:
+    def _split_record(self, record: Document | Fault) -> Iterable[Parsed]:
+        """A damaged record gives one sentence, which has no words and no format."""
+        self.n_records += 1
+        if isinstance(record, Fault):
+            self.n_bad_records += 1
+            return [Parsed(Sentence((), path=record.path, line=record.line), [record])]
+        text = markup.without_markup(record, self.left_out)
+        self.n_empty_records += not any(map(str.strip, text.pieces))
+        if text.record and self._short_fields:
+            text = text._replace(record=self._short_fields(text.record))
+        if record.format == "text":
+            return (Parsed(each, []) for each in split_field(text, self.segmenter, self.left_out))
+        return (Parsed(each, []) for each in split(text, self.segmenter))
+
+    def _parsed(self, files: Iterator[tuple[str, str, Iterator[Parsed]]]) -> Iterator[Parsed]:
         names, ids, has_orphans = set[str](), set[str](), False
-        for path, format, content in files:
-            parsed: Iterator[Parsed] = chain.from_iterable(map(self._split, content))
+        for path, format, parsed in files:
             if len(self.paths) > 1:
                 parsed = _with_unique_ids(parsed, _unused(_stem(path), names), format, ids)
             try:
@@ -205,24 +216,6 @@ class Reader(Iterator[Sentence]):
                 self._fail(error)
         if self._failures and not self._has_words:
             raise self._failures[0]
-
-    def _split(self, item: Document | Parsed) -> Iterator[Parsed]:
-        if isinstance(item, Parsed):
-            if item.faults and not item.sentence.format:
-                self.n_records, self.n_bad_records = self.n_records + 1, self.n_bad_records + 1
-            yield item
-            return
-        if is_markup := item.format in MARKUP_FORMATS:
-            item = markup.without_markup(item, self.left_out)
-        if item.record and self._short_fields:
-            item = item._replace(record=self._short_fields(item.record))
-        if item.record is not None:
-            self.n_records += 1
-            self.n_empty_records += not any(map(str.strip, item.pieces))
-        if item.record is not None and not is_markup and item.format == "text":
-            yield from split_field(item, self.segmenter, self.left_out)
-        else:
-            yield from split(item, self.segmenter)
 
     def _valid(self) -> Iterator[Sentence]:
         for sentence, faults in self.with_faults:

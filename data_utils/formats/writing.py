@@ -10,7 +10,7 @@ from pathlib import Path
 from sdp_gnn.data_utils.codecs import conllu, conllu_plus, sdp
 from sdp_gnn.data_utils.codecs.mrp import with_headers
 from sdp_gnn.data_utils.codecs.registry import RENDERERS
-from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.formats.detection import extension, output_format
 from sdp_gnn.data_utils.formats.losses import losses
@@ -45,7 +45,7 @@ def write(
         read_format = _origin(first[0], path)
     format = format or output_format(path, read_format)
     lost: Counter[str] = Counter()
-    counted = _count_losses(chain(first, rest), format, lost)
+    counted = _checked(chain(first, rest), format, lost)
     if format == "mrp":
         is_from_file = any(os.path.isfile(sentence.path or "") for sentence in first)  # noqa: PTH113
         counted = with_headers(counted, may_wait=is_from_file or str(path) != STANDARD_STREAM)
@@ -62,13 +62,14 @@ def _origin(sentence: Sentence, path: str | Path) -> str | None:
     return "conllup" if sentence.extras.columns else sentence.format
 
 
-def _count_losses(
-    sentences: Iterable[Sentence], format: str, lost: Counter[str]
-) -> Iterator[Sentence]:
-    for sentence in sentences:
-        if names := losses(sentence, format):
+def _checked(sentences: Iterable[Sentence], format: str, lost: Counter[str]) -> Iterator[Sentence]:
+    """Refuse a sentence that would not read back, and count in `lost` what the others lose."""
+    for each in sentences:
+        if not each.tokens and format not in ("jsonl", "propbank"):
+            raise SdpError(f"{each.place}: a sentence with no words can be written only as .jsonl.")
+        if names := losses(each, format):
             lost.update(names)
-        yield sentence
+        yield each
 
 
 def _render(sentences: Iterable[Sentence], format: str, probabilities: bool) -> Iterator[str]:

@@ -24,19 +24,22 @@ def check(
 ) -> None:
     """List every fault with its line, and count what the valid sentences hold."""
     reader = read_all(file, format=format, field=field)
-    format = reader.format
-    statistics = Statistics()
+    format, statistics = reader.format, Statistics()
     n_faults = n_invalid = 0
     for sentence, faults in reader.with_faults:
-        for fault in faults:
-            print(fault)
         if faults:
+            print(*faults, sep="\n")
             n_faults, n_invalid = n_faults + len(faults), n_invalid + 1
-            continue
-        statistics.add(sentence)
+        else:
+            statistics.add(sentence)
     if n_faults:
         print()
-    _print_table(format, statistics, {"invalid sentences": n_invalid, "faults": n_faults})
+    print(f"{'format':<30}{format:>10}")
+    counts = statistics.summary() | {"invalid sentences": n_invalid, "faults": n_faults}
+    for name, count in counts.items():
+        print(f"{name:<30}{count:>10,}")
+    if commonest := statistics.labels.most_common(_N_LABELS_SHOWN):
+        print("commonest labels:", ", ".join(f"{label} {count:,}" for label, count in commonest))
     reader.report()
     if n_faults:
         raise SdpError(
@@ -46,11 +49,3 @@ def check(
     if format not in TEXT_FORMATS and not statistics.counts["edges"] and not statistics.layers:
         note = " CoNLL-U's graph is in DEPS, not HEAD and DEPREL." if format == "conllu" else ""
         logger.warning("%s has no edges, so it cannot be trained on.%s", display_name(file), note)
-
-
-def _print_table(format: str, statistics: Statistics, faults: dict[str, int]) -> None:
-    print(f"{'format':<30}{format:>10}")
-    for name, count in (statistics.summary() | faults).items():
-        print(f"{name:<30}{count:>10,}")
-    if commonest := statistics.labels.most_common(_N_LABELS_SHOWN):
-        print("commonest labels:", ", ".join(f"{label} {count:,}" for label, count in commonest))

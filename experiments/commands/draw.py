@@ -92,10 +92,10 @@ def draw(
     check_output(output, *filter(None, (file, gold)), *choice.files, force=force)
 
     if file is None:
-        sentences = sentences_from_text(text or "", segmenter=choice.segmenter)
+        sentences = sentences_from_text(text or "", segmenter=choice)
         sentence, is_text = with_id(sentences, id, "--text"), True
     else:
-        reader = read(located(file), segmenter=choice.segmenter)
+        reader = read(located(file), segmenter=choice)
         sentence, is_text = with_id(reader, id, display_name(file)), reader.format in TEXT_FORMATS
     panels.shown_words(sentence, crop, tikz.MAX_WORDS if is_tex else panels.MAX_WORDS)
     if edge is not None and not (0 <= edge[0] <= len(sentence) and 1 <= edge[1] <= len(sentence)):

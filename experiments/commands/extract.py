@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -21,20 +21,17 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
 class _Choice(ModelChoice):
     """Its parser also adds the layers that events need, so the processes of --jobs share that."""
 
-    parses: bool = False  # whether the user chose a model, head or threshold
-
-    def _load(self) -> "Annotator":
+    def _load(self, folders: list[Path]) -> "Annotator":
         from sdp_gnn.models.events.completion import Completer, Completion
         from sdp_gnn.models.pipeline.loading import load
 
-        model = super()._load()
+        model = super()._load(folders)
         bundled = partial(load, device=self.device, backend=self.backend, precision=self.precision)
-        completion = Completion(bundled if self.parses else lambda: model)
-        return Completer(model, completion, parses=self.parses)
+        completion = Completion(bundled if self.is_explicit else lambda: model)
+        return Completer(model, completion, parses=self.is_explicit)
 
 
 def extract(
@@ -73,13 +70,12 @@ def extract(
     from sdp_gnn.models.segmenter.lists import whole_items
 
     choice = _Choice(model, code, head, threshold, device, backend, precision, jobs)
-    choice = replace(choice, parses=choice.is_explicit)
     check_output(output, *sources, *choice.files, force=force)
     to, wanted = predicates_format(output, to), statuses(status or ())
     reader = choice.reader(
         sources, format=format, field=field, keep=keep, by_line=by_line, skip_invalid=skip_invalid
     )
-    is_afresh = choice.parses and choice.parser.heads
+    is_afresh = choice.is_explicit and choice.parser.heads
     sentences = (each.with_graph(()) for each in reader) if is_afresh else _announced(reader)
     parts = ([sentence] for sentence in sentences) if reader.by_line else [sentences]
     items = chain.from_iterable(map(whole_items, parts))

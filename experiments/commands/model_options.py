@@ -3,19 +3,19 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from sdp_gnn.data_utils.documents.segments import Segment
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM
 from sdp_gnn.data_utils.formats.reading import Reader, read_all
 from sdp_gnn.data_utils.plugins import load_code
 from sdp_gnn.data_utils.sentence import Sentence
 
 if TYPE_CHECKING:
-    from sdp_gnn.data_utils.documents.segments import Segmenter
     from sdp_gnn.models.pipeline.annotator import Annotator
 
 MAX_JOBS = 256
@@ -79,21 +79,23 @@ class ModelChoice:
     @cached_property
     def parser(self) -> "Annotator":
         """With several jobs, only the workers build the network."""
+        from sdp_gnn.models.storage.places import locate
+
+        folders = list(map(locate, self.names)) if self.names else [locate(None)]
         if self.jobs == 1:
-            return self._load()
+            return self._load(folders)
         from sdp_gnn.models.pipeline.parallel import Workers
         from sdp_gnn.models.storage.folder import read_model
 
         load_code(self.code or ())
-        folders = self._folders()
         descriptions = [read_model(folder).description for folder in folders]
-        workers = Workers(descriptions, replace(self, names=folders)._load, self.jobs)
-        return self._narrowed(workers.using(self.head, self.threshold))
+        # The workers get a copy of the choice, which does not hold this parser.
+        workers = Workers(descriptions, partial(replace(self)._load, folders), self.jobs)
+        return self._narrowed(workers)
 
-    @property
-    def segmenter(self) -> "Segmenter":
-        """The model's segmenter. It loads the model only once there is text to split."""
-        return _LateSegmenter(self)
+    def split(self, text: str) -> list[Segment]:
+        """The choice serves as a segmenter, so that the model is loaded only once there is text."""
+        return self.parser.segmenter.split(text)
 
     @property
     def files(self) -> Iterator[Path]:
@@ -107,40 +109,21 @@ class ModelChoice:
 
     def reader(self, sources: list[str], *, keep: list[str] | None, **options: Any) -> Reader:
         """The sentences to parse. A faulty one keeps its words, and so its place in the output."""
-        return read_all(sources, keep=keep or (), salvage=True, segmenter=self.segmenter, **options)
+        return read_all(sources, keep=keep or (), salvage=True, segmenter=self, **options)
 
-    def _load(self) -> "Annotator":
+    def _load(self, folders: list[Path]) -> "Annotator":
         from sdp_gnn.models.pipeline.loading import load
 
         load_code(self.code or ())
-        model = load(
-            self._folders(),
-            device=self.device,
-            backend=self.backend,
-            precision=self.precision,
-            head=self.head,
-            threshold=self.threshold,
-        )
+        model = load(folders, device=self.device, backend=self.backend, precision=self.precision)
         return self._narrowed(model)
 
     def _narrowed(self, parser: "Annotator") -> "Annotator":
+        parser = parser.using(self.head, self.threshold)
         if self.more_layers is None or ALL_LAYERS in self.more_layers:
             return parser
         own = () if self.only else parser.own_layers
         return parser.using(layers=[*own, *self.more_layers])
-
-    def _folders(self) -> list[Path]:
-        from sdp_gnn.models.storage.places import locate
-
-        return list(map(locate, self.names)) if self.names else [locate(None)]
-
-
-@dataclass
-class _LateSegmenter:
-    choice: ModelChoice
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.choice.parser.segmenter, name)
 
 
 def counted(

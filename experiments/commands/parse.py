@@ -11,6 +11,7 @@ from typer import Option
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, write_chunks
+from sdp_gnn.data_utils.formalisms import known_representation
 from sdp_gnn.data_utils.formats import check_output, output_format, read, write
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.formats.losses import PROPBANK_FORMATS
@@ -75,9 +76,8 @@ def parse(
     as_arrows = to_screen and to is None and reader.format in TEXT_FORMATS
     to = to or output_format(output, reader.format)
     if head is None and to in PROPBANK_FORMATS and ROLES in choice.parser.heads:
-        choice = replace(choice, head=ROLES)  # these formats hold no other graph
+        reader.segmenter = choice = replace(choice, head=ROLES)  # these formats hold no other graph
     parser = choice.parser
-    reader.segmenter = parser.segmenter  # or the first choice would load its own model
     parsed = parser.stream(
         reader, first_pass=graphs, skip_invalid=skip_invalid, by_line=reader.by_line
     )
@@ -100,8 +100,6 @@ def _with_framework(
 
     Without `everywhere`, only the sentences that already have an MRP header get it.
     """
-    from sdp_gnn.data_utils.formalisms import known_representation
-
     labels = getattr(parser.by_layer().get(GRAPH), "word_labels", [])
     commonest = (Edge(1, 1, label) for label in labels[:10])
     framework = known_representation([Sentence((), tuple(commonest))])

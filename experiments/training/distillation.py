@@ -117,8 +117,7 @@ class Teacher:
         segmenter = self.model.segmenter
         for sentence in read(path, segmenter=segmenter):
             if sentence.text and sentence.format not in ("text", "lines", "tokens"):
-                line = Document([sentence.text], "lines", str(path))
-                yield from (each for each, _ in split(line, segmenter))
+                yield from split(Document([sentence.text], "lines", str(path)), segmenter)
             else:
                 yield sentence
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from sdp_gnn.data_utils.batching.batch import Split
-from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
@@ -34,7 +33,7 @@ from sdp_gnn.models.network import Network, vanilla_config
 from sdp_gnn.models.pipeline.loading import load
 from sdp_gnn.models.pipeline.model import Model
 from sdp_gnn.models.runtimes.base import Placement
-from sdp_gnn.models.segmenter import english_segmenter
+from sdp_gnn.models.segmenter import LearnedSegmenter, StoredSegmenter, english_segmenter
 from sdp_gnn.models.segmenter.training.ends import add_transformer
 from sdp_gnn.models.segmenter.training.gold import can_train
 from sdp_gnn.models.segmenter.training.loop import train_segmenter
@@ -101,13 +100,12 @@ class Stages:
         if keeps or not can_train(sentences):
             return old
         if not (path := self.folder / STAGES / SEGMENTER).exists():
-            segmenter = train_segmenter(sentences, seed=self.config.train.seed)
-            if choice == "transformer":
-                segmenter = self.with_transformer(segmenter, sentences)
+            small = train_segmenter(sentences, seed=self.config.train.seed)
+            segmenter = self.advised(small, sentences) if choice == "transformer" else small
             write_bytes(path, segmenter.to_bytes())
         return path.read_bytes()
 
-    def with_transformer(self, small: Segmenter, sentences: Sequence[Sentence]) -> Segmenter:
+    def advised(self, small: LearnedSegmenter, sentences: Sequence[Sentence]) -> StoredSegmenter:
         logger.info("segmenter: fine-tuning a copy of the transformer on where sentences end.")
         materials, device = self.materials, choose_device(self.placement.device)
         encoder = materials.transformer, cast(Outline, materials.description.outline)

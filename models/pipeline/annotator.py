@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self, cast
 
 from sdp_gnn.data_utils.batching.vocabulary import union
-from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.formats import sentences_from_text
 from sdp_gnn.data_utils.sentence import GRAPH, MAX_WORDS, Sentence
@@ -20,7 +19,7 @@ from sdp_gnn.models.heads.base import Head
 from sdp_gnn.models.heads.graph import GraphHead
 from sdp_gnn.models.pipeline import inputs
 from sdp_gnn.models.pipeline.inputs import Input
-from sdp_gnn.models.segmenter import english_segmenter, load_segmenter
+from sdp_gnn.models.segmenter import StoredSegmenter, english_segmenter, load_segmenter
 from sdp_gnn.models.segmenter.language import english_only
 from sdp_gnn.models.segmenter.lists import whole_items
 
@@ -91,7 +90,7 @@ class Annotator(ABC):
         return found
 
     @cached_property
-    def segmenter(self) -> Segmenter:
+    def segmenter(self) -> StoredSegmenter:
         """It is loaded when it is first used, and only once for all copies of a model."""
         if self._original is not None:
             return self._original.segmenter

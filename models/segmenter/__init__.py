@@ -2,16 +2,21 @@
 
 from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING, TypeAlias
 
 from safetensors import SafetensorError
 
-from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.segmenter.base import unpack
 from sdp_gnn.models.segmenter.learned import LearnedSegmenter
 
+if TYPE_CHECKING:
+    from sdp_gnn.models.segmenter.transformer import TransformerSegmenter
 
-def load_segmenter(content: bytes) -> Segmenter:
+StoredSegmenter: TypeAlias = "LearnedSegmenter | TransformerSegmenter"
+
+
+def load_segmenter(content: bytes) -> StoredSegmenter:
     """Raises ValueError if the content is not a segmenter's file, or has a newer format. A file of
     the kind `rules` holds no network, and stands for the English segmenter."""
     try:
@@ -28,7 +33,7 @@ def load_segmenter(content: bytes) -> Segmenter:
 
 
 @cache
-def english_segmenter() -> Segmenter:
+def english_segmenter() -> StoredSegmenter:
     """The bundled segmenter, which cuts words as the DM corpora do."""
     path = files("sdp_gnn") / "models" / "english" / "segmenter.safetensors"
     try:

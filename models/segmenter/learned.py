@@ -62,8 +62,10 @@ class LearnedSegmenter:
     `expansions` and the network's `dilations`.
 
     Two atoms may join across a space only if the header's `spaced` lists their pair of shapes. With
-    `respell`, quotes and dashes get the spelling of the DM corpora. With `layouts`, the network
-    has learned from whole documents, and a sentence may go on across blank lines and furniture.
+    `respell`, typesetting is undone, and quotes and dashes get the spelling of the DM corpora.
+    Without it, the words reproduce the text exactly, as a treebank's do. With `layouts`, the
+    network has learned from whole documents, and a sentence may go on across blank lines and
+    furniture.
     """
 
     def __init__(self, header: dict[str, Any], arrays: Arrays) -> None:

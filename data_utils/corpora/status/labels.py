@@ -42,7 +42,7 @@ def read_labels(split_name: str) -> Iterator[Labelled]:
 def labelled_sentence(text: str, labelled: Labelled) -> Sentence:
     """Where there are two labellings, only the words on which they agree are labelled. Their cues
     and sources are the last labelling's."""
-    [(sentence, _)] = split(Document([text], "lines"))
+    [sentence] = split(Document([text], "lines"))
     words = {
         character: word
         for word, token in enumerate(sentence.tokens, start=1)

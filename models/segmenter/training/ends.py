@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from copy import deepcopy
 from random import Random
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from sdp_gnn.data_utils.batching.batch import IGNORED, integers, pad
-from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.devices import CAN_FUSE, autocast, to_device
 from sdp_gnn.models.encoder.outline import Outline
@@ -32,7 +31,7 @@ class _Example(NamedTuple):
 
 
 def add_transformer(
-    small: Segmenter,
+    small: LearnedSegmenter,
     transformer: Any,
     files: Outline,
     train: Sequence[Sentence],
@@ -41,7 +40,7 @@ def add_transformer(
     learning_rate: float,
     precision: str,
     device: torch.device,
-) -> Segmenter:
+) -> TransformerSegmenter:
     """Fine-tune a copy of the transformer to find sentence ends, and combine it with `small`.
 
     The transformer sees no line ends, so its training text has no made-up headings or lists.
@@ -66,7 +65,7 @@ def add_transformer(
         functional.binary_cross_entropy_with_logits(logits[known], ends[known].float()).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
-    return TransformerSegmenter(cast(LearnedSegmenter, small), scorer)
+    return TransformerSegmenter(small, scorer)
 
 
 def _epoch(paragraphs: list[Paragraph], random: Random) -> list[list[_Example]]:

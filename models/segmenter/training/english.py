@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.models.segmenter.learned import LearnedSegmenter
 from sdp_gnn.models.segmenter.training import gold
 from sdp_gnn.models.segmenter.training.english_edits import edit
 from sdp_gnn.models.segmenter.training.english_pages import typeset
@@ -20,7 +20,7 @@ _WIDTH = 64  # narrower than the default, so that splitting stays much faster th
 _STOP_INSIDE = re.compile(r"(?<![”’)]) [.?!] [A-Za-z]|\b(?!approx)[a-z]{4,}\. |<\w+/?>")
 
 
-def build(paths: list[str]) -> Segmenter:
+def build(paths: list[str]) -> LearnedSegmenter:
     """Train on files of DM graphs and UD treebanks. Each epoch samples at most
     `_PARAGRAPHS_PER_FILE` paragraphs from each file, so that a large one does not dominate."""
     corpora = [_paragraphs(list(read(path)), Random(_SEED)) for path in paths]

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sdp_gnn.data_utils.batching.batch import IGNORED
-from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.devices import CAN_FUSE
@@ -95,7 +94,7 @@ def _normal(random: np.random.Generator, deviation: float, *shape: int) -> nn.Pa
 
 def train_segmenter(
     train: Sequence[Sentence], *, seed: int, epochs: int | None = None
-) -> Segmenter:
+) -> LearnedSegmenter:
     paragraphs = paragraphs_of(train, Random(seed))
     if not paragraphs:
         raise SdpError("A segmenter needs sentences to learn from. Give a file that has some.")
@@ -109,7 +108,7 @@ def fit(
     epochs: int | None,
     is_english: bool = False,
     width: int = 96,
-) -> Segmenter:
+) -> LearnedSegmenter:
     """Train on the texts that `draw` gives for each epoch, each with its sentences. With
     `is_english`, they are whole documents, and the segmenter spells words as the DM corpora do."""
     random, generator = Random(seed), np.random.default_rng(abs(seed))

@@ -6,6 +6,7 @@ import pytest
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import output_format, read, write
+from sdp_gnn.data_utils.formats.writing import OUTPUT_FORMATS
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 from tests.data_utils.formats.samples import (
     ANNOTATED,
@@ -163,3 +164,13 @@ def test_no_label_vanishes(tmp_path, format, label):
     else:
         with pytest.raises(SdpError, match="means no edge"):
             write([sentence], tmp_path / "out", format=format)
+
+
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+def test_a_sentence_with_no_words_reads_back_or_is_refused(tmp_path, format):
+    if format in ("jsonl", "propbank"):
+        write([Sentence(())], tmp_path / "out", format=format)
+        assert [sentence.forms for sentence in read(tmp_path / "out")] == [[]]
+    else:
+        with pytest.raises(SdpError, match="a sentence with no words"):
+            write([Sentence(())], tmp_path / "out", format=format)

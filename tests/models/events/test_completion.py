@@ -193,5 +193,5 @@ def test_a_model_that_was_taught_only_statuses(sdp, extract, english):
 
 
 def test_extract_predicts_only_what_events_need():
-    asked = _Choice(parses=True).parser.model.asked
+    asked = _Choice(["english"]).parser.model.asked
     assert set(asked) == {"graph", "frames", "tags", "lemmas", "roles", "senses", "statuses"}

@@ -35,7 +35,7 @@ def cut(text, places):
 
 
 def sentences(format, pieces):
-    return [sentence for sentence, _ in split(Document(pieces, format))]
+    return list(split(Document(pieces, format)))
 
 
 @given(TEXTS, st.lists(st.integers(0, 300)))
@@ -55,7 +55,7 @@ def test_any_pieces_give_the_same_sentences_at_their_true_places(text, places):
 def test_an_endless_line_is_split_as_it_comes():
     numbers = count()
     pieces = (f"The farmer sold {number} sheep today. " for number in numbers)
-    found = [item.sentence.forms for item in islice(split(Document(pieces)), 1000)]
+    found = [sentence.forms for sentence in islice(split(Document(pieces)), 1000)]
     assert found == [f"The farmer sold {n} sheep today .".split() for n in range(1000)]
     assert next(numbers) < 1000 + paragraphs.WINDOW / 25
 
