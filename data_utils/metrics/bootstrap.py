@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 MAX_SAMPLES = 1_000_000
 _DRAWS_AT_ONCE = 2**21  # samples × sentences
 
+Runs = Sequence[Iterable[Sentence]]  # a system's output for each training seed
+Sides = dict[str, list[Matching]]  # the runs of the "baseline", and then those of the "system"
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -30,8 +33,8 @@ class Comparison:
 
 def paired_bootstrap(
     gold: Iterable[Sentence],
-    baseline_runs: Sequence[Iterable[Sentence]],
-    system_runs: Sequence[Iterable[Sentence]],
+    baseline_runs: Runs,
+    system_runs: Runs,
     *,
     n_samples: int = 10_000,
     seed: int = 0,
@@ -42,9 +45,9 @@ def paired_bootstrap(
     runs with replacement, so that luck in training counts as noise too.
     """
     check_samples(n_samples)
-    matchings = match(gold, [*baseline_runs, *system_runs])
-    sides = matchings[: len(baseline_runs)], matchings[len(baseline_runs) :]
-    return bootstrap_matchings(*sides, n_samples=n_samples, seed=seed)
+    sides = match_sides(gold, baseline_runs, system_runs)
+    counts = ([[run.sentence_counts() for run in side]] for side in sides.values())
+    return bootstrap_groups(*counts, n_samples=n_samples, seed=seed)[0]
 
 
 def check_samples(n_samples: int) -> None:
@@ -55,19 +58,19 @@ def check_samples(n_samples: int) -> None:
         )
 
 
-def bootstrap_matchings(
-    baseline: Sequence[Matching], system: Sequence[Matching], *, n_samples: int, seed: int
-) -> Comparison:
+def match_sides(
+    gold: Iterable[Sentence], baseline: Runs, system: Runs, *, collapse: bool | None = None
+) -> Sides:
     if not baseline or not system:
         raise SdpError("A comparison needs an output on each side.")
-    if not baseline[0].pairs:
+    matchings = match(gold, [*baseline, *system], collapse=collapse)
+    if not matchings[0].pairs:
         raise SdpError("The gold has no sentences, so there is nothing to compare.")
-    before, after = ([run.sentence_counts() for run in side] for side in (baseline, system))
-    return bootstrap_groups([before], [after], n_samples=n_samples, seed=seed)[0]
+    return {"baseline": matchings[: len(baseline)], "system": matchings[len(baseline) :]}
 
 
 def bootstrap_groups(
-    baseline: "ArrayLike", system: "ArrayLike", *, n_samples: int = 10_000, seed: int = 0
+    baseline: "ArrayLike", system: "ArrayLike", *, n_samples: int, seed: int = 0
 ) -> list[Comparison]:
     """Test each group of edges separately, using the same random samples for all of them.
 
@@ -76,7 +79,6 @@ def bootstrap_groups(
     """
     import numpy as np
 
-    check_samples(n_samples)
     # F1 = 2 correct / (gold + system). Each side becomes [2, groups, runs, sentences], where the
     # first axis has that numerator and denominator.
     terms = np.array([[0.0, 0, 2], [1, 1, 0]])

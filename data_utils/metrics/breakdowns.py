@@ -97,15 +97,22 @@ def in_order(n_gold: Mapping[Group, int], by: str) -> list[Group]:
     return sorted(n_gold, key=lambda group: (-n_gold[group] if by == "label" else 0, group))
 
 
-def n_confusions(asked: int | None, by: Sequence[str]) -> int:
-    """How many confusions to list. By default, only a breakdown by label lists any."""
-    return _N_CONFUSIONS * ("label" in by) if asked is None else asked
-
-
-def swaps(matching: Matching) -> Counter[tuple[str, str]]:
-    """How often the system joins the right two words by a wrong label: (gold, predicted)."""
-    pairs = matching.items()
-    return Counter((item.label, label) for pair in pairs for item, label in swapped(*pair))
+def confusions_of(
+    sides: Mapping[str, Sequence[Matching]], asked: int | None, by: Sequence[str]
+) -> dict[str, list[Row]]:
+    """The section of the scores that counts how often each side joins the right two words by a
+    wrong label. Unless a number of rows is `asked` for, only a breakdown by label has it."""
+    if not (limit := _N_CONFUSIONS * ("label" in by) if asked is None else asked):
+        return {}
+    counts = {}
+    for name, side in sides.items():
+        pairs = (pair for matching in side for pair in matching.items())
+        counts[name] = Counter((x.label, label) for pair in pairs for x, label in swapped(*pair))
+    rows = [
+        {"gold": key[0], "predicted": key[1]} | {name: own[key] for name, own in counts.items()}
+        for key, _ in sum(counts.values(), Counter[tuple[str, str]]()).most_common(limit)
+    ]
+    return {"confusions": rows}
 
 
 def swapped(gold: set[Item], system: set[Item]) -> Iterator[tuple[Item, str]]:

@@ -1,67 +1,45 @@
 """Two systems side by side: the bootstrap test, where they differ, and in which sentences."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.metrics import breakdowns
-from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_groups, bootstrap_matchings
-from sdp_gnn.data_utils.metrics.breakdowns import Tally
-from sdp_gnn.data_utils.metrics.counts import Item, Matches
-from sdp_gnn.data_utils.metrics.pairing.matching import Matching, match
-from sdp_gnn.data_utils.metrics.tables import ComparedScores
-from sdp_gnn.data_utils.sentence import ROOT, Sentence
+from sdp_gnn.data_utils.metrics.bootstrap import Sides, bootstrap_groups
+from sdp_gnn.data_utils.metrics.breakdowns import Row, Tally
+from sdp_gnn.data_utils.metrics.counts import Item, Matches, Pair
+from sdp_gnn.data_utils.metrics.pairing.matching import Matching
+from sdp_gnn.data_utils.metrics.tables import Scores
+from sdp_gnn.data_utils.sentence import ROOT
 
 SIDES = ("baseline", "system")
 
 
 def compare(
-    gold: Iterable[Sentence],
-    baseline_runs: Sequence[Iterable[Sentence]],
-    system_runs: Sequence[Iterable[Sentence]],
-    *,
-    by: Sequence[str] = (),
-    confusions: int | None = None,
-    confused: tuple[str, str] | None = None,
-    errors: str | None = None,
-    collapse: bool | None = None,
-    n_samples: int = 10_000,
-    seed: int = 0,
-) -> ComparedScores:
-    """What `sdp compare` shows. Each side has an output for each seed."""
+    sides: Sides, by: Sequence[str], confusions: int | None, *, n_samples: int, seed: int
+) -> Scores:
+    """The tables of `sdp compare`."""
     by, draws = breakdowns.check_breakdowns(by), {"n_samples": n_samples, "seed": seed}
-    matchings = match(gold, [*baseline_runs, *system_runs], collapse=collapse)
-    sides = matchings[: len(baseline_runs)], matchings[len(baseline_runs) :]
-    scores = ComparedScores(asdict(bootstrap_matchings(sides[0], sides[1], **draws)))
-    scores["n_runs"], scores.notes = list(map(len, sides)), matchings[0].notes
+    counts = ([[run.sentence_counts() for run in side]] for side in sides.values())
+    scores = Scores(asdict(bootstrap_groups(*counts, **draws)[0]))
+    scores["n_runs"], scores.notes = list(map(len, sides.values())), sides["baseline"][0].notes
     if by:
-        first, second = ([breakdowns.tallies(each, by) for each in side] for side in sides)
+        first, second = ([breakdowns.tallies(run, by) for run in side] for side in sides.values())
         scores["breakdowns"] = {
             name: compare_groups([x[name] for x in first], [x[name] for x in second], name, **draws)
             for name in by
         }
-    if limit := breakdowns.n_confusions(confusions, by):
-        old, new = (sum(map(breakdowns.swaps, side), Counter()) for side in sides)
-        scores["confusions"] = [
-            {"gold": key[0], "predicted": key[1], "baseline": old[key], "system": new[key]}
-            for key, _ in (old + new).most_common(limit)
-        ]
-    for label in confused or ():
-        _check_group(matchings, "label", label)
-    if confused or errors:
-        row = _row_of(matchings, errors) if errors else None
-        scores["mistakes"] = list(_listed(sides, confused, row))
+    scores.update(breakdowns.confusions_of(sides, confusions, by))
     return scores
 
 
 def compare_groups(
     baseline: Sequence[Tally], system: Sequence[Tally], by: str, *, n_samples: int, seed: int = 0
-) -> list[dict[str, Any]]:
+) -> list[Row]:
     """A row for each group, from each run's tally. Figures are means over a side's runs."""
     counts = {group: own for tally in (*system, *baseline) for group, own in tally.items()}
     groups = breakdowns.in_order({group: own[:, 0].sum() for group, own in counts.items()}, by)
@@ -83,61 +61,55 @@ def compare_groups(
     return rows
 
 
-def _row_of(matchings: Sequence[Matching], text: str) -> tuple[str, str]:
-    by, _, group = text.partition("=")
-    if not group:
-        raise SdpError(f"Give --errors a breakdown and a group, as in label=ARG2, not '{text}'.")
-    _check_group(matchings, breakdowns.check_breakdowns(by)[0], group)
-    return by, group
+def mistakes(sides: Sides, confused: tuple[str, str] | None, errors: str | None) -> list[Row]:
+    """The mistakes in the gold's order, each with the number of runs on each side that make it."""
+    for label in confused or ():
+        _check_group(sides, "label", label)
+    by, _, group = (errors or "").partition("=")
+    if errors and not group:
+        raise SdpError(f"Give --errors a breakdown and a group, as in label=ARG2, not '{errors}'.")
+    if errors:
+        _check_group(sides, breakdowns.check_breakdowns(by)[0], group)
+    rows: dict[tuple[int, Item, str], Row] = {}
+    for name, side in sides.items():
+        for run in side:
+            for key in _found(run, confused, by, group):
+                rows.setdefault(key, _described(run.pairs, *key))[name] += 1
+    return [rows[key] for key in sorted(rows)]
 
 
-def _check_group(matchings: Sequence[Matching], by: str, group: str) -> None:
+def _check_group(sides: Sides, by: str, group: str) -> None:
     known: dict[str, None] = {}
-    for matching in matchings:
-        known |= dict.fromkeys(row["group"] for row in breakdowns.rows_of(matching, by))
+    for run in chain(*sides.values()):
+        known |= dict.fromkeys(row["group"] for row in breakdowns.rows_of(run, by))
         if group in known:
             return
     raise unknown_name(by, group, known)
 
 
-def _mistakes(
-    matching: Matching, confused: tuple[str, str] | None, row: tuple[str, str] | None
+def _found(
+    run: Matching, confused: tuple[str, str] | None, by: str, name: str
 ) -> Iterator[tuple[int, Item, str]]:
     """Yield the index of the sentence, the item and a description for each mistake asked for."""
-    for number, (gold, system) in enumerate(matching.items()):
+    for number, (gold, system) in enumerate(run.items()):
         for item, label in breakdowns.swapped(gold, system) if confused else ():
             if (item.label, label) == confused:
                 yield number, item, f"taken for {label}"
-        if row:
-            by, name = row
-            for group, items in breakdowns.grouped(matching, number, (gold, system), by).items():
+        if by:
+            for group, items in breakdowns.grouped(run, number, (gold, system), by).items():
                 for item in items & (gold ^ system) if group[1] == name else ():
                     yield number, item, "missed" if item in gold else "spurious"
 
 
-def _listed(
-    sides: Sequence[Sequence[Matching]],
-    confused: tuple[str, str] | None,
-    row: tuple[str, str] | None,
-) -> Iterator[dict[str, Any]]:
-    """The mistakes in the gold's order, each with the number of runs on each side that make it."""
-    counts = defaultdict[tuple[int, Item, str], Counter[str]](Counter)
-    words: dict[tuple[int, Item, str], Sentence] = {}
-    for name, side in zip(SIDES, sides, strict=True):
-        for matching in side:
-            for number, item, kind in _mistakes(matching, confused, row):
-                counts[number, item, kind][name] += 1
-                words[number, item, kind] = matching.pairs[number][kind == "spurious"]
-    for key in sorted(counts):
-        number, item, kind = key
-        gold, forms = sides[0][0].pairs[number][0], words[key].forms
-        source, _, label = item
-        yield {
-            "sentence": gold.id or str(number + 1),
-            "text": " ".join(gold.forms),
-            "source": "top" if source == ROOT else f"{forms[source - 1]} ({source})",
-            "label": label,
-            "target": " … ".join(f"{' '.join(forms[a - 1 : b])} ({a})" for a, b in item.pieces),
-            "mistake": kind,
-            **{name: counts[key][name] for name in SIDES},
-        }
+def _described(pairs: Sequence[Pair], number: int, item: Item, kind: str) -> Row:
+    gold, system = pairs[number]
+    forms, (source, _, label) = (system if kind == "spurious" else gold).forms, item
+    return {
+        "sentence": gold.id or str(number + 1),
+        "text": " ".join(gold.forms),
+        "source": "top" if source == ROOT else f"{forms[source - 1]} ({source})",
+        "label": label,
+        "target": " … ".join(f"{' '.join(forms[a - 1 : b])} ({a})" for a, b in item.pieces),
+        "mistake": kind,
+        **dict.fromkeys(SIDES, 0),
+    }

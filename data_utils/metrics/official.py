@@ -9,7 +9,7 @@ from sdp_gnn.data_utils.formalisms import (
     infer_representation,
     known_representation,
 )
-from sdp_gnn.data_utils.metrics.breakdowns import check_breakdowns, n_confusions, rows_of, swaps
+from sdp_gnn.data_utils.metrics.breakdowns import check_breakdowns, confusions_of, rows_of
 from sdp_gnn.data_utils.metrics.counts import Matches
 from sdp_gnn.data_utils.metrics.pairing.matching import match
 from sdp_gnn.data_utils.metrics.scorers.propbank import propbank_scores
@@ -80,9 +80,5 @@ def score(
             scores.update(universal_scores(matching.pairs))
     if by:
         scores["breakdowns"] = {name: rows_of(matching, name) for name in by}
-    if limit := n_confusions(confusions, by):
-        scores["confusions"] = [
-            {"gold": right, "predicted": wrong, "count": count}
-            for (right, wrong), count in swaps(matching).most_common(limit)
-        ]
+    scores.update(confusions_of({"count": [matching]}, confusions, by))
     return scores

@@ -1,9 +1,9 @@
 """Figures as dicts that show as tables, in percent, on a terminal or in a notebook."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from html import escape
-from itertools import groupby
+from itertools import groupby, starmap
 from operator import itemgetter
 from typing import Any
 
@@ -35,6 +35,7 @@ _SHARES_2005 = (
     ("predicates with every argument right", "spans", "perfect"),
     ("found predicates with the right sense", "predicates", "sense_accuracy"),
 )
+_ENDS = {"P": "precision", "R": "recall", "F": "F1", "M": "exact match", "": "percent"}
 _NAMES = {"ud": "enhanced UD", "propbank": "PropBank"}
 _COUNTS = ("gold", "system", "correct")
 _HEADINGS = {
@@ -49,60 +50,48 @@ _HEADINGS = {
 _MISTAKE = "  {source} -{label}-> {target} {mistake}: {baseline} baseline, {system} system"
 
 
-class _Figures(dict[str, Any]):
+class Scores(dict[str, Any]):
+    """The figures of one system, or of two that are compared. Each section shows as a table."""
+
     notes: Sequence[str] = ()
+    rules = "dm"  # the representation whose scoring rules were used
+    labels: str | None = None  # the representation that the gold really has, if a known one
+    has_frames = False  # whether the gold has frames
 
     def report(self, *, as_json: bool = False) -> str:
         """What the command prints."""
         if as_json:
             return json.dumps(self, indent=1)
-        return "\n\n".join([*map(_text, self._tables()), "\n".join(self.notes)]).rstrip()
+        parts = [*map(aligned, self._tables()), "\n".join(self.notes)]
+        if (rows := self.get("mistakes")) is not None:
+            parts.append("\n".join(_mistakes(rows)) or "Neither side makes that mistake.")
+        return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         notes = (f"<p>{escape(note)}</p>" for note in self.notes)
         return "".join([*map(_html, self._tables()), *notes])
 
     def _tables(self) -> Iterator[_Grid]:
+        if "p_value" in self:
+            yield self._test_table()
+        if "Words" in self:
+            yield self._count_table("segmentation", ("Tokens", "Sentences", "Words"))
+        if "NLF" in self.get("with_tops", ()):
+            yield self._figure_table("scored as SemEval 2016", _ROWS_2016, "PRFM")
+        elif "with_tops" in self:
+            shown = _ROWS_2015 if self.has_frames else _ROWS_2015[:-1]
+            yield self._figure_table(self._heading(self.rules), shown, "PRFM")
+        if "spans" in self:
+            yield self._figure_table(self._heading("propbank"), _ROWS_2005, "PRF")
+            yield self._figure_table("share of", _SHARES_2005, [""])
+        if "ELAS" in self:
+            yield self._count_table(self._heading("ud"), ("ELAS", "EULAS"))
         for by, rows in self.get("breakdowns", {}).items():
             if rows:
                 names = _HEADINGS if "interval" in rows[0] else {}
-                header = [names.get(key, key) for key in rows[0]]
-                yield _listing([by.replace("-", " "), *header[1:]], rows)
+                yield _listing(rows, {"group": by.replace("-", " ")} | names)
         if rows := self.get("confusions"):
-            yield _listing(["gold label", "taken for", *list(rows[0])[2:]], rows)
-
-
-class Scores(_Figures):
-    """One system's figures."""
-
-    rules = "dm"  # the representation whose scoring rules were used
-    labels: str | None = None  # the representation that the gold really has, if a known one
-    has_frames = False  # whether the gold has frames
-
-    def _tables(self) -> Iterator[_Grid]:
-        if "Words" in self:
-            yield self._count_table("segmentation", ("Tokens", "Sentences", "Words"))
-        if "with_tops" in self:
-            is_2016 = "NLF" in self["with_tops"]
-            heading = "scored as SemEval 2016" if is_2016 else self._heading(self.rules)
-            yield [[heading, "precision", "recall", "F1", "exact match"]] + [
-                [title, *(_cell(self[half].get(start + end, "")) for end in "PRFM")]
-                for title, half, start in (_ROWS_2016 if is_2016 else _ROWS_2015)
-                if start != "F" or (self.has_frames and "FF" in self[half])
-            ]
-        if "spans" in self:
-            yield [[self._heading("propbank"), "precision", "recall", "F1"]] + [
-                [title, *(_cell(self[part][start + end]) for end in "PRF")]
-                for title, part, start in _ROWS_2005
-            ]
-            yield [["share of", "percent"]] + [
-                [title, _cell(self[part][key])]
-                for title, part, key in _SHARES_2005
-                if key in self[part]
-            ]
-        if "ELAS" in self:
-            yield self._count_table(self._heading("ud"), ("ELAS", "EULAS"))
-        yield from super()._tables()
+            yield _listing(rows, {"gold": "gold label", "predicted": "taken for"})
 
     def _heading(self, rules: str) -> str:
         name = _NAMES.get(rules, rules.upper())
@@ -110,29 +99,24 @@ class Scores(_Figures):
             return f"scored as {name}"
         return "all labels scored alike" if rules == "dm" else f"by the rules of {name}"
 
+    def _figure_table(
+        self, heading: str, rows: Sequence[tuple[str, str, str]], ends: Sequence[str]
+    ) -> _Grid:
+        """A column for each ending of the keys. A row that has no figures is left out."""
+        return [[heading, *(_ENDS[end] for end in ends)]] + [
+            [title, *(_cell(self[section].get(start + end, "")) for end in ends)]
+            for title, section, start in rows
+            if start + ends[0] in self[section]
+        ]
+
     def _count_table(self, heading: str, names: Sequence[str]) -> _Grid:
         return [[heading, *_COUNTS, "F1"]] + [
             [name, *(str(self[f"{name}_counts"][key]) for key in _COUNTS), _cell(self[name])]
             for name in names
         ]
 
-
-class ComparedScores(_Figures):
-    """Two systems' figures."""
-
-    def report(self, *, as_json: bool = False) -> str:
-        text = super().report(as_json=as_json)
-        return text if as_json or "mistakes" not in self else f"{text}\n\n{self._mistakes()}"
-
-    def _mistakes(self) -> str:
-        lines = []
-        for (name, text), rows in groupby(self["mistakes"], itemgetter("sentence", "text")):
-            lines.append(f"{name}: {text}")
-            lines += (_MISTAKE.format(**row) for row in rows)
-        return "\n".join(map(_cell, lines)) or "Neither side makes that mistake."
-
-    def _tables(self) -> Iterator[_Grid]:
-        yield [
+    def _test_table(self) -> _Grid:
+        return [
             ["LF of the baseline", _cell(self["baseline"])],
             ["LF of the system", _cell(self["system"])],
             ["difference", _signed(self["difference"])],
@@ -142,11 +126,16 @@ class ComparedScores(_Figures):
             ["sentences", str(self["n_sentences"])],
             ["bootstrap samples", str(self["n_samples"])],
         ]
-        yield from super()._tables()
 
 
-def _listing(header: list[str], rows: Sequence[dict[str, Any]]) -> _Grid:
-    return [header] + [
+def _mistakes(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
+    for (name, text), own in groupby(rows, itemgetter("sentence", "text")):
+        yield _cell(f"{name}: {text}")
+        yield from (_cell(_MISTAKE.format(**row)) for row in own)
+
+
+def _listing(rows: Sequence[dict[str, Any]], headings: dict[str, str]) -> _Grid:
+    return [[headings.get(key, key) for key in rows[0]]] + [
         [_SIGNED.get(key, _cell)(value) for key, value in row.items()] for row in rows
     ]
 
@@ -169,15 +158,15 @@ def _interval(ends: Sequence[float]) -> str:
 _SIGNED: dict[str, Callable[[Any], str]] = {"difference": _signed, "interval": _interval}
 
 
-def _text(table: _Grid) -> str:
-    """The first column left-aligned, the rest right-aligned. No cell is wrapped or interpreted."""
+def aligned(table: _Grid, *, left: Container[int] = (0,)) -> str:
+    """Columns are right-aligned, except those in `left`. No cell is wrapped or interpreted."""
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    lines = []
-    for row in table:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        right = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
-        lines.append("  ".join([row[0] + gaps[0], *right]).rstrip())
-    return "\n".join(lines)
+
+    def padded(column: int, cell: str) -> str:
+        gap = " " * (widths[column] - cell_len(cell))
+        return cell + gap if column in left else gap + cell
+
+    return "\n".join("  ".join(starmap(padded, enumerate(row))).rstrip() for row in table)
 
 
 def _html(table: _Grid) -> str:

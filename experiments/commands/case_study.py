@@ -10,6 +10,7 @@ from sdp_gnn.data_utils.demo import HOSDP_EXAMPLES
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.atomic import write_text
 from sdp_gnn.data_utils.formats import check_output
+from sdp_gnn.data_utils.metrics.tables import aligned
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.commands.draw import EXAMPLES, Words, located, parse_like, read_crop
 from sdp_gnn.experiments.commands.model_options import Code, HeadName, ModelChoice
@@ -124,11 +125,8 @@ def _names(first: Path, second: Path) -> tuple[str, str]:
 
 
 def _list(cases: list[Case]) -> None:
-    ids = [visible(str(case.gold.id), 80) for case in cases]
-    id_width = max(map(len, ["id", *ids]))
-    print(f"{'id':<{id_width}}  differences  first's errors  second's errors  sentence")
-    for id, (gold, first, second, errors) in zip(ids, cases, strict=True):
-        print(
-            f"{id:<{id_width}}  {distance(first, second):>11}  {errors[0]:>14}  "
-            f"{errors[1]:>15}  {visible(' '.join(gold.forms), 48)}"
-        )
+    table = [["id", "differences", "first's errors", "second's errors", "sentence"]]
+    for gold, first, second, errors in cases:
+        counts = map(str, (distance(first, second), *errors))
+        table.append([visible(str(gold.id), 80), *counts, visible(" ".join(gold.forms), 48)])
+    print(aligned(table, left=(0, 4)))

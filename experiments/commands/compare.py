@@ -47,16 +47,11 @@ def compare(
     expected, *found = read_for_scoring(
         [gold, *baselines, *systems], without_orphans=without_orphans, skip_invalid=skip_invalid
     )
-    scores = comparison.compare(
-        *(expected, found[: len(baselines)], found[len(baselines) :]),
-        by=by or (),
-        confusions=confusions,
-        confused=confused,
-        errors=errors,
-        collapse=collapse,
-        n_samples=samples,
-        seed=seed,
-    )
+    runs = found[: len(baselines)], found[len(baselines) :]
+    sides = bootstrap.match_sides(expected, *runs, collapse=collapse)
+    scores = comparison.compare(sides, by or (), confusions, n_samples=samples, seed=seed)
+    if confused or errors:
+        scores["mistakes"] = comparison.mistakes(sides, confused, errors)
     print(scores.report(as_json=as_json))
 
 

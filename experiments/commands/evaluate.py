@@ -2,6 +2,7 @@
 
 import json
 import time
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,22 +41,20 @@ def evaluate(
     from sdp_gnn.data_utils import metrics
     from sdp_gnn.models.pipeline.inputs import blind
 
+    sentences = partial(read, skip_invalid=skip_invalid, salvage=True)
     given = _first_passes(gold, first_pass) if first_pass else {}
-    corpora = {
-        display_name(path): list(read(path, skip_invalid=skip_invalid, salvage=True))
-        for path in dict.fromkeys(given or list_files(gold, graphs=True))
-    }
-    given = {display_name(path): graphs for path, graphs in given.items()}
+    corpora = {path: list(sentences(path)) for path in given or list_files(gold, graphs=True)}
     parser = ModelChoice(model, code, head, threshold, device, backend, precision).parser
     # A first parse imports what parsing needs, which must not be timed.
     warm_up = [Sentence((Token("Go"), Token(".")))]
     parser.parse_chunk(warm_up, warm_up if given else None)
 
+    parsers = {x: _suited(parser, display_name(x), corpora[x], head) for x in corpora}
     results = {}
-    for name, own in {name: _suited(parser, name, corpora[name], head) for name in corpora}.items():
-        expected, heads = corpora[name], own.by_layer(own.asked)
+    for path, own in parsers.items():
+        name, expected, heads = display_name(path), corpora[path], own.by_layer(own.asked)
         words = [blind(sentence, own.descriptions) for sentence in expected]
-        graphs = list(read(given[name], skip_invalid=skip_invalid, salvage=True)) if given else None
+        graphs = list(sentences(given[path])) if given else None
         start = time.perf_counter()
         parsed = list(own.stream(words, first_pass=graphs, skip_invalid=skip_invalid))
         seconds, n_words = time.perf_counter() - start, sum(map(len, words))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, run
 
 from sdp_gnn.data_utils.formats import read
+from sdp_gnn.data_utils.metrics.tables import aligned
 from sdp_gnn.experiments.cli import plain_errors
 from sdp_gnn.experiments.events import measures
 from sdp_gnn.models.events.completion import completed
@@ -29,17 +30,14 @@ def measure(
     stream = load(model).stream(blind(one, []) for one in gold)
     parsed = [one for chunk in chunks(stream, skip_invalid=False) for one in completed(chunk)]
     if what == "statuses":
-        _print_genres(measures.score_genres(gold, parsed))
-        return
-    score = measures.score_status if what == "status" else measures.score_phrases
-    for name, figure in score(gold, parsed).items():
-        print(f"{name:<30}{figure:.3f}")
-
-
-def _print_genres(genres: dict[str, dict[str, float]]) -> None:
-    print(f"{'genre':<14}", *(f"{name:>11}" for name in genres[measures.ALL]))
-    for genre, figures in genres.items():
-        print(f"{genre:<14}", *(f"{x:11.{3 * isinstance(x, float)}f}" for x in figures.values()))
+        genres = measures.score_genres(gold, parsed)
+        table = [["genre", *genres[measures.ALL]]]
+        for genre, figures in genres.items():
+            table.append([genre, *(f"{x:.{3 * isinstance(x, float)}f}" for x in figures.values())])
+    else:
+        score = measures.score_status if what == "status" else measures.score_phrases
+        table = [[name, f"{figure:.3f}"] for name, figure in score(gold, parsed).items()]
+    print(aligned(table))
 
 
 if __name__ == "__main__":

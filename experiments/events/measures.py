@@ -1,9 +1,10 @@
 """How well the predicates agree with labelled corpora: on statuses, and on phrases."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from statistics import correlation, fmean
 
+from sdp_gnn.data_utils.metrics.counts import Matches
 from sdp_gnn.data_utils.metrics.statuses import score_statuses
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.data_utils.spans import propositions
@@ -77,31 +78,22 @@ def score_phrases(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[
     If a predicate was not found, all its spans count as missed. A possessor counts as wrong where
     PropBank includes its "'s", which we leave off.
     """
-    counts: Counter[tuple[str, str]] = Counter()
+    counts = dict.fromkeys((_NAMES["VERB"], "when", _NAMES["NOUN"]), Matches())
     for expected, sentence in zip(gold, parsed, strict=True):
-        for name, wanted, found in paired_phrases(expected, sentence):
-            counts[name, "right"] += len(wanted & found)
-            counts[name, "all"] += len(wanted) + len(found)
-    names = (_NAMES["VERB"], "when", _NAMES["NOUN"])
-    return {name: 2 * counts[name, "right"] / (counts[name, "all"] or 1) for name in names}
-
-
-def paired_phrases(
-    gold: Sentence, parsed: Sentence
-) -> Iterator[tuple[str, set[Extent], set[Extent]]]:
-    predicates = {one.position: one for one in parsed.predicates(all=True)}
-    for one in propositions(gold):
-        kind = gold.tokens[one.predicate - 1].upos
-        if kind not in _NAMES or (one.sense or "").endswith(".LV"):  # LV marks a light verb
-            continue
-        spans = [s for s in one.spans if not s.label.removeprefix("C-").startswith(_UNSCORED)]
-        found = predicates.get(one.predicate)
-        phrases = _joined(parsed, found) if found else []
-        wanted = _trimmed(gold, ((span.start, span.end) for span in spans))
-        yield _NAMES[kind], wanted, _trimmed(gold, (extent for _, extent in phrases))
-        if kind == "VERB":
-            wanted = _trimmed(gold, ((s.start, s.end) for s in spans if s.label == "ARGM-TMP"))
-            yield "when", wanted, _trimmed(gold, (x for role, x in phrases if role == "when"))
+        predicates = {one.position: one for one in sentence.predicates(all=True)}
+        for word, sense, spans, _ in propositions(expected):
+            kind = expected.tokens[word - 1].upos
+            if kind not in _NAMES or (sense or "").endswith(".LV"):  # LV marks a light verb
+                continue
+            scored = [s for s in spans if not s.label.removeprefix("C-").startswith(_UNSCORED)]
+            phrases = _joined(sentence, predicates[word]) if word in predicates else []
+            wanted = _trimmed(expected, ((span.start, span.end) for span in scored))
+            counts[_NAMES[kind]] += Matches.of(wanted, _trimmed(expected, (x for _, x in phrases)))
+            if kind == "VERB":
+                times = ((span.start, span.end) for span in scored if span.label == "ARGM-TMP")
+                found = (extent for role, extent in phrases if role == "when")
+                counts["when"] += Matches.of(_trimmed(expected, times), _trimmed(expected, found))
+    return {name: own.f1 for name, own in counts.items()}
 
 
 def _joined(sentence: Sentence, predicate: Predicate) -> list[tuple[str, Extent]]:
