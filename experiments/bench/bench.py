@@ -27,21 +27,16 @@ class Bench:
     results: Results
     scratch: Path
     test_files: Sequence[Path] = ()
-    text: Path | None = None
     preset: str = "cpu"
     settings: Settings = field(default_factory=dict)
     model: Path | None = None
     supar: str | None = None  # the path of a Python that has SuPar
     spacy: str | None = None
-    supar_settings: Settings = field(default_factory=dict)
-    lengths: Sequence[int] = ()
-    megabytes: float = 2000.0
-    minutes: float = 30.0
     scale: float = 1.0
 
     def __post_init__(self) -> None:
         config = build_config(self.settings, preset=self.preset)
-        self._fingerprint = fingerprint(self.model) if self.model else None
+        self.fingerprint = fingerprint(self.model) if self.model else None
         train = select_training(read_split(self.train_file, None, role="training"), config)
         dev = read_split(self.dev_file, None, role="dev")
         self.tests = [read_split(path, None, role="test") for path in self.test_files]
@@ -59,14 +54,6 @@ class Bench:
         config = config or self.config
         config = replace(config, train=replace(config.train, precision="fp32"))
         return Subject(config, self.edges_per_word, self.materials, backend)
-
-    def default(self) -> Subject:
-        """Our default parser: the trained model if one was given, or else an untrained one."""
-        return replace(self.untrained(), folder=self.model, fingerprint=self._fingerprint)
-
-    @property
-    def default_name(self) -> str:
-        return "our trained model" if self.model else "our default, untrained"
 
     def measure(self, name: str, work: Callable[..., Figures], *arguments: Any) -> Figures:
         """Run `work(*arguments)` in a process of its own, unless its figures are already stored."""

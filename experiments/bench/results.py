@@ -19,7 +19,6 @@ logger = logging.getLogger(__name__)
 
 Figures = dict[str, Any]
 
-NO_FIGURE = "-"
 INSTRUCTIONS = {
     "AVX2": {"avx2"},
     "AVX-512": {"avx512f"},

@@ -1,6 +1,8 @@
 """`sdp bench`"""
 
 import logging
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -17,6 +19,7 @@ PART_HELP = (
     "The part race-supar trains SuPar and scores it."
 )
 LENGTHS = [10, 25, 50, 100, 300, 1000]
+PEERS = {"spacy": "spacy", "race-supar": "supar"}  # the parts that need a peer, and that peer
 
 
 def bench(
@@ -57,18 +60,27 @@ def bench(
     """Measure speed and memory on the CPU, beside SuPar and spaCy, and print Markdown tables."""
     from sdp_gnn.experiments.bench.bench import Bench
     from sdp_gnn.experiments.bench.measuring import NEEDS, find_python
-    from sdp_gnn.experiments.bench.parts import PARTS, PEERS
+    from sdp_gnn.experiments.bench.parts import lengths, peer, pruning, race
+    from sdp_gnn.experiments.bench.parts.spacy import run as beside_spacy
     from sdp_gnn.experiments.bench.results import Results, instructions
     from sdp_gnn.experiments.settings.files import parse_overrides
     from sdp_gnn.models.storage.places import locate
 
+    changes = parse_overrides(supar_setting or [])
+    runs: dict[str, Callable[[Bench], list[str]]] = {
+        "lengths": partial(lengths.run, lengths=length or LENGTHS, megabytes=megabytes),
+        "peer": peer.run,
+        "pruning": pruning.run,
+        "spacy": partial(beside_spacy, path=text),
+        "race-supar": partial(race.run, changes=changes, minutes=minutes),
+    }
     pythons = {"supar": find_python("supar", supar), "spacy": find_python("spacy", spacy)}
-    chosen = parts or [name for name in PARTS if name not in PEERS or (name == "spacy" and spacy)]
+    chosen = parts or [name for name in runs if name not in PEERS or (name == "spacy" and spacy)]
     for name in chosen:
-        if name not in PARTS:
-            raise unknown_name("part", name, PARTS)
-        if (peer := PEERS.get(name)) and not pythons[peer]:
-            raise SdpError(f"`{name}` needs {NEEDS[peer]}. Give --{peer} a Python that has them.")
+        if name not in runs:
+            raise unknown_name("part", name, runs)
+        if (other := PEERS.get(name)) and not pythons[other]:
+            raise SdpError(f"`{name}` needs {NEEDS[other]}. Give --{other} a Python that has them.")
     if (train is None) != (dev is None):
         raise SdpError("--train and --dev go together. Give both, or neither for the demo corpus.")
     if not pythons["supar"] and "peer" in chosen:
@@ -80,16 +92,11 @@ def bench(
             results=Results(results, threads=threads, redo=redo or ()),
             scratch=Path(scratch),
             test_files=test or (),
-            text=text,
             preset=preset,
             settings=parse_overrides(setting or []),
             model=locate(model) if model else None,
             supar=pythons["supar"],
             spacy=pythons["spacy"],
-            supar_settings=parse_overrides(supar_setting or []),
-            lengths=length or LENGTHS,
-            megabytes=megabytes,
-            minutes=minutes,
             scale=scale,
         )
         facts = bench.results.machine | {"threads": threads, "corpus": train or "demo"}
@@ -97,7 +104,7 @@ def bench(
         print(*described, instructions(), sep="; ", flush=True)
         try:
             for name in chosen:
-                print(f"\n### {name}", *PARTS[name](bench), sep="\n\n", flush=True)
+                print(f"\n### {name}", *runs[name](bench), sep="\n\n", flush=True)
         except KeyboardInterrupt:
             logger.info("Interrupted. The same command goes on after the last measurement.")
             raise Exit(130) from None

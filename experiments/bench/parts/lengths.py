@@ -1,6 +1,7 @@
 """Speed and peak memory of each parser and back end, by sentence length."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import torch
@@ -27,17 +28,23 @@ CAPTIONS = {
 }
 
 
-def run(bench: Bench) -> list[str]:
-    rows = {name: _row(bench, name, subject) for name, subject in subjects(bench)}
-
-    def show(cell: Figures, key: str) -> object:
-        return cell[key] if key in cell else f"not run: {cell['predicted'] / 1024:,.1f} GB"
-
+def run(bench: Bench, *, lengths: Sequence[int], megabytes: float) -> list[str]:
+    rows = defaultdict(list)
+    for name, subject in subjects(bench):
+        network = subject.build().network
+        for length in lengths:
+            if (cost := network.cost(length, length)) > megabytes:
+                rows[name].append(dict.fromkeys(CAPTIONS, f"not run: {cost / 1024:,.1f} GB"))
+                continue
+            fitting = min(bench.scaled(BATCH_TOKENS) // length, int(CPU_BATCH_MEGABYTES / cost))
+            batch = of_length(bench.train, length, n_sentences=max(fitting, 1))
+            key = f"lengths/{'/'.join(name)}/{length}"
+            rows[name].append(bench.measure(key, measure, subject, batch, SECONDS * bench.scale))
     return [
         table(
             f"{caption}, by words in a sentence:",
-            ["parser", "messages by", *(f"{length:,}" for length in bench.lengths)],
-            ([*name, *(show(cell, key) for cell in cells)] for name, cells in rows.items()),
+            ["parser", "messages by", *(f"{length:,}" for length in lengths)],
+            ([*name, *(cell[key] for cell in cells)] for name, cells in rows.items()),
         )
         for key, caption in CAPTIONS.items()
     ]
@@ -52,20 +59,6 @@ def subjects(bench: Bench) -> Iterator[tuple[tuple[str, str], Subject]]:
         for way in ["products", *ways] if kind is EgnnParser else ways:
             config = replace(bench.config, parser=parser, hosdp=hosdp, egnn=egnn)
             yield (parser, way), bench.untrained(config, backend=way if way in backends else "auto")
-
-
-def _row(bench: Bench, name: tuple[str, str], subject: Subject) -> list[Figures]:
-    network, cells = subject.build().network, []
-    for length in bench.lengths:
-        predicted = network.cost(length, length)
-        if predicted > bench.megabytes:
-            cells.append({"predicted": predicted})
-            continue
-        fitting = min(bench.scaled(BATCH_TOKENS) // length, int(CPU_BATCH_MEGABYTES / predicted))
-        batch = of_length(bench.train, length, n_sentences=max(fitting, 1))
-        key = f"lengths/{'/'.join(name)}/{length}"
-        cells.append(bench.measure(key, measure, subject, batch, SECONDS * bench.scale))
-    return cells
 
 
 def measure(subject: Subject, batch: list[Sentence], duration: float) -> Figures:

@@ -8,7 +8,7 @@ from typing import Any
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import parse_file, seconds, training_steps
-from sdp_gnn.experiments.bench.results import NO_FIGURE, Figures, ratio, table
+from sdp_gnn.experiments.bench.results import Figures, ratio, table
 from sdp_gnn.experiments.bench.samples import count_tokens, sample, typical_batches, write_plain
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.settings.config import RunConfig
@@ -34,7 +34,7 @@ def run(bench: Bench) -> list[str]:
 
     def row(name: str, task: str, ours: Figures, theirs: Figures) -> list[object]:
         n = n_tokens[task]
-        beside = [n / theirs[task], ratio(theirs[task], ours[task])] if theirs else [NO_FIGURE] * 2
+        beside = [n / theirs[task], ratio(theirs[task], ours[task])] if theirs else ["-", "-"]
         return [name, task, n / ours[task], *beside]
 
     rows, supar = [], {}
@@ -46,8 +46,10 @@ def run(bench: Bench) -> list[str]:
             work = partial(_measure_supar, bench, job, [corpus, *batches], source)
             supar = bench.remember(f"peer/supar/{parser}", job, work)
         rows += [row(f"{parser}, equal sizes", t, ours, supar) for t in n_tokens]
-    ours = bench.measure("peer/ours/default", measure, bench.default(), [], source)
-    rows.append(row(f"{bench.default_name}; SuPar's mfvi", "parsing", ours, supar))
+    default = replace(bench.untrained(), folder=bench.model, fingerprint=bench.fingerprint)
+    ours = bench.measure("peer/ours/default", measure, default, [], source)
+    name = "our trained model" if bench.model else "our default, untrained"
+    rows.append(row(f"{name}; SuPar's mfvi", "parsing", ours, supar))
     caption = f"Tokens a second. Equal sizes are a BiLSTM of {N_LAYERS}x{LSTM} and MLPs of {MLP}:"
     return [table(caption, ["parsers", "task", "ours", "SuPar", "ratio"], rows)]
 

@@ -1,5 +1,6 @@
 """SuPar's accuracy after it has trained for a fixed time."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -41,8 +42,8 @@ SUPAR_TRAINING = {
 }
 
 
-def run(bench: Bench) -> list[str]:
-    job = supar_job(bench)
+def run(bench: Bench, *, changes: Mapping[str, Any], minutes: float) -> list[str]:
+    job = supar_job(bench, changes) | {"seconds": 60 * minutes}
     conditions = (job, [digest(test) for test in bench.tests]) if bench.tests else job
     supar = bench.remember("race/supar", conditions, partial(_train_supar, bench, job))
     settings = {key: job[key] for key in SUPAR_TRAINING} | job["model"]
@@ -55,7 +56,7 @@ def run(bench: Bench) -> list[str]:
     ]
 
 
-def supar_job(bench: Bench) -> dict[str, Any]:
+def supar_job(bench: Bench, changes: Mapping[str, Any]) -> dict[str, Any]:
     """SuPar gets the same inputs as our parser. It cannot run on words alone, so in that case it
     gets their characters too."""
     inputs = bench.config.inputs
@@ -63,11 +64,11 @@ def supar_job(bench: Bench) -> dict[str, Any]:
         ["tag"] * inputs.tags + ["lemma"] * inputs.lemmas + ["char"] * (inputs.chars != "none")
     )
     model, job = {"feat": columns or ["char"], **SUPAR_MODEL}, dict(SUPAR_TRAINING)
-    for key, value in bench.supar_settings.items():
+    for key, value in changes.items():
         if key not in model | job:
             raise unknown_name("SuPar setting", key, model | job)
         (job if key in job else model)[key] = value
-    return job | {"kind": "race", "model": model, "seconds": 60 * bench.minutes}
+    return job | {"kind": "race", "model": model}
 
 
 def _train_supar(bench: Bench, job: dict[str, Any]) -> Figures:

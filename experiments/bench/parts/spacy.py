@@ -25,8 +25,8 @@ SIDES = ("parse", "extract", "spaCy")
 THREAD_VARIABLES = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON")]
 
 
-def run(bench: Bench) -> list[str]:
-    source = paragraphs(bench.text) if bench.text else [" ".join(s.forms) for s in bench.dev]
+def run(bench: Bench, *, path: Path | None) -> list[str]:
+    source = paragraphs(path) if path else [" ".join(s.forms) for s in bench.dev]
     text = take(source, bench.scaled(N_WORDS))
     n_words, rows = len(text.split()), []
     conditions = (text, bench.spacy, fingerprint(bench.model or BUNDLED), __version__)
