@@ -120,7 +120,7 @@ def test_the_python_examples(files, capsys, no_plugins, page, printed):
 
 def test_the_manuals_study_runs_as_a_script(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sdp_gnn.viz.save", lambda figure, path: path.write_bytes(b""))
+    monkeypatch.setattr("sdp_gnn.experiments.runner.write_up.picture_bytes", lambda *_: b"")
     [source] = blocks("docs/studies.md", "python")
     Path("update_rule.py").write_text(source)
     for split in ("train", "dev"):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sdp_gnn.data_utils.files.atomic import write_text
+from sdp_gnn.data_utils.files.atomic import write_bytes, write_text
 from sdp_gnn.data_utils.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -36,6 +36,6 @@ def draw(
 
 def save(figure: "Figure", path: str | Path) -> None:
     """Write any picture atomically, in the format that the extension names."""
-    from sdp_gnn.viz.drawing.output import write_picture
+    from sdp_gnn.viz.drawing.output import picture_bytes
 
-    write_picture(figure, Path(path))
+    write_bytes(path, picture_bytes(figure, Path(path)))

@@ -1,6 +1,5 @@
 """Pictures of a sentence's graph: alone, against gold, in a case study, and around one word."""
 
-import io
 from collections.abc import Mapping
 from typing import Any
 
@@ -85,7 +84,5 @@ def sentence_svg(sentence: Sentence) -> str | None:
         figure = sentence_graph(sentence, width=NOTEBOOK_WIDTH)
     except SdpError:
         return None
-    file = io.BytesIO()
-    render(figure, file, "svg")
-    svg = file.getvalue().decode()
+    svg = render(figure, "svg").decode()
     return svg[svg.index("<svg") :]

@@ -2,34 +2,37 @@
 
 import base64
 import json
-from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from sdp_gnn import viz
 from sdp_gnn.experiments.runner.output import folder
 from sdp_gnn.experiments.runner.output.exhibits import Picture, Table
 from sdp_gnn.experiments.runner.output.markup import html, latex, markdown, markdown_text, slug
 from sdp_gnn.experiments.runner.output.wandb_group import mirror_study
 from sdp_gnn.experiments.runner.record import LINES
 from sdp_gnn.experiments.runner.results import NoParsesError, StudyResults
-from sdp_gnn.experiments.runner.study import View
 from sdp_gnn.experiments.runner.views import STANDARD
+from sdp_gnn.viz.drawing.output import picture_bytes
 
 
 def write_up(results: StudyResults, *, pdf: bool, to_wandb: bool, force: bool) -> str:
     """Write all the study's files, and return the Markdown to print, which lacks the details."""
     study, out = results.study, results.choices.out
-    views = dict.fromkeys([*study.views, *(STANDARD if results.runs else ())])
-    exhibits = [exhibit for view in views for exhibit in _show(view, results)]
+    exhibits: list[Table | Picture] = []
+    for view in dict.fromkeys([*study.views, *(STANDARD if results.runs else ())]):
+        try:
+            exhibits += view(results)
+        except NoParsesError as error:
+            results.notes.append(f"A view of this study is left out, as {error}.")
     exhibits.sort(key=lambda exhibit: isinstance(exhibit, Table) and exhibit.detail)
     conditions = results.conditions()
     tables = [exhibit for exhibit in exhibits if isinstance(exhibit, Table)]
     pictures = [exhibit for exhibit in exhibits if isinstance(exhibit, Picture)]
 
-    files = dict(_rendered(pictures, ["png", "pdf"] if pdf else ["png"]))
+    files = {}
+    for picture, format in product(pictures, ["png", "pdf"] if pdf else ["png"]):
+        name = f"{slug(picture.name)}.{format}"
+        files[name] = picture_bytes(picture.figure, out / name)
     images = {x.name: base64.b64encode(files[f"{slug(x.name)}.png"]).decode() for x in pictures}
     page = partial(html, study=study, conditions=conditions, images=images, results=results)
     opening = [f"# {study.name}", markdown_text(study.question)]
@@ -62,17 +65,3 @@ def write_up(results: StudyResults, *, pdf: bool, to_wandb: bool, force: bool) -
     if to_wandb:
         mirror_study(results, exhibits, page)
     return "\n\n".join([*opening, *(markdown(table) for table in tables if not table.detail)])
-
-
-def _rendered(pictures: Sequence[Picture], formats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-    with TemporaryDirectory() as scratch:
-        for picture, format in product(pictures, formats):
-            viz.save(picture.figure, path := Path(scratch, f"{slug(picture.name)}.{format}"))
-            yield path.name, path.read_bytes()
-
-
-def _show(view: View, results: StudyResults) -> Iterator[Table | Picture]:
-    try:
-        yield from view(results)
-    except NoParsesError as error:
-        results.notes.append(f"A view of this study is left out, as {error}.")

@@ -34,7 +34,7 @@ def width(text: str, size: float) -> float:
 
 @contextmanager
 def quiet_about_glyphs() -> Iterator[None]:
-    """Silence matplotlib's warning for each missing character. `write_picture` gives just one."""
+    """Silence matplotlib's warning for each missing character. `picture_bytes` gives just one."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from")
         warnings.filterwarnings("ignore", "Matplotlib currently does not support")

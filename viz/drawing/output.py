@@ -1,17 +1,17 @@
-"""Writing a figure to a file."""
+"""A figure as the content of a file."""
 
+import io
 import logging
 import math
 import unicodedata
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.atomic import atomic_path
 from sdp_gnn.viz.drawing import fonts
 
 logger = logging.getLogger(__name__)
@@ -26,6 +26,8 @@ _METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
 }
+# These font types keep text as text, which can be searched and copied.
+_SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "sdp"}
 
 
 def picture_format(path: Path) -> str:
@@ -38,25 +40,19 @@ def picture_format(path: Path) -> str:
     return extension
 
 
-def write_picture(figure: Figure, path: Path) -> None:
+def picture_bytes(figure: Figure, path: Path) -> bytes:
+    """The figure in the format that `path` names. Warnings about the picture name that path."""
     extension = picture_format(path)
     _warn_about_fonts(figure, path)
     dots = _resolution(figure, path) if extension == "png" else DOTS_PER_INCH
-    with atomic_path(path) as scratch:
-        render(figure, scratch, extension, dots)
+    return render(figure, extension, dots)
 
 
-def render(
-    figure: Figure, file: Path | BinaryIO, extension: str, dots: float = DOTS_PER_INCH
-) -> None:
-    # These font types keep text as text, which can be searched and copied.
-    settings = matplotlib.rc_context(
-        {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "sdp"}
-    )
-    with settings, fonts.quiet_about_glyphs():
-        figure.savefig(
-            file, format=extension, dpi=dots, metadata=_METADATA[extension], facecolor="white"
-        )
+def render(figure: Figure, extension: str, dots: float = DOTS_PER_INCH) -> bytes:
+    file, metadata = io.BytesIO(), _METADATA[extension]
+    with matplotlib.rc_context(_SETTINGS), fonts.quiet_about_glyphs():
+        figure.savefig(file, format=extension, dpi=dots, metadata=metadata, facecolor="white")
+    return file.getvalue()
 
 
 def _resolution(figure: Figure, path: Path) -> float:

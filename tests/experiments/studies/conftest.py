@@ -26,5 +26,5 @@ def root(_trained, tmp_path):
 @pytest.fixture
 def no_pictures(monkeypatch):
     """Rendering is most of a small study's time."""
-    monkeypatch.setattr("sdp_gnn.viz.save", lambda figure, path: path.write_bytes(b""))
+    monkeypatch.setattr("sdp_gnn.experiments.runner.write_up.picture_bytes", lambda *_: b"")
     monkeypatch.setattr("sdp_gnn.experiments.runner.views.errors.case_study", lambda *_: Figure())

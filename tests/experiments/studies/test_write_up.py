@@ -15,6 +15,7 @@ from sdp_gnn.data_utils.metrics.counts import Matches
 from sdp_gnn.data_utils.metrics.official import labelled_totals
 from sdp_gnn.experiments.runner.output.exhibits import Table, f1_over_seeds, over_seeds, percent
 from sdp_gnn.experiments.runner.output.markup import latex, markdown
+from sdp_gnn.viz.drawing import output
 from sdp_gnn.viz.panels import distance
 from tests.experiments.studies.small import arguments, make_corpus, records, tables
 
@@ -77,6 +78,14 @@ def test_the_report_holds_its_pictures(root):
     ]
     assert len(sources) == len(list((root / "out").glob("*.png"))) == 3
     assert all(source.startswith("data:image/png;base64,iVBOR") for source in sources)
+
+
+def test_a_warning_about_a_figure_names_its_file_in_the_studys_folder(sdp, root, monkeypatch):
+    monkeypatch.setattr("sdp_gnn.experiments.runner.write_up.picture_bytes", output.picture_bytes)
+    monkeypatch.setattr(output, "render", lambda *_: b"")
+    monkeypatch.setattr(output.fonts, "undrawable", lambda _: ["中"])
+    warnings = sdp(*arguments("main", root, *FINISHED)).err
+    assert f"{root / 'out' / 'curves-first.png'}: no installed font" in warnings
 
 
 def test_the_report_names_its_case_study(root):
