@@ -43,7 +43,7 @@ SUPAR_TRAINING = {
 
 
 def run(bench: Bench, *, changes: Mapping[str, Any], minutes: float) -> list[str]:
-    job = supar_job(bench, changes) | {"seconds": 60 * minutes}
+    job: dict[str, Any] = supar_job(bench, changes) | {"seconds": 60 * minutes}
     conditions = (job, [digest(test) for test in bench.tests]) if bench.tests else job
     supar = bench.remember("race/supar", conditions, partial(_train_supar, bench, job))
     settings = {key: job[key] for key in SUPAR_TRAINING} | job["model"]
