@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from sdp_gnn.data_utils.codecs.jsonl import filled_lines, load_object
-from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite, write_corpus
+from sdp_gnn.data_utils.corpora.files import SPLITS, Output, Written
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import Line, TextFile
 from sdp_gnn.data_utils.sentence import Sentence, Token
@@ -32,7 +32,7 @@ The splits are those of Jiang and de Marneffe (TACL 2021), github.com/njjiang/fa
 _Rating = tuple[int, str, str, int, float]
 
 
-def build_factuality(source: Path, folder: Path, *, force: bool = False) -> Written:
+def build_factuality(source: Path, output: Output) -> Written:
     """Write each corpus that `source` has. Nothing is written until all has been read."""
     files = {
         f"{corpus}/{split}.jsonl": path
@@ -45,9 +45,9 @@ def build_factuality(source: Path, folder: Path, *, force: bool = False) -> Writ
             f"{source}: there are no ratings here. Give a clone of njjiang/factuality_bert, or a "
             "folder that holds it-happened/train.tsv and the like."
         )
-    refuse_to_overwrite(folder, ["SOURCE.txt", *files], force=force)
+    output.check("SOURCE.txt", *files)
     splits = {name: _sentences(path) for name, path in files.items()}
-    return write_corpus(folder, splits, {"SOURCE.txt": _TERMS})
+    return output.write(splits, {"SOURCE.txt": _TERMS})
 
 
 def _find(source: Path, corpus: str, split: str) -> Path | None:

@@ -1,34 +1,48 @@
 """Helpers for reading and writing that all corpora share."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.files.archives import find_files
 from sdp_gnn.data_utils.files.atomic import write_text
-from sdp_gnn.data_utils.formats import write
+from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.sentence import Sentence
 
 SPLITS = ("train", "dev", "test")
-Splits = dict[str, list[Sentence]]  # by the names of their files
+Splits = dict[str, list[Sentence]]
 Written = dict[Path, int]  # the files of a corpus, each with its number of sentences
 
 
-def refuse_to_overwrite(folder: Path, names: Iterable[str], *, force: bool) -> None:
-    for path in (folder / name for name in names):
-        if path.exists() and not force:
-            raise SdpError(f"{path} exists. Choose another folder with --out, or add --force.")
+class Output(NamedTuple):
+    """The folder that a corpus goes to, and whether its files may be overwritten."""
+
+    folder: Path
+    force: bool
+
+    def check(self, *names: str) -> None:
+        """Refuse to overwrite these files. Call it before any slow work."""
+        for path in (self.folder / name for name in names):
+            if path.exists() and not self.force:
+                raise SdpError(f"{path} exists. Choose another folder with --out, or add --force.")
+
+    def write(self, splits: Splits, texts: Mapping[str, str], format: str | None = None) -> Written:
+        """Write the splits and the `texts` that go with them, each under its file's name."""
+        for name, sentences in splits.items():
+            write(sentences, self.folder / name, format=format)
+        for name, text in texts.items():
+            write_text(self.folder / name, text)
+        return {self.folder / name: len(sentences) for name, sentences in splits.items()}
 
 
-def write_corpus(
-    folder: Path, splits: Splits, texts: Mapping[str, str], format: str | None = None
-) -> Written:
-    """Write the splits, and the `texts` that go with them, such as their licence."""
-    for name, sentences in splits.items():
-        write(sentences, folder / name, format=format)
-    for name, text in texts.items():
-        write_text(folder / name, text)
-    return {folder / name: len(sentences) for name, sentences in splits.items()}
+def read_copy(copy: Path, files: Mapping[str, str]) -> Splits:
+    """Read each split whose file is in a folder or an archive. `files` has their names."""
+    with TemporaryDirectory() as scratch:
+        found = find_files(copy, files.values(), Path(scratch))
+        return {split: list(read(found[name])) for split, name in files.items() if name in found}
 
 
 def bare_text(sentence: Sentence) -> str:

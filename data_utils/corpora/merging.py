@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from sdp_gnn.data_utils.corpora.files import Written, bare_text, refuse_to_overwrite
+from sdp_gnn.data_utils.corpora.files import Output, Written, bare_text
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.data_utils.formalisms import known_representation
@@ -21,14 +21,15 @@ _TERMS = ("SOURCE.txt", "LICENSE")
 _N_SAMPLED = 200
 
 
-def merge_corpora(corpora: Sequence[Path], folder: Path, *, force: bool = False) -> Written:
+def merge_corpora(corpora: Sequence[Path], output: Output) -> Written:
     """Write the concatenated train and dev splits, and the licence terms of every corpus."""
+    folder = output.folder
     _check_folders(corpora, folder)
     train, dev, test = (
         [path for corpus in corpora for path in _files(corpus, kind)]
         for kind in ("train", "dev", "test")
     )
-    refuse_to_overwrite(folder, ["train.sdp", "dev.sdp", "SOURCE.txt"], force=force)
+    output.check("train.sdp", "dev.sdp", "SOURCE.txt")
     _check_labels(train)
     dev_sentences = [sentence for path in dev for sentence in read(path)]
     held_out = set(map(bare_text, chain(dev_sentences, *map(read, test))))

@@ -11,17 +11,15 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 from sdp_gnn.data_utils.codecs.brackets import NONE, BracketError, Cells, read_column
 from sdp_gnn.data_utils.corpora.download import downloaded
-from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite, write_corpus
-from sdp_gnn.data_utils.corpora.universal import fetch_treebank
+from sdp_gnn.data_utils.corpora.files import SPLITS, Output, Splits, Written, read_copy
+from sdp_gnn.data_utils.corpora.universal import TREEBANKS, download_treebank
 from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
-from sdp_gnn.data_utils.files.archives import find_files, open_archive
+from sdp_gnn.data_utils.files.archives import open_archive
 from sdp_gnn.data_utils.files.text_file import TextFile
-from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.data_utils.spans import CONTINUED, VERB, Proposition, Span, with_propositions
 
@@ -48,26 +46,20 @@ All are licensed CC BY-SA 4.0: https://creativecommons.org/licenses/by-sa/4.0/
 
 
 def build_propbank(
-    folder: Path,
-    *,
-    release: Path | None = None,
-    frames: Path | None = None,
-    treebank: Path | None = None,
-    url: str | None = None,
-    force: bool = False,
+    release: Path | None, frames: Path | None, ewt: Path | None, url: str | None, output: Output
 ) -> Written:
     """Write the three splits and the lexicon of rolesets.
 
-    `release`, `frames` and `treebank` are local folders or archives. Each one that is not given is
+    `release`, `frames` and `ewt` are local folders or archives. Each one that is not given is
     downloaded.
     """
     names = {split: f"{split}.jsonl" for split in SPLITS}
-    refuse_to_overwrite(folder, ["SOURCE.txt", "rolesets.tsv", *names.values()], force=force)
+    output.check("SOURCE.txt", "rolesets.tsv", *names.values())
     base = (url or PROPBANK_URL).rstrip("/")
     skeletons = _skeletons(_files(release, f"{base}/{RELEASE}", _SKELETONS))
     rolesets = "".join(_roleset_rows(_files(frames, f"{base}/{FRAMES}", _FRAME_FILES)))
     splits = {}
-    for split, words in _treebank(treebank):
+    for split, words in _treebank(ewt).items():
         joined = (_joined(each, skeletons.get(each.id or "", [])) for each in words)
         splits[names[split]] = kept = [each for each in joined if each is not None]
         if not kept:
@@ -77,8 +69,7 @@ def build_propbank(
             split,
             len(words) - len(kept),
         )
-    texts = {"rolesets.tsv": rolesets, "SOURCE.txt": _TERMS}
-    return write_corpus(folder, splits, texts, format="propbank")
+    return output.write(splits, {"rolesets.tsv": rolesets, "SOURCE.txt": _TERMS}, "propbank")
 
 
 def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, bytes]:
@@ -98,19 +89,17 @@ def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, byt
     return found
 
 
-def _treebank(copy: Path | None) -> Iterator[tuple[str, list[Sentence]]]:
-    names = {split: f"en_ewt-ud-{split}.conllu" for split in SPLITS}
-    with TemporaryDirectory() as scratch:
-        if copy is None:
-            remedy = "fetch it by `sdp data ud english-ewt`, and give that folder as --treebank"
-            fetch_treebank("english-ewt", copy := Path(scratch), remedy=remedy)
-        found = find_files(copy, names.values(), Path(scratch))
-        if missing := [name for name in names.values() if name not in found]:
-            raise SdpError(
-                f"{copy} holds no {missing[0]}. Give the folder from `sdp data ud english-ewt`."
-            )
-        for split, name in names.items():
-            yield split, list(read(found[name], format="conllu"))
+def _treebank(copy: Path | None) -> Splits:
+    ewt = TREEBANKS["english-ewt"]
+    if copy is None:
+        remedy = "fetch it by `sdp data ud english-ewt`, and give that folder as --treebank"
+        return download_treebank(ewt, None, remedy)
+    found = read_copy(copy, {split: ewt.file(split) for split in SPLITS})
+    if missing := [ewt.file(split) for split in SPLITS if split not in found]:
+        raise SdpError(
+            f"{copy} holds no {missing[0]}. Give the folder from `sdp data ud english-ewt`."
+        )
+    return found
 
 
 def _skeletons(files: dict[PurePosixPath, bytes]) -> dict[str, Cells]:

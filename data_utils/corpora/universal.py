@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sdp_gnn.data_utils.corpora.download import OTHER_ADDRESS, downloaded
-from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite
-from sdp_gnn.data_utils.errors import DamagedFileError, SdpError, unknown_name
-from sdp_gnn.data_utils.files.atomic import write_bytes, write_text
+from sdp_gnn.data_utils.corpora.files import SPLITS, Output, Splits, Written
+from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Sentence
 
@@ -29,6 +28,14 @@ class Treebank:
     authors: str
     sha256: Mapping[str, str]  # by split, where known
     release: str = "r2.16"
+    raw_splits: tuple[str, ...] = ()  # those that are also written as running text
+
+    def file(self, split: str, extension: str = "conllu") -> str:
+        return f"{self.prefix}-ud-{split}.{extension}"
+
+    @property
+    def terms(self) -> str:
+        return f"{self.repository} {self.release} ({self.authors}) is licensed {self.licence}."
 
 
 TREEBANKS = {
@@ -65,6 +72,7 @@ TREEBANKS = {
 IWPT21_EWT = replace(
     TREEBANKS["english-ewt"],
     release="r2.7",
+    raw_splits=("dev", "test"),
     sha256={
         "train": "4e45f7b6f6d4e8d33e0ba7090fc37f2385a91711edb20d456d3fb5f45ac0fc28",
         "dev": "57703dcd3b04c32dda6cb7c2a9d836daf65c2b9141a670163693d230b46559c8",
@@ -73,63 +81,34 @@ IWPT21_EWT = replace(
 )
 
 
-def fetch_treebank(
-    name: str,
-    folder: Path,
-    *,
-    url: str | None = None,
-    force: bool = False,
-    remedy: str = OTHER_ADDRESS,
-) -> Written:
-    if name not in TREEBANKS:
-        raise unknown_name("treebank", name, TREEBANKS)
-    return _fetch(TREEBANKS[name], folder, url, force, remedy)
-
-
-def fetch_iwpt21(folder: Path, *, url: str | None = None, force: bool = False) -> Written:
-    """Write EWT as the IWPT 2021 shared task had it, with the raw text of dev and test."""
-    texts = [folder / f"{IWPT21_EWT.prefix}-ud-{split}.txt" for split in ("dev", "test")]
-    refuse_to_overwrite(folder, [path.name for path in texts], force=force)
-    written = _fetch(IWPT21_EWT, folder, url, force, OTHER_ADDRESS)
-    for path in texts:
-        gold = path.with_suffix(".conllu")
-        write_text(path, wrapped_text(read(gold)))
-        written[path] = written[gold]
-    return written
-
-
-def _fetch(treebank: Treebank, folder: Path, url: str | None, force: bool, remedy: str) -> Written:
+def fetch_treebank(treebank: Treebank, url: str | None, output: Output) -> Written:
     """Write a treebank's three splits. Nothing is written until all have arrived whole."""
-    files = {split: f"{treebank.prefix}-ud-{split}.conllu" for split in SPLITS}
-    refuse_to_overwrite(folder, ["SOURCE.txt", *files.values()], force=force)
-    licence = (
-        f"{treebank.repository} {treebank.release} ({treebank.authors}) "
-        f"is licensed {treebank.licence}."
-    )
-    logger.info(licence)
+    raw = {treebank.file(split, "txt"): split for split in treebank.raw_splits}
+    output.check("SOURCE.txt", *map(treebank.file, SPLITS), *raw)
+    splits = download_treebank(treebank, url)
+    texts = {name: wrapped_text(splits[split]) for name, split in raw.items()}
+    files = {treebank.file(split): sentences for split, sentences in splits.items()}
+    return output.write(files, texts | {"SOURCE.txt": f"{treebank.terms}\n"})
 
+
+def download_treebank(treebank: Treebank, url: str | None, remedy: str = OTHER_ADDRESS) -> Splits:
+    logger.info(treebank.terms)
     base = f"{(url or UD_URL).rstrip('/')}/{treebank.repository}/{treebank.release}"
-    contents, written = {}, {}
-    for split, file in files.items():
-        with downloaded(
-            f"{base}/{file}", sha256=treebank.sha256.get(split), remedy=remedy
-        ) as download:
-            written[folder / file] = _count_sentences(download)
-            contents[folder / file] = download.read_bytes()
-    for path, content in contents.items():
-        write_bytes(path, content)
-    write_text(folder / "SOURCE.txt", f"{licence}\n")
-    return written
+    splits = {}
+    for split in SPLITS:
+        address = f"{base}/{treebank.file(split)}"
+        with downloaded(address, sha256=treebank.sha256.get(split), remedy=remedy) as download:
+            splits[split] = _sentences(download)
+    return splits
 
 
-def _count_sentences(path: Path) -> int:
+def _sentences(download: Path) -> list[Sentence]:
     try:
-        n_sentences = sum(1 for _ in read(path, format="conllu"))
+        if sentences := list(read(download, format="conllu")):
+            return sentences
     except SdpError as error:
         raise DamagedFileError(error) from error
-    if not n_sentences:
-        raise DamagedFileError(f"{path}: no sentences.")
-    return n_sentences
+    raise DamagedFileError(f"{download}: no sentences.")
 
 
 def wrapped_text(sentences: Iterable[Sentence]) -> str:

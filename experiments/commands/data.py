@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from sdp_gnn.data_utils.corpora.files import Written
+from sdp_gnn.data_utils.corpora.files import Output, Written
+from sdp_gnn.data_utils.demo import DEV, TRAIN
+from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.formats import read
 from sdp_gnn.experiments.commands.options import Force
 
 Out = Annotated[
@@ -26,9 +29,9 @@ _CONVERTED = {
 
 def demo(out: Out = None, force: Force = False) -> None:
     """A small, model-labelled corpus to try the commands on. It needs no download."""
-    from sdp_gnn.data_utils.demo import copy_demo
-
-    _show(copy_demo(out or Path("data/demo"), force=force))
+    output = Output(out or Path("data/demo"), force)
+    output.check(TRAIN.name, DEV.name)
+    _show(output.write({path.name: list(read(path)) for path in (TRAIN, DEV)}, {}))
 
 
 def dm(
@@ -43,8 +46,7 @@ def dm(
     """English DM from Open SDP 1.2: a download of 400 MB."""
     from sdp_gnn.data_utils.corpora.semeval import fetch_open_dm
 
-    folder = out or Path("data/dm")
-    _show(fetch_open_dm(folder, url=url, archive=archive, check_counts=not any_counts, force=force))
+    _show(fetch_open_dm(archive, url, Output(out or Path("data/dm"), force), any_counts))
 
 
 def ldc(
@@ -57,8 +59,8 @@ def ldc(
     """English DM, PAS or PSD from your copy of LDC2016T10."""
     from sdp_gnn.data_utils.corpora.semeval import cut_ldc_copy
 
-    folder = out or Path("data", representation)
-    _show(cut_ldc_copy(copy, representation, folder, check_counts=not any_counts, force=force))
+    output = Output(out or Path("data", representation), force)
+    _show(cut_ldc_copy(copy, representation, output, any_counts))
 
 
 def ud(
@@ -68,16 +70,20 @@ def ud(
     force: Force = False,
 ) -> None:
     """An enhanced Universal Dependencies treebank, release 2.16."""
-    from sdp_gnn.data_utils.corpora.universal import fetch_treebank
+    from sdp_gnn.data_utils.corpora.universal import TREEBANKS, fetch_treebank
 
-    _show(fetch_treebank(treebank, out or Path("data", f"ud-{treebank}"), url=url, force=force))
+    if treebank not in TREEBANKS:
+        raise unknown_name("treebank", treebank, TREEBANKS)
+    output = Output(out or Path(f"data/ud-{treebank}"), force)
+    _show(fetch_treebank(TREEBANKS[treebank], url, output))
 
 
 def iwpt21(out: Out = None, url: Url = None, force: Force = False) -> None:
     """English EWT as the IWPT 2021 shared task had it: release 2.7, with its raw text."""
-    from sdp_gnn.data_utils.corpora.universal import fetch_iwpt21
+    from sdp_gnn.data_utils.corpora.universal import IWPT21_EWT, fetch_treebank
 
-    _show(fetch_iwpt21(out or Path("data/iwpt21-english-ewt"), url=url, force=force))
+    output = Output(out or Path("data/iwpt21-english-ewt"), force)
+    _show(fetch_treebank(IWPT21_EWT, url, output))
 
 
 def propbank(
@@ -93,9 +99,8 @@ def propbank(
     """PropBank's semantic roles on the English Web Treebank. What you do not give is downloaded."""
     from sdp_gnn.data_utils.corpora.propbank import build_propbank
 
-    folder = out or Path("data/propbank-ewt")
-    copies = {"release": release, "frames": frames, "treebank": treebank}
-    _show(build_propbank(folder, **copies, url=url, force=force))
+    output = Output(out or Path("data/propbank-ewt"), force)
+    _show(build_propbank(release, frames, treebank, url, output))
 
 
 def factuality(
@@ -108,7 +113,7 @@ def factuality(
     """People's ratings of whether events happened: It Happened, and MegaVeridicality."""
     from sdp_gnn.data_utils.corpora.factuality import build_factuality
 
-    _show(build_factuality(source, out or Path("data/factuality"), force=force))
+    _show(build_factuality(source, Output(out or Path("data/factuality"), force)))
 
 
 def status(
@@ -122,7 +127,7 @@ def status(
     """Model-labelled statuses of events, joined to their sentences in the text that you give."""
     from sdp_gnn.data_utils.corpora.status.building import build_status
 
-    _show(build_status(sources or (), out or Path("data/status"), force=force))
+    _show(build_status(sources or (), Output(out or Path("data/status"), force)))
 
 
 def converted(
@@ -138,8 +143,8 @@ def converted(
     from sdp_gnn.data_utils.corpora.redwoods.splits import build_redwoods
 
     name = str(context.info_name)  # which of _CONVERTED the user named
-    folder = out or Path(f"data/{name}-dm")
-    _show(build_redwoods(clone, folder, name=name, revision=revision, skip=skip or (), force=force))
+    output = Output(out or Path(f"data/{name}-dm"), force)
+    _show(build_redwoods(name, clone, revision, skip or (), output))
 
 
 def merge(
@@ -150,7 +155,7 @@ def merge(
     """Join corpora, leaving out of train whatever is in a dev or test split of any of them."""
     from sdp_gnn.data_utils.corpora.merging import merge_corpora
 
-    _show(merge_corpora(corpora, out or Path("data/merged"), force=force))
+    _show(merge_corpora(corpora, Output(out or Path("data/merged"), force)))
 
 
 def _show(written: Written) -> None:

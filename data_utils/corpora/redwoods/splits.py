@@ -2,11 +2,11 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from sdp_gnn.data_utils.corpora.files import Written, bare_text, refuse_to_overwrite, write_corpus
+from sdp_gnn.data_utils.corpora.files import Output, Written, bare_text
 from sdp_gnn.data_utils.corpora.redwoods.converter import convert
 from sdp_gnn.data_utils.corpora.redwoods.predicates import Semi, read_semi
 from sdp_gnn.data_utils.corpora.redwoods.repository import ConversionError, Item, Repository
@@ -23,69 +23,47 @@ _TERMS = (
     "Wall Street Journal, the Brown Corpus and other third parties, whose own terms may also apply."
 )
 
-
-@dataclass(frozen=True)
-class Corpus:
-    # The profiles of each split. A sentence that occurs in one split is left out of the later ones.
-    splits: Mapping[str, Sequence[str]]
-    # The first sentence's new id, which is above all ids of the Wall Street Journal. None keeps the
-    # treebank's own ids.
-    first_id: int | None
-
-
+# The profiles of each split. A sentence that occurs in one split is left out of the later ones.
 CORPORA = {
     # Dev and test follow the row colours of etc/redwoods.xls (orange and yellow), plus sh-spec.
-    "redwoods": Corpus(
-        {
-            "train": [
-                *("ecoc", "ecos", "hike", "jh", "tg", "ps", "rtc000", "rtc001"),
-                *("vm6", "vm13", "vm31", *(f"ws{number}" for number in range(201, 212))),
-            ],
-            "dev": ["ecpa", "ws212"],
-            "test.id": ["jhk", "jhu", "tgk", "tgu", "psk", "psu", "vm32", "ws213"],
-            "test.ood": ["cb", "sh-spec"],
-            "heldout": ["rondane"],
-        },
-        23_000_001,
-    ),
-    "redwoods-extra": Corpus(
-        {
-            "train": [
-                *("wlb03", "wnb03", "ws214", "ecpr", "trec", "omw"),
-                *("fracas", "csli", "control", "handp12", "mrs", "esd"),
-            ]
-        },
-        29_000_001,
-    ),
+    "redwoods": {
+        "train": [
+            *("ecoc", "ecos", "hike", "jh", "tg", "ps", "rtc000", "rtc001"),
+            *("vm6", "vm13", "vm31", *(f"ws{number}" for number in range(201, 212))),
+        ],
+        "dev": ["ecpa", "ws212"],
+        "test.id": ["jhk", "jhu", "tgk", "tgu", "psk", "psu", "vm32", "ws213"],
+        "test.ood": ["cb", "sh-spec"],
+        "heldout": ["rondane"],
+    },
+    "redwoods-extra": {
+        "train": [
+            *("wlb03", "wnb03", "ws214", "ecpr", "trec", "omw"),
+            *("fracas", "csli", "control", "handp12", "mrs", "esd"),
+        ]
+    },
     # SemEval 2015's splits, without section 00, because the public samples of real DM come from it.
-    "deepbank": Corpus(
-        {
-            "train": [f"wsj{section:02}" for section in range(1, 20)],
-            "dev": ["wsj20"],
-            "test.id": ["wsj21"],
-            "test.ood": ["bcs"],
-        },
-        None,
-    ),
+    "deepbank": {
+        "train": [f"wsj{section:02}" for section in range(1, 20)],
+        "dev": ["wsj20"],
+        "test.id": ["wsj21"],
+        "test.ood": ["bcs"],
+    },
 }
+# These corpora get new ids, above all those of the Wall Street Journal, which DeepBank keeps.
+_FIRST_IDS = {"redwoods": 23_000_001, "redwoods-extra": 29_000_001}
 
 
 def build_redwoods(
-    clone: Path,
-    folder: Path,
-    *,
-    name: str = "redwoods",
-    revision: str = "HEAD",
-    skip: Collection[str] = (),
-    force: bool = False,
+    name: str, clone: Path, revision: str, skip: Collection[str], output: Output
 ) -> Written:
     """Convert every profile but those in `skip`, and write the splits and the licence."""
     corpus = CORPORA[name]
-    known = [profile for names in corpus.splits.values() for profile in names]
+    known = [profile for names in corpus.values() for profile in names]
     for profile in skip:
         if profile not in known:
             raise unknown_name("profile", profile, known)
-    refuse_to_overwrite(folder, ["LICENSE", *(f"{x}.sdp" for x in corpus.splits)], force=force)
+    output.check("LICENSE", *(f"{split}.sdp" for split in corpus))
     repository = Repository(clone, revision)
     licence = repository.text("LICENSE", revision)
     semi = read_semi(repository.text("etc/surface.smi", _SEMI_TAG))
@@ -93,15 +71,15 @@ def build_redwoods(
 
     splits, missing = {}, []
     earlier: set[str] = set()
-    for number, (split, profiles) in enumerate(corpus.splits.items()):
+    for number, (split, profiles) in enumerate(corpus.items()):
         sentences = []
         for profile in (each for each in profiles if each not in skip):
             if (items := repository.profile(profile)) is None:
                 missing.append(profile)
             else:
                 sentences += _graphs(items, semi, earlier, f"{split}, {profile}")
-        if corpus.first_id is not None:
-            numbered = enumerate(sentences, start=corpus.first_id + _IDS_PER_SPLIT * number)
+        if name in _FIRST_IDS:
+            numbered = enumerate(sentences, start=_FIRST_IDS[name] + _IDS_PER_SPLIT * number)
             sentences = [replace(sentence, id=str(n)) for n, sentence in numbered]
         splits[f"{split}.sdp"] = sentences
         earlier.update(map(bare_text, sentences))
@@ -112,7 +90,7 @@ def build_redwoods(
             f"{clone} has no Redwoods profile of the corpus {name} under tsdb/gold. "
             "Give a complete clone."
         )
-    return write_corpus(folder, splits, {"LICENSE": licence})
+    return output.write(splits, {"LICENSE": licence})
 
 
 def _graphs(items: Iterable[Item], semi: Semi, earlier: set[str], name: str) -> list[Sentence]:

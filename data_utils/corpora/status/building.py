@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from sdp_gnn.data_utils.corpora.files import SPLITS, Written, refuse_to_overwrite, write_corpus
+from sdp_gnn.data_utils.corpora.files import SPLITS, Output, Written
 from sdp_gnn.data_utils.corpora.status.labels import WRITTEN, labelled_sentence, read_labels
 from sdp_gnn.data_utils.corpora.status.texts import find_texts
 
@@ -14,10 +14,10 @@ logger = logging.getLogger(__name__)
 _TERMS = Path(__file__).with_name("SOURCE.txt")
 
 
-def build_status(sources: Iterable[Path], folder: Path, *, force: bool = False) -> Written:
+def build_status(sources: Iterable[Path], output: Output) -> Written:
     """Nothing is written until all the text has been read."""
     labels = {f"{split}.jsonl": list(read_labels(split)) for split in SPLITS}
-    refuse_to_overwrite(folder, ["SOURCE.txt", *labels], force=force)
+    output.check("SOURCE.txt", *labels)
     everything = [each for own in labels.values() for each in own]
     texts = find_texts(sources, {each.key for each in everything})
     texts |= {each.key: each.key for each in everything if each.genre == WRITTEN}
@@ -32,4 +32,4 @@ def build_status(sources: Iterable[Path], folder: Path, *, force: bool = False) 
     if missing:
         summary = f"These sentences were not found, and are left out: {counts}."
         logger.warning("%s To have them, give their sources too, which SOURCE.txt lists.", summary)
-    return write_corpus(folder, splits, {"SOURCE.txt": f"{_TERMS.read_text('utf-8')}\n{summary}\n"})
+    return output.write(splits, {"SOURCE.txt": f"{_TERMS.read_text('utf-8')}\n{summary}\n"})

@@ -12,6 +12,7 @@ from pathlib import Path
 from sdp_gnn.data_utils.corpora.status.labels import sentence_id
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import TextFile
+from sdp_gnn.data_utils.formats.detection import extension
 
 logger = logging.getLogger(__name__)
 
@@ -55,17 +56,13 @@ def _files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.glob("[!.]*")):
         if path.is_dir():
             yield from _files(path)
-        elif _suffix(path) in (".txt", ".conllu"):
+        elif extension(path) in (".txt", ".conllu"):
             yield path
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def _paragraphs(path: Path) -> list[str]:
     file = TextFile(path)
-    text, suffix = _INVISIBLE.sub("", "".join(file.pieces())), _suffix(path)
+    text, suffix = _INVISIBLE.sub("", "".join(file.pieces())), extension(path)
     if file.faults:  # the file's other sentences can still be found
         logger.warning("%s:%d: %s", file.name, *min(file.faults.items()))
     if suffix == ".conllu":
