@@ -22,32 +22,22 @@ if TYPE_CHECKING:
     from sdp_gnn.models.storage.files import Stored
 
 
-@Language.factory(
-    NAME,
-    default_config={"model": "english", "head": None, "threshold": None, "device": "auto"},
-    assigns=["doc._.sdp_edges", "doc._.sdp_layers", "doc._.predicates"],
-)
-def make_component(
-    nlp: Language,
-    name: str,
-    model: str | list[str],
-    head: str | None,
-    threshold: float | None,
-    device: str,
-) -> "Component":
-    if not model:
-        raise SdpError(f"The component {name} has no model. Give one or more.")
-    return Component(name, [model] if isinstance(model, str) else model, head, threshold, device)
-
-
 class Component:
     """Parses each `Doc`. It must have no attribute `model`: spaCy would read that while it builds a
     pipeline, before `from_disk` has pointed it to the pipeline's own copy of the model."""
 
     def __init__(
-        self, name: str, models: list[str], head: str | None, threshold: float | None, device: str
+        self,
+        nlp: Language,
+        name: str,
+        model: str | list[str],
+        head: str | None,
+        threshold: float | None,
+        device: str,
     ) -> None:
-        self.name, self.models = name, models
+        if not model:
+            raise SdpError(f"The component {name} has no model. Give one or more.")
+        self.name, self.models = name, [model] if isinstance(model, str) else model
         self.head, self.threshold, self.device = head, threshold, device
         self._by_process: dict[int, Annotator] = {}
 
@@ -127,3 +117,11 @@ class Component:
         )
         for sentence in annotator.with_lead_ins(found):
             yield replace(sentence, tokens=tuple(map(labelled, sentence.tokens)))
+
+
+make_component = Language.factory(
+    NAME,
+    default_config={"model": "english", "head": None, "threshold": None, "device": "auto"},
+    assigns=["doc._.sdp_edges", "doc._.sdp_layers", "doc._.predicates"],
+    func=Component,
+)
