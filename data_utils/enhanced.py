@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sdp_gnn.data_utils.sentence import Edge, Sentence, tree_edges
+from sdp_gnn.data_utils.sentence import Edge, Sentence, reach, tree_edges
 
 PLACEHOLDER = "<marker>"
 
@@ -126,63 +126,69 @@ def without_empty_nodes(sentence: Sentence) -> Sentence:
     return sentence.with_graph([*sentence.edges, *added])
 
 
-class _Graph:
-    """Finds the function words that may have given an edge its marker."""
+class UdGraph:
+    """An enhanced graph, indexed by position. A relation is a label without its subtypes."""
 
     def __init__(self, sentence: Sentence) -> None:
-        self.tokens = sentence.tokens
+        self.tokens = dict(enumerate(sentence.tokens, start=1))
         self.outgoing: dict[int, list[Edge]] = defaultdict(list)
         self.incoming: dict[int, list[Edge]] = defaultdict(list)
         for edge in sentence.edges:
             self.outgoing[edge.head].append(edge)
             self.incoming[edge.dependent].append(edge)
 
+    def dependents(self, head: int, *relations: str) -> list[int]:
+        edges = self.outgoing[head]
+        return sorted({edge.dependent for edge in edges if relation_of(edge.label) in relations})
+
+    def heads(self, word: int, *relations: str) -> list[int]:
+        return [edge.head for edge in self.incoming[word] if relation_of(edge.label) in relations]
+
+
+class _Graph(UdGraph):
+    """Finds the function words that may have given an edge its marker."""
+
     def text(self, phrase: Phrase) -> str:
-        return " ".join(self.tokens[position - 1].form.lower() for position in phrase)
+        return " ".join(self.tokens[position].form.lower() for position in phrase)
 
     def spellings(self, phrase: Phrase) -> set[str]:
         """The markers that the phrase spells, by its forms or by its lemmas."""
-        tokens = [self.tokens[position - 1] for position in phrase]
+        tokens = [self.tokens[position] for position in phrase]
         lemmas = " ".join(token.lemma or token.form for token in tokens).lower()
         return {text.replace(" ", "_") for text in (self.text(phrase), lemmas)}
 
     def phrases(self, edge: Edge) -> list[Phrase]:
         """The function words of the nearest word that has any, in sentence order."""
-        relations = _MARKED_BY.get(_relation(edge.label), ())
+        relations = _MARKED_BY.get(relation_of(edge.label), ())
         for word in self._bearers(edge):
-            if found := self._dependents(word, *relations):
-                return [(start, *self._dependents(start, "fixed")) for start in found]
+            if found := self.dependents(word, *relations):
+                return [(start, *self.dependents(start, "fixed")) for start in found]
         return []
 
     def _bearers(self, edge: Edge) -> Iterator[int]:
         """The words to which the edge's function word may be attached, the likeliest first."""
         word = edge.dependent
-        if _relation(edge.label) == "conj":  # "A, B and C": B takes the conjunction of C
-            conjuncts = self._dependents(edge.head, "conj")
+        if relation_of(edge.label) == "conj":  # "A, B and C": B takes the conjunction of C
+            conjuncts = self.dependents(edge.head, "conj")
             yield from (other for other in conjuncts if other >= word)
             yield from (other for other in reversed(conjuncts) if other < word)
             return
         # "the house in which I live": the edge from "live" goes to "house", "in" hangs on "which"
-        yield from (p for p in self._dependents(word, "ref") if self._is_inside(edge.head, word))
+        yield from (p for p in self.dependents(word, "ref") if self._is_inside(edge.head, word))
         yield word
         # "in A and B": B takes the preposition of A
-        yield from (e.head for e in self.incoming[word] if _relation(e.label) == "conj")
+        yield from self.heads(word, "conj")
 
     def _is_inside(self, word: int, noun: int) -> bool:
         """Whether `word` lies in a relative clause on `noun`."""
-        frontier = [e.dependent for e in self.outgoing[noun] if ":relcl" in e.label]
-        reached = {noun}
-        while frontier:
-            if (position := frontier.pop()) not in reached:
-                reached.add(position)
-                frontier += [edge.dependent for edge in self.outgoing[position]]
-        return word in reached
 
-    def _dependents(self, head: int, *relations: str) -> list[int]:
-        return sorted({e.dependent for e in self.outgoing[head] if _relation(e.label) in relations})
+        def below(head: int) -> list[int]:
+            return [e.dependent for e in self.outgoing[head] if head != noun or ":relcl" in e.label]
+
+        return word in reach([noun], below)
 
 
-def _relation(label: str) -> str:
+def relation_of(label: str) -> str:
     return label.partition(":")[0]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -27,7 +27,8 @@ _UD_RELATIONS = (
 )
 _TYPICAL_LABELS = {
     "dm": re.compile(
-        r"ARG\d|BV|_\w+_c|appos|compound|conj|discourse|loc|mwe|neg|poss|subord|times"
+        r"ARG\d|BV|_\S+_c|appos|comp(_\S+)?|compound|conj|discourse|loc|manner|measure|mwe|neg|of|"
+        r"parenthetical|part|plus|poss|subord|temp|than|times"
     ),
     "pas": re.compile(r"[a-z][a-z_]*_(ARG\d|MOD)"),
     "psd": re.compile(
@@ -46,37 +47,38 @@ def infer_representation(sentences: Iterable[Sentence]) -> str:
 
     Unknown labels get DM's rules, which treat every label alike.
     """
-    return _majority(sentences, _TYPICAL_LABELS | {"psd": _UPPER_CASE}) or "dm"
+    labels = _labels(sentences)
+    n_upper_case = sum(count for label, count in labels.items() if _UPPER_CASE.fullmatch(label))
+    return "psd" if 2 * n_upper_case > labels.total() else _majority(labels) or "dm"
 
 
 def known_representation(sentences: Iterable[Sentence]) -> str | None:
     """The one of `REPRESENTATIONS` that most edges are typical of, or None for other labels."""
-    return _majority(sentences, _TYPICAL_LABELS)
+    return _majority(_labels(sentences))
 
 
 def shown_representation(sentence: Sentence) -> str | None:
     """The representation that one graph shows, by the labels that no other has."""
-    votes = Counter(filter(None, (_only_one_with(edge.label) for edge in sentence.edges)))
+    typical = (_typical_of(edge.label) for edge in sentence.edges)
+    votes = Counter(names[0] for names in typical if len(names) == 1)
     return max(votes, key=votes.__getitem__, default=None)
 
 
 @lru_cache(maxsize=1024)
-def _only_one_with(label: str) -> str | None:
-    names = [name for name, typical in _TYPICAL_LABELS.items() if typical.fullmatch(label)]
-    return names[0] if len(names) == 1 else None
+def _typical_of(label: str) -> list[str]:
+    return [name for name, typical in _TYPICAL_LABELS.items() if typical.fullmatch(label)]
 
 
-def _majority(sentences: Iterable[Sentence], kinds: Mapping[str, re.Pattern[str]]) -> str | None:
-    labels = Counter(
-        edge.label
-        for sentence in sentences
-        for edge in sentence.edges
-        if edge.head != ROOT and edge.label != ORPHAN_LABEL
-    )
-    votes = {
-        name: sum(count for label, count in labels.items() if typical.fullmatch(label))
-        for name, typical in kinds.items()
-    }
+def _labels(sentences: Iterable[Sentence]) -> Counter[str]:
+    edges = (edge for sentence in sentences for edge in sentence.edges)
+    return Counter(edge.label for edge in edges if edge.head != ROOT and edge.label != ORPHAN_LABEL)
+
+
+def _majority(labels: Counter[str]) -> str | None:
+    votes = dict.fromkeys(REPRESENTATIONS, 0)
+    for label, count in labels.items():
+        for name in _typical_of(label):
+            votes[name] += count
     best = max(votes, key=votes.__getitem__)
     return best if 2 * votes[best] > labels.total() else None
 

@@ -1,7 +1,7 @@
 """The one sentence type that every format, parser, scorer and picture shares."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
@@ -16,7 +16,7 @@ UNSPECIFIED = "dep"  # UD's label for an edge of no known kind
 if TYPE_CHECKING:
     import networkx
 
-    from sdp_gnn.models.events import Predicate
+    from sdp_gnn.models.events.results import Predicate
 
 ROOT = 0
 TOP_LABEL = "root"
@@ -83,6 +83,18 @@ def has_cycle(pairs: Iterable[tuple[int, int]]) -> bool:
     except CycleError:
         return True
     return False
+
+
+def reach(starts: Iterable[int], step: Callable[[int], Iterable[int]]) -> list[int]:
+    """The starting words and all that repeated steps lead to, each once, nearest first."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    for word in found:
+        for other in step(word):
+            if other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,7 +235,7 @@ class Sentence:
 
         With `all`, the list also has the predicates that only describe something.
         """
-        from sdp_gnn.models.events import find_predicates
+        from sdp_gnn.models.events.finding import find_predicates
 
         return find_predicates(self, all=all)
 

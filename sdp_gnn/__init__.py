@@ -18,7 +18,7 @@ _NAMES = {
     "data_utils.sentence": ["Edge", "Sentence", "Token"],
     "experiments.runner": ["STUDY_DEFAULTS", "Study"],
     "experiments.training.run": ["train"],
-    "models.events": ["explain"],
+    "models.events.glossary": ["explain"],
     "models.heads.ratings": ["RatingHead"],
     "models.heads.registry": ["register_head"],
     "models.heads.words": ["WordHead"],
@@ -46,7 +46,7 @@ if TYPE_CHECKING:  # `X as X` tells type checkers and editors that a name is pub
     from sdp_gnn.experiments.runner import STUDY_DEFAULTS as STUDY_DEFAULTS
     from sdp_gnn.experiments.runner import Study as Study
     from sdp_gnn.experiments.training.run import train as train
-    from sdp_gnn.models.events import explain as explain
+    from sdp_gnn.models.events.glossary import explain as explain
     from sdp_gnn.models.heads.ratings import RatingHead as RatingHead
     from sdp_gnn.models.heads.registry import register_head as register_head
     from sdp_gnn.models.heads.words import WordHead as WordHead

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument
 
 from sdp_gnn.data_utils.files.streams import write_chunks
-from sdp_gnn.models import events as predicates
+from sdp_gnn.models.events import glossary
 
 
 def explain(
@@ -19,4 +19,4 @@ def explain(
     ] = None,
 ) -> None:
     """Say what a label of DM, PAS, PSD or PropBank means, or a frame, or a sense."""
-    write_chunks([predicates.explain(label), "\n"], "-")
+    write_chunks([glossary.explain(label), "\n"], "-")

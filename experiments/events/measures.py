@@ -9,10 +9,9 @@ from sdp_gnn.data_utils.metrics.statuses import score_statuses
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.data_utils.spans import propositions
 from sdp_gnn.data_utils.statuses import NO_EVENT, STATUS, stances, status_edges
-from sdp_gnn.models.events import Predicate
 from sdp_gnn.models.events.reading.english import WORDS
 from sdp_gnn.models.events.reading.phrases import Text
-from sdp_gnn.models.events.results import ROLES
+from sdp_gnn.models.events.results import ROLES, Predicate
 
 Extent = tuple[int, int]  # the first and last word
 

@@ -11,10 +11,10 @@ from dataclasses import replace
 from functools import cache, partial
 
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formalisms import known_representation
 from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, MAX_WORDS, ROOT, Sentence
 from sdp_gnn.data_utils.spans import ROLES, SENSES, has_spans
 from sdp_gnn.data_utils.statuses import STATUS
-from sdp_gnn.models.events.reading.scheme import DM, UD, scheme
 from sdp_gnn.models.pipeline.annotator import Annotator
 from sdp_gnn.models.pipeline.inputs import blind
 from sdp_gnn.models.pipeline.loading import load
@@ -22,6 +22,7 @@ from sdp_gnn.models.segmenter.language import not_english
 
 logger = logging.getLogger(__name__)
 
+DM, UD = "dm", "ud"
 FRAMES = "frames"
 
 
@@ -47,12 +48,12 @@ class Completion:
             parses = model.parse_chunk([blind(found[n], model.descriptions) for n in lacked])
             for (n, layers), parsed in zip(lacked.items(), parses, strict=True):
                 found[n] = _filled(found[n], parsed, layers if len(parsed) <= MAX_WORDS else [])
-        return [each if scheme(each) else each.with_graph(()) for each in found]
+        return [each if _scheme(each) else each.with_graph(()) for each in found]
 
     def _foreign(self, sentence: Sentence, warn: bool) -> Sentence:
         """It keeps statuses only beside a graph in UD or PropBank. DM is a formalism for English,
         so other statuses are the guesses of an English model that was fine-tuned."""
-        is_native = scheme(sentence) == UD or (sentence.layer(ROLES) and not sentence.edges)
+        is_native = _scheme(sentence) == UD or (sentence.layer(ROLES) and not sentence.edges)
         if is_native and STATUS in sentence.layers:
             return sentence
         has_graph = sentence.edges or sentence.layer(ROLES)
@@ -100,11 +101,21 @@ def _shared(process: int) -> Completion:
     return Completion(partial(load, device="cpu"))
 
 
+def _scheme(sentence: Sentence) -> str | None:
+    """DM, UD, or None for any other graph. A graph without edges counts as DM."""
+    kind = DM if _is_edgeless(sentence) else known_representation([sentence])
+    return kind if kind in (DM, UD) else None
+
+
+def _is_edgeless(sentence: Sentence) -> bool:
+    return all(edge.head == ROOT for edge in sentence.edges)
+
+
 def _rearranged(sentence: Sentence) -> Sentence:
     """Make the roles a layer if they are the main graph. A layer `dm` takes their place, or that of
     a graph that events are not read from."""
-    is_other = scheme(sentence) is None
-    is_tops = ROLES not in sentence.layers and all(edge.head == ROOT for edge in sentence.edges)
+    is_other = _scheme(sentence) is None
+    is_tops = ROLES not in sentence.layers and _is_edgeless(sentence)
     if (is_other and has_spans([sentence])) or (is_tops and sentence.layer(SENSES)):
         return sentence.with_layer(ROLES, sentence.edges).with_graph(sentence.layer(DM) or ())
     if is_other and DM in sentence.layers:
@@ -116,10 +127,10 @@ def _lacked(sentence: Sentence) -> list[str]:
     lacked = [name for name in (ROLES, STATUS) if name not in sentence.layers]
     lacked += [SENSES] * (ROLES in lacked or SENSES not in sentence.layers)
     lacked += [name for name in ("tags", "lemmas") if sentence.layer(name) is None]
-    kind = scheme(sentence)
+    kind = _scheme(sentence)
     lacked += [FRAMES] * (kind == DM and sentence.layer(FRAMES) is None)
     # A graph without edges is taken for a parse only if all the other layers are there.
-    if kind is None or (lacked and all(edge.head == ROOT for edge in sentence.edges)):
+    if kind is None or (lacked and _is_edgeless(sentence)):
         lacked += [GRAPH, FRAMES]
     return lacked if len(sentence) else []
 
@@ -128,7 +139,7 @@ def _is_suspect(sentence: Sentence) -> bool:
     """Whether less evidence shows that the sentence is foreign: its graph is not the bundled
     model's, or that model may have withheld it."""
     if sentence.edges:
-        return scheme(sentence) != DM or sentence.layer("upos") is not None
+        return _scheme(sentence) != DM or sentence.layer("upos") is not None
     return sentence.layer(STATUS) == ()
 
 

@@ -4,27 +4,33 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from sdp_gnn.data_utils.formalisms import known_representation
 from sdp_gnn.data_utils.sentence import Edge, Sentence
 from sdp_gnn.data_utils.spans import ROLES as ROLE_LAYER
 from sdp_gnn.data_utils.spans import Span, propositions
 from sdp_gnn.data_utils.statuses import NO_EVENT, STATUS, stances
+from sdp_gnn.models.events.completion import UD, completed
 from sdp_gnn.models.events.reading.arguments import EdgeReader
 from sdp_gnn.models.events.reading.clauses import Clause
 from sdp_gnn.models.events.reading.graph import DmGraph
 from sdp_gnn.models.events.reading.lemmas import lemma, lexicon
-from sdp_gnn.models.events.reading.modals import modals
 from sdp_gnn.models.events.reading.roles import RoleReader
-from sdp_gnn.models.events.reading.scheme import UD, scheme
 from sdp_gnn.models.events.reading.selection import Selection
 from sdp_gnn.models.events.reading.universal import as_dm
 from sdp_gnn.models.events.results import ROLES, Argument, Predicate
+
+
+def find_predicates(sentence: Sentence, *, all: bool = False) -> list[Predicate]:
+    [whole] = completed([sentence])
+    return Finder(whole).predicates(all=all)
 
 
 class Finder:
     """Reads a sentence that `completed` has passed."""
 
     def __init__(self, sentence: Sentence) -> None:
-        self.graph = graph = as_dm(sentence) if scheme(sentence) == UD else DmGraph(sentence)
+        is_ud = known_representation([sentence]) == UD
+        self.graph = graph = as_dm(sentence) if is_ud else DmGraph(sentence)
         self.stances = {word: x for word, x in stances(sentence).items() if x.label != NO_EVENT}
         roles = propositions(sentence) if ROLE_LAYER in sentence.layers else []
         events = self.stances if STATUS in sentence.layers else None
@@ -54,7 +60,7 @@ class Finder:
             frame=token.frame,
             span=self.edges.text.span(word, word),
             negated=stance.negated if stance else Clause(graph, word).is_negated(),
-            modals=() if is_apposition else modals(graph, word, self._spans(word)),
+            modals=() if is_apposition else Clause(graph, word).modals(self._spans(word)),
             arguments=tuple(arguments),
             modifiers=tuple(sorted(modifiers, key=lambda one: one.position)),
             status=stance.status if stance else None,

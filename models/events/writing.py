@@ -13,6 +13,7 @@ from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, write_chunks
+from sdp_gnn.data_utils.formats.detection import extension
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.data_utils.statuses import STATUSES
 from sdp_gnn.models.events.finding import Finder
@@ -38,9 +39,8 @@ def predicates_format(path: str | Path, format: str | None = None) -> str:
     names. Standard output gets the table."""
     if format is not None and format not in _WRITERS:
         raise unknown_name("format for predicates", format, _WRITERS)
-    extension = Path(str(path).lower().removesuffix(".gz")).suffix
-    format = format or ("table" if str(path) == STANDARD_STREAM else _EXTENSIONS.get(extension))
-    if format is None:
+    named = "table" if str(path) == STANDARD_STREAM else _EXTENSIONS.get(extension(path))
+    if (format := format or named) is None:
         raise SdpError(f"{path}: end the name with .csv, .jsonl, or .txt for a table.")
     return format
 

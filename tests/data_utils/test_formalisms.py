@@ -1,5 +1,6 @@
 from sdp_gnn.data_utils.formalisms import (
     has_converter_orphans,
+    known_representation,
     shown_representation,
     with_orphans,
     without_orphans,
@@ -35,3 +36,8 @@ def test_uds_own_relation_is_left_alone(tmp_path, caplog):
 def test_no_label_of_dm_is_taken_for_another_formalisms():
     shown = {shown_representation(graph(2, (1, 2, label))) for label in LABELS}
     assert shown == {"dm", None}
+
+
+def test_every_label_of_dm_is_known():
+    labels = {*LABELS, "_as+well+as_c", "_together-with_c"} - {"top"}
+    assert {known_representation([graph(2, (1, 2, label))]) for label in labels} == {"dm"}

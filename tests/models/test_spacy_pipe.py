@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from sdp_gnn import Model, load
 from sdp_gnn.data_utils.sentence import is_graph
-from sdp_gnn.models.events import Predicate
+from sdp_gnn.models.events.results import Predicate
 from sdp_gnn.models.storage.places import BUNDLED
 from tests.training import quick_train
 

@@ -52,7 +52,6 @@ LABELS = {
     "_and_c": Entry("coordination by the word in the label", "[[tea]] and [jam]"),
 }
 
-_COORDINATION = re.compile(r"_(\S+)_c")
 # Conjunctions that do not fit between "tea" and "coffee".
 _EXAMPLES = {
     "after": "[[day]] after [day]",
@@ -74,12 +73,8 @@ _EXAMPLES = {
 }
 
 
-def is_dm_label(label: str) -> bool:
-    return label in LABELS or _COORDINATION.fullmatch(label) is not None
-
-
 def entry(label: str) -> Entry | None:
-    if found := _COORDINATION.fullmatch(label):
+    if found := re.fullmatch(r"_(\S+)_c", label):
         words = re.sub("[+-]", " ", found[1])
         example = _EXAMPLES.get(words, f"[[tea]] {re.sub(r'[][]', '', words)} [coffee]")
         return Entry(f'coordination by "{words}", from one member to the next', example)

@@ -5,12 +5,13 @@ to a clause ends at its outermost operator: in "said she could not come", `said`
 that to `could`, and that to `come`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sdp_gnn.data_utils.sentence import ROOT, Edge
+from sdp_gnn.data_utils.sentence import ROOT, Edge, reach
+from sdp_gnn.data_utils.spans import Span
 from sdp_gnn.models.events.reading import english
-from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph, is_coordination, reach
+from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph, is_coordination
 from sdp_gnn.models.events.results import ROLES
 
 _TENSED_AUXILIARIES = english.AUXILIARIES - {"be", "been", "being", "having", "getting"}
@@ -46,6 +47,18 @@ class Clause:
             return False
         nearest = next((form for form in self.leading_words() if form in english.AUXILIARIES), "")
         return nearest not in english.HAVE if tag == "VBN" else nearest in english.BE
+
+    def modals(self, roles: Iterable[Span]) -> tuple[str, ...]:
+        """Such as "can" and "have to", in their order. A clause without any takes those in the
+        roles, which is how "dance" gets its "will" in "will sing and dance"."""
+        graph = self.graph
+        if not (possible := set(graph.modals)):
+            return ()
+        if graph.tags[self.word] == "VBN" and english.HAVE.isdisjoint(self.leading_words()):
+            possible = {word for word in possible if graph.words[word] != "'d"}  # it means "had"
+        own = possible & {*self.lead(), *self.operators[1:]}
+        found = own or possible & {span.start for span in roles if span.label == "ARGM-MOD"}
+        return tuple(_modal(*graph.words[word : word + 2]) for word in sorted(found))
 
     def subject(self) -> int | None:
         """The nearest argument on the predicate's left. Its complements are searched too, since in
@@ -145,3 +158,10 @@ class Clause:
         while word != ROOT and parents.get(word) not in self.operators:
             word = parents.get(word, ROOT)
         return word
+
+
+def _modal(form: str, following: str) -> str:
+    if form in english.MODALS - {"ought"}:
+        return english.FULL_FORMS.get(form, form)
+    stem = {"has": "have", "had": "have", "needs": "need", "needed": "need"}.get(form, form)
+    return f"{stem} to" if following == "to" else stem

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from heapq import heappop, heappush
 from itertools import takewhile
 from operator import itemgetter
 
 from sdp_gnn.data_utils.codecs.words import SUPERSCRIPT_DIGITS
-from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
+from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence, reach
 from sdp_gnn.models.events.reading.english import MODALS
 from sdp_gnn.models.events.results import ROLES
 
@@ -68,18 +68,6 @@ def _kind(frame: str, tag: str) -> str:
 def plain(form: str) -> str:
     """In lower case, with straight apostrophes, and without the mark of a footnote."""
     return (form.rstrip(SUPERSCRIPT_DIGITS) or form).lower().replace("’", "'")
-
-
-def reach(starts: Iterable[int], step: Callable[[int], Iterable[int]]) -> list[int]:
-    """The starting words and all that repeated steps lead to, each once, nearest first."""
-    found = list(dict.fromkeys(starts))
-    seen = set(found)
-    for word in found:
-        for other in step(word):
-            if other not in seen:
-                seen.add(other)
-                found.append(other)
-    return found
 
 
 class DmGraph:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 
 from sdp_gnn.data_utils.codecs.words import find_words
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.sentence import Sentence, reach
 from sdp_gnn.models.events.reading import english
-from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph, reach
+from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph
 
 _PAIRS = {"(": ")", "[": "]", "“": "”", "``": "''", "-lrb-": "-rrb-", '"': '"'}
 _MARKS = {*_PAIRS, *_PAIRS.values()}

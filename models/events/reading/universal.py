@@ -1,9 +1,9 @@
 """An enhanced UD graph, redrawn with DM's edges so that both are read in the same way."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sdp_gnn.data_utils.enhanced import UdGraph, relation_of
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
 from sdp_gnn.models.events.reading import english
 from sdp_gnn.models.events.reading.graph import DmGraph, kind_of_tag, plain
@@ -24,18 +24,9 @@ def as_dm(sentence: Sentence) -> DmGraph:
     return DmGraph(replace(sentence, tokens=tokens, edges=tuple(edges)), converter.kinds)
 
 
-def _relation(edge: Edge) -> str:
-    return edge.label.partition(":")[0]
-
-
-class _Converter:
+class _Converter(UdGraph):
     def __init__(self, sentence: Sentence) -> None:
-        self.tokens = dict(enumerate(sentence.tokens, start=1))
-        self.below: defaultdict[int, list[Edge]] = defaultdict(list)
-        self.above: defaultdict[int, list[Edge]] = defaultdict(list)
-        for edge in sorted(sentence.edges, key=lambda edge: edge[:3]):
-            self.below[edge.head].append(edge)
-            self.above[edge.dependent].append(edge)
+        super().__init__(sentence)
         self.edges = [edge for edge in sentence.edges if not self._is_propagated(edge)]
         self.kinds = {word: self._kind(word) for word in self.tokens}
         # The word that heads each clause: "is" in "is a doctor", and "in" in "is in Rome".
@@ -48,7 +39,7 @@ class _Converter:
 
     def redrawn(self, edge: Edge) -> Iterator[Edge]:
         head, word, label, probability = edge
-        relation, clause, inner = _relation(edge), self.clause[head], self.clause[word]
+        relation, clause, inner = relation_of(label), self.clause[head], self.clause[word]
         form = plain(self.tokens[word].form)
 
         def link(source: int, target: int, label: str) -> Edge:
@@ -60,7 +51,7 @@ class _Converter:
             self.kinds[copula] = "verb"  # "the trouble is that it leaks"
             yield from (link(copula, inner, "ARG1"), link(copula, clause, "ARG2"))
         elif relation in _CORE or label == "obl:agent":
-            if self.kinds[clause] != "noun" or not self._is_under(head, "conj"):
+            if self.kinds[clause] != "noun" or not self.heads(head, "conj"):
                 yield link(clause, inner, self._role(edge))
         elif relation == "cop" and clause != head and word == self._copula(head):
             yield link(clause, head, "ARG2")
@@ -110,38 +101,33 @@ class _Converter:
 
     def _role(self, edge: Edge) -> str:
         """Roles as in the active voice. An object is ARG2 before any other complement is."""
-        is_passive = any(":pass" in other.label for other in self.below[edge.head]) or (
+        is_passive = any(":pass" in other.label for other in self.outgoing[edge.head]) or (
             self.tokens[edge.head].tag == "VBN"
-            and self._is_under(edge.head, "xcomp")
+            and self.heads(edge.head, "xcomp")
             and not self._child(edge.head, "aux")
         )
         order = ["obj", "nsubj", "csubj"] if is_passive else ["obj"]
         order += ["iobj", "ccomp", "xcomp"]
-        if _relation(edge) not in order:
+        if (own := relation_of(edge.label)) not in order:
             return "ARG1"
         present = [relation for relation in order if self._child(edge.head, relation)]
-        return f"ARG{min(4, 2 + present.index(_relation(edge)))}"
+        return f"ARG{min(4, 2 + present.index(own))}"
 
     def _is_propagated(self, edge: Edge) -> bool:
         """Whether the edge to a later conjunct only repeats the edge to the first."""
-        return any(
-            _relation(other) == "conj" and other.dependent == edge.dependent
-            for first in self.below[edge.head]
-            if _relation(first) == _relation(edge) and first.dependent < edge.dependent
-            for other in self.below[first.dependent]
-        )
+        head, word, label, _ = edge
+        earlier = (first for first in self.heads(word, "conj") if first < word)
+        return any(first in self.dependents(head, relation_of(label)) for first in earlier)
 
     def _child(self, word: int, relation: str) -> int | None:
-        return next((e.dependent for e in self.below[word] if _relation(e) == relation), None)
-
-    def _is_under(self, word: int, *relations: str) -> bool:
-        return any(_relation(edge) in relations for edge in self.above[word])
+        found = self.dependents(word, relation)
+        return found[0] if found else None
 
     def _copula(self, word: int) -> int | None:
         """The word's own copula, not that of an outer subject."""
-        copulas = [edge.dependent for edge in self.below[word] if edge.label == "cop"]
-        n_outer = any(edge.label.endswith(":outer") for edge in self.below[word])
-        return copulas[-1] if len(copulas) > n_outer else None
+        copulas = [edge.dependent for edge in self.outgoing[word] if edge.label == "cop"]
+        n_outer = any(edge.label.endswith(":outer") for edge in self.outgoing[word])
+        return max(copulas) if len(copulas) > n_outer else None
 
     def _marker(self, word: int, relation: str) -> int | None:
         marker = self._child(word, relation)
@@ -155,12 +141,12 @@ class _Converter:
         token = self.tokens[word]
         kind = kind_of_tag(token.upos) or kind_of_tag(token.tag)
         if self._copula(word):
-            is_bare = not self._child(word, "det") and not self._child(word, "case")
+            is_bare = not self.dependents(word, "det", "case")
             return "adjective" if kind == "adjective" or (not kind and is_bare) else "noun"
-        if kind not in ("adjective", "noun") and any(self._child(word, one) for one in _CORE):
+        if kind not in ("adjective", "noun") and self.dependents(word, *_CORE):
             return "verb"
-        if self._is_under(word, "nsubj", "obj", "iobj", "obl", "nmod"):
+        if self.heads(word, "nsubj", "obj", "iobj", "obl", "nmod"):
             return "noun"
-        if not kind and self._is_under(word, "amod"):
+        if not kind and self.heads(word, "amod"):
             return "adjective"
         return kind or "noun"

@@ -7,7 +7,7 @@ import pytest
 from sdp_gnn import load
 from sdp_gnn.data_utils.formats import write
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
-from sdp_gnn.models.events import find_predicates
+from sdp_gnn.models.events.finding import find_predicates
 from tests.models.events.graphs import COMMITTEE, REPORT, with_roles
 
 TEXT = "The baker repaired a boat. Chen slept."

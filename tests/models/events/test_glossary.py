@@ -5,7 +5,7 @@ import pytest
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.models.events import explain
+from sdp_gnn.models.events.glossary import explain
 from sdp_gnn.models.events.glossary.labels import LABELS
 
 ROOT = Path(__file__).parents[3]
