@@ -86,8 +86,8 @@ def split(model: onnx.ModelProto, *, early: set[str], late: str) -> tuple[onnx.M
         for name in sorted(ready.intersection(used) & types.keys())
     ]
     first, second = deepcopy(model), deepcopy(model)
-    _replace(first.graph.output, [*(v for v in graph.output if v.name not in waiting), *passed])
-    _replace(second.graph.output, [value for value in graph.output if value.name in waiting])
+    refill(first.graph.output, [*(v for v in graph.output if v.name not in waiting), *passed])
+    refill(second.graph.output, [value for value in graph.output if value.name in waiting])
     second.graph.input.extend(passed)
     return first, second
 
@@ -97,14 +97,14 @@ def finish(model: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> tuple[b
     serialised graph and the names of the weights that it must be given."""
     graph = model.graph
     given = {value.name for value in graph.input}
+    _merge_twins(graph, given)
     needed, nodes = {value.name for value in graph.output}, []
     for node in reversed(graph.node):
         if needed.intersection(node.output) - given:
-            inner = (each for attribute in node.attribute for each in attribute.g.node)
-            needed.update(name for each in (node, *inner) for name in each.input if name)
+            needed.update(name for each in _with_body(node) for name in each.input if name)
             node.ClearField("name")
             nodes.append(node)
-    _replace(graph.node, nodes[::-1])
+    refill(graph.node, nodes[::-1])
     names = sorted(name for name in needed if name.removesuffix(LEVELS) in weights)
     declared = {value.name: value.type.tensor_type for value in graph.input}
     for name in names:
@@ -116,9 +116,24 @@ def finish(model: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> tuple[b
         tensor = graph.initializer.add(name=name, data_type=kind, dims=shape)
         tensor.data_location = TensorProto.EXTERNAL
         tensor.external_data.add(key="location", value=WEIGHTS)
-    _replace(graph.input, [value for value in graph.input if value.name in needed - set(names)])
+    refill(graph.input, [value for value in graph.input if value.name in needed - set(names)])
     graph.ClearField("value_info")
     return model.SerializeToString(), names
+
+
+def _merge_twins(graph: onnx.GraphProto, given: set[str]) -> None:
+    """Make nodes read from the first of several equal ones, since every node slows loading."""
+    firsts: dict[Any, onnx.NodeProto] = {}
+    names: dict[str, str] = {}
+    for node in graph.node:
+        for each in _with_body(node):
+            each.input[:] = [x if not x or x in given else names.get(x, x) for x in each.input]
+        key = node.op_type, *node.input, *(each.SerializeToString() for each in node.attribute)
+        names.update(zip(node.output, firsts.setdefault(key, node).output, strict=True))
+
+
+def _with_body(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    return [node, *(inner for attribute in node.attribute for inner in attribute.g.node)]
 
 
 def descendants(graph: onnx.GraphProto, names: set[str]) -> set[str]:
@@ -129,7 +144,7 @@ def descendants(graph: onnx.GraphProto, names: set[str]) -> set[str]:
     return found
 
 
-def _replace(field: Any, items: Iterable[Any]) -> None:
+def refill(field: Any, items: Iterable[Any]) -> None:
     copies = deepcopy(list(items))
     del field[:]
     field.extend(copies)

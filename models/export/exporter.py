@@ -80,7 +80,7 @@ def _check_config(config: ModelConfig, place: str) -> None:
 def _trace(
     network: Network, batch: Batch
 ) -> tuple[dict[str, onnx.ModelProto], dict[str, list[str]]]:
-    """Returns the graphs by file name, and each head's file names. It spoils the network."""
+    """The graphs by file name, and each head's file names. The network is unusable afterwards."""
     graphs, heads, inputs = {}, {}, encoder_inputs(batch)
     with torch.no_grad():
         if (words := network.encoder.transformer) and batch.subwords:

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from sdp_gnn.models.export.editing import descendants
+from sdp_gnn.models.export.editing import descendants, refill
 from sdp_gnn.models.storage.manifest import LEVELS
 from sdp_gnn.models.storage.quantisation import MIN_BYTE_SIZE, SCALES
 
@@ -45,24 +45,18 @@ def use_integers(
     sources = {node.output[0]: node.input[0] for node in model.graph.node if node.input}
     for node in model.graph.node:
         inputs, name = layers.get(node.output[0], ("", ""))
+        indices = sources.get(node.input[1], "") if node.input[1:] else ""
         if name in factors:
             writer.product(inputs, name, output=node.output[0])
         elif node.op_type == "Gather" and node.input[0] + SCALES in weights and _on_rows(node):
             writer.lookup(node.input[1], node.input[0], output=node.output[0])
-        elif node.op_type == "ReduceLogSumExp":
-            writer.log_sum_exp(node)
-        elif (
-            node.op_type == "ScatterElements"
-            and sources.get(sources.get(node.input[1], "")) == "targets"
-        ):
+        elif node.op_type == "ScatterElements" and sources.get(indices) == "targets":
             # The sum of each word's subwords, a row at a time.
-            operands = node.input[0], sources[node.input[1]], sources[node.input[2]]
+            operands = node.input[0], indices, sources[node.input[2]]
             writer.add("ScatterND", *operands, reduction="add", output=node.output[0])
         else:
             writer.nodes.append(node)
-    nodes = [onnx.NodeProto.FromString(node.SerializeToString()) for node in writer.nodes]
-    model.graph.ClearField("node")
-    model.graph.node.extend(nodes)
+    refill(model.graph.node, writer.nodes)
     model.opset_import.append(helper.make_opsetid(MICROSOFT, 1))
 
 
@@ -84,23 +78,19 @@ class _Writer:
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self.weights = weights
         self.nodes: list[onnx.NodeProto] = []
-        self.rounded: dict[str, tuple[str, str]] = {}  # each input's bytes and row scales
 
     def product(self, inputs: str, name: str, *, output: str) -> None:
         """x W' = s (round(x / s) W'). Each row of x has its own scale s, so no row affects
         another."""
         add, constant = self.add, self.constant
-        if inputs not in self.rounded:
-            rows = add("Flatten", inputs, axis=-1)
-            high, low = (add(f"Reduce{x}", rows, constant([1]), keepdims=0) for x in ("Max", "Min"))
-            # max |x|, without Abs, which copies x
-            peaks = add("Max", high, add("Neg", low), constant(TINY, "float32"))
-            steps = add("Div", peaks, constant(127, "float32"))
-            zeros = add("Expand", constant(ZERO, "uint8"), add("Shape", steps))
-            levels = add("QuantizeLinear", rows, steps, zeros, axis=0)
-            shape = add("Concat", add("Shape", inputs, end=-1), constant([-1]), axis=0)
-            self.rounded[inputs] = add("Reshape", levels, shape), add("Reshape", steps, shape)
-        levels, steps = self.rounded[inputs]
+        rows = add("Flatten", inputs, axis=-1)
+        high, low = (add(f"Reduce{x}", rows, constant([1]), keepdims=0) for x in ("Max", "Min"))
+        peaks = add("Max", high, add("Neg", low), constant(TINY, "float32"))  # Abs would copy x
+        steps = add("Div", peaks, constant(127, "float32"))
+        zeros = add("Expand", constant(ZERO, "uint8"), add("Shape", steps))
+        levels = add("QuantizeLinear", rows, steps, zeros, axis=0)
+        shape = add("Concat", add("Shape", inputs, end=-1), constant([-1]), axis=0)
+        levels, steps = add("Reshape", levels, shape), add("Reshape", steps, shape)
         scales = add("Reshape", self.floats(name + SCALES), constant([-1]))
         operands = levels, add("Transpose", name + LEVELS), steps, scales, constant(ZERO, "uint8")
         # The operator's own bias is of no use: it is added before the rows' scales are applied.
@@ -117,14 +107,6 @@ class _Writer:
         groups = add("Reshape", levels, add("Concat", shape, constant([n_groups, -1]), axis=0))
         rows = add("Mul", self.floats(groups), self.floats(add("Gather", name + SCALES, ids)))
         add("Reshape", rows, add("Concat", shape, constant([-1]), axis=0), output=output)
-
-    def log_sum_exp(self, node: onnx.NodeProto) -> None:
-        """log Σ exp(x) = log Σ exp(x - max x) + max x"""
-        add, (inputs, *axes) = self.add, node.input
-        keep = {attribute.name: attribute.i for attribute in node.attribute}
-        powers = add("Exp", add("Sub", inputs, add("ReduceMax", inputs, *axes)))
-        logs = add("Log", add("ReduceSum", powers, *axes, **keep))
-        add("Add", logs, add("ReduceMax", inputs, *axes, **keep), output=node.output[0])
 
     def floats(self, name: str) -> str:
         return self.add("Cast", name, to=TensorProto.FLOAT)

@@ -36,9 +36,8 @@ class TagHead(WordHead):
         return config.outputs.tags and not config.inputs.tags and has_column(sentences, "tag")
 
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
-        return (
-            token.tag or name or None for token, name in zip(sentence.tokens, best, strict=True)
-        )
+        pairs = zip(sentence.tokens, best, strict=True)
+        return (token.tag or name or None for token, name in pairs)
 
 
 class UposHead(WordHead):

@@ -218,9 +218,7 @@ class GraphHead(Head):
         """[2, labels]: -inf for the labels that an edge may not take. Row 0 is for edges between
         words, and row 1 for tops."""
         kinds = [set(kind or self.labels[:1]) for kind in (self.word_labels, self.top_labels)]
-        return np.array(
-            [[0 if name in kind else -np.inf for name in self.labels] for kind in kinds]
-        )
+        return np.where([[name in kind for name in self.labels] for kind in kinds], 0, -np.inf)
 
 
 def _classes(sentence: Sentence, lexicon: LabelLexicon | None) -> dict[tuple[int, int], str]:

@@ -67,9 +67,8 @@ class SenseHead(WordHead):
         return cls(classes or next(iter(senses.values()))[:1], senses, meanings, lemmas)
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:
-        return fmean(
-            [_lemma(token) in self.senses for token, _ in self._labelled(sentences)] or [1]
-        )
+        lemmas = (_lemma(token) for token, _ in self._labelled(sentences))
+        return fmean([lemma in self.senses for lemma in lemmas] or [1])
 
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
         labels: list[Label] = [None] * len(sentence)

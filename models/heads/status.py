@@ -110,9 +110,8 @@ class StatusHead(Head):
         needed = [CUE_ODDS, *[0] * (best.shape[1] - 1)]
         best[(np.take_along_axis(cues, best, -1) < needed) | is_fact[:, None]] = ROOT
         columns = indices, words, labels, best, sources.argmax(-1) * ~is_fact, chances[rows, labels]
-        for index, word, label, cue, source, chance in zip(
-            *(column.tolist() for column in columns), strict=True
-        ):
+        events = zip(*(column.tolist() for column in columns), strict=True)
+        for index, word, label, cue, source, chance in events:
             own = tuple(sorted(filter(None, cue)))
             yield index, word, Stance(LABELS[label], own, source or None, chance)
 

@@ -174,7 +174,8 @@ def mean_neighbours(relation: Neighbours, n_words: int) -> float:
 
 def edge_log_odds(classes: Tensor) -> Tensor:
     """log P(some label) - log P(NULL)"""
-    return classes[..., 1:].logsumexp(-1) - classes[..., NULL]
+    labels = classes[..., 1:]  # `logsumexp` would do, but ONNX Runtime computes it slowly
+    return labels.amax(-1) - labels.log_softmax(-1).amax(-1) - classes[..., NULL]
 
 
 def gold_classes(words: Words, gold: Gold) -> Tensor:

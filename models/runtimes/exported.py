@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import onnxruntime
+import onnxruntime as ort
 
 from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords, integers
 from sdp_gnn.data_utils.files.workers import count_threads
@@ -20,7 +20,7 @@ from sdp_gnn.models.storage.quantisation import SCALES, compress, expand
 Arrays = dict[str, np.ndarray]
 
 FATAL = 4  # the log level: errors need no printing, since they are raised too
-BATCH_SUBWORDS = 768  # more is no faster, and takes more memory
+BATCH_SUBWORDS = 512  # more is hardly faster, and takes more memory
 BATCH_PAIRS = 2**15
 
 
@@ -28,21 +28,21 @@ BATCH_PAIRS = 2**15
 def _register_arena() -> None:
     """One pool of memory for all graphs. A pool for each would hold each one's largest batch, and
     with none, the thousands of tensors in a batch fragment the heap and slow a parse."""
-    arena, kind = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
-    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, kind)
-    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
+    arena, kind = ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, ort.OrtMemType.DEFAULT
+    memory = ort.OrtMemoryInfo("Cpu", arena, 0, kind)
+    ort.create_and_register_allocator(memory, ort.OrtArenaCfg({}))
 
 
 class Session:
     """One ONNX graph. It runs only in the caller's thread, so threads may share it and it survives
     a fork."""
 
-    def __init__(
-        self, graph: bytes, names: Iterable[str] = (), weights: Mapping[str, np.ndarray] = {}
-    ) -> None:
-        options = onnxruntime.SessionOptions()
+    def __init__(self, graph: bytes, names: Iterable[str], weights: Arrays) -> None:
+        options = ort.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = FATAL
+        if b"Conv" not in graph:  # the last level is slow to apply, and helps only convolutions
+            options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
         _register_arena()
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.enable_mem_pattern = False  # it would keep a plan for each shape of batch
@@ -50,10 +50,10 @@ class Session:
         # hold none, so a downloaded model cannot read the user's files.
         folder = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(folder, os.devnull)
-        wrap = onnxruntime.OrtValue.ortvalue_from_numpy
+        wrap = ort.OrtValue.ortvalue_from_numpy
         if values := {name: wrap(_weight(name, weights)) for name in names}:
             options.add_external_initializers(list(values), list(values.values()))
-        self._session = onnxruntime.InferenceSession(
+        self._session = ort.InferenceSession(
             graph,
             options,
             ["CPUExecutionProvider"],
@@ -65,7 +65,7 @@ class Session:
 
     def __call__(self, arrays: Mapping[str, np.ndarray]) -> Arrays:
         """Run the graph. Arrays that are not among its inputs are ignored."""
-        options = onnxruntime.RunOptions()
+        options = ort.RunOptions()
         # The pool would keep the memory that a very long sentence took.
         if np.max(arrays.get("lengths", 0)) ** 2 > BATCH_PAIRS:
             options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
@@ -90,9 +90,8 @@ class OnnxRuntime:
             self._manifest = manifest = Manifest.of(stored.exported)
             self._weights = compress(stored.weights, factors=manifest.factors)
             self._encoder = self._session(ENCODER)
-            self._transformer = (
-                self._session(TRANSFORMER) if TRANSFORMER in manifest.weights else None
-            )
+            has_transformer = TRANSFORMER in manifest.weights
+            self._transformer = self._session(TRANSFORMER) if has_transformer else None
 
     def _head(self, name: str) -> list[Session]:
         if name not in self._heads:
