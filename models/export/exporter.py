@@ -83,8 +83,8 @@ def _trace(
     """The graphs by file name, and each head's file names. The network is unusable afterwards."""
     graphs, heads, inputs = {}, {}, encoder_inputs(batch)
     with torch.no_grad():
-        if (words := network.encoder.transformer) and batch.subwords:
-            own, ids = words.network, inputs["ids"]
+        if network.encoder.transformer and batch.subwords:
+            own, ids = network.encoder.transformer.network, inputs["ids"]
             graphs[TRANSFORMER] = trace_transformer(network, own, batch.subwords)
             inputs["subword_states"] = np.zeros((*ids.shape, own.config.hidden_size), np.float32)
         graphs[ENCODER] = trace(network, partial(_encode, network), inputs)

@@ -44,7 +44,7 @@ def _attend(queries: Tensor, keys: Tensor, values: Tensor, groups: Tensor, size:
     mixed, scale = [], size**-0.5
     for index in range(groups.size(0)):
         start, end, width = groups[index].unbind()
-        rows = torch.arange(start, end)
+        rows = torch.arange(int(start), int(end))
         q = queries.index_select(1, rows).view(int(width), -1, size)  # windows * heads in between
         k, v = keys.index_select(1, rows).view_as(q), values.index_select(1, rows).view_as(q)
         weights = (q.transpose(0, 1) @ k.permute(1, 2, 0) * scale).softmax(-1)
