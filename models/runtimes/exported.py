@@ -171,5 +171,5 @@ def _subword_states(transformer: Session, subwords: Subwords) -> Arrays:
     else:  # it takes one group at a time
         groups = (packed["ids"][a:b].reshape(width, -1).T for a, b, width in packed["groups"])
         each = (transformer({"ids": ids})["subword_states"] for ids in groups)
-        states = np.vstack([np.vstack(own.swapaxes(0, 1)) for own in each])[None]
+        states = np.vstack([np.concatenate(own.swapaxes(0, 1)) for own in each])[None]
     return {"subword_states": states, "sources": sources}
