@@ -1,6 +1,7 @@
 """Errors that the user can correct."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,3 +19,15 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> SdpError:
 
 class DamagedFileError(SdpError):
     """A file is cut short, or is not of the kind that its name says."""
+
+
+@contextmanager
+def reporting_damage(path: object, remedy: str) -> Iterator[None]:
+    """Report any fault in reading a file as its damage. Each decoder has its own exceptions."""
+    try:
+        yield
+    except (SdpError, MemoryError):
+        raise
+    except Exception as error:
+        reason = f"it lacks the key {error}" if isinstance(error, KeyError) else error
+        raise SdpError(f"{path}: damaged ({reason}). {remedy}") from error

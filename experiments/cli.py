@@ -48,13 +48,14 @@ def build_app(command: str = "") -> typer.Typer:
         rich_markup_mode=None,
     )
 
-    @app.callback()
+    @app.callback(invoke_without_command=True)
     def sdp(
-        version: Annotated[
-            bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-        ] = False,
+        version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
     ) -> None:
         """Train, run, score and draw semantic dependency parsers."""
+        if version:
+            print(f"sdp-gnn {__version__}")
+            raise typer.Exit
 
     for name in [command] if command in COMMANDS else COMMANDS:
         own = name.replace("-", "_")
@@ -109,12 +110,6 @@ def _tune_memory() -> None:
         for variable, (option, n_bytes) in _MALLOC.items():
             ctypes.CDLL(None).mallopt(option, n_bytes)
             os.environ[variable] = str(n_bytes)  # for worker processes, which read it as they start
-
-
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"sdp-gnn {__version__}")
-        raise typer.Exit
 
 
 @contextmanager

@@ -102,11 +102,11 @@ def _structured(schema: type) -> Any:
 
 
 def restore(schema: type[Config], stored: Mapping[str, Any]) -> Config:
-    """Rebuild a config from a saved model's migrated settings. Their types are right already, so
-    this needs no OmegaConf."""
+    """Rebuild a config from a saved model's migrated settings, which have dotted keys. Their types
+    are right already, so this needs no OmegaConf."""
     config = schema()
     declarations = {key: declaration for key, declaration, _ in _leaves(config)}
-    for key, value in flatten(stored).items():
+    for key, value in stored.items():
         if key.startswith(f"{PLUGIN}."):
             getattr(config, PLUGIN)[key.partition(".")[2]] = value
             continue

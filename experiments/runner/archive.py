@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, reporting_damage
 from sdp_gnn.experiments.runner import migrations
 from sdp_gnn.experiments.runner.corpora import Corpus
 from sdp_gnn.experiments.runner.migrations import as_meant
@@ -24,7 +24,7 @@ from sdp_gnn.experiments.runner.run import HIDDEN, PLAN, PREDICTIONS, Choices, R
 from sdp_gnn.experiments.runner.study import Study
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.experiments.settings.presets import keys_read
-from sdp_gnn.experiments.training.run_folder import RUN, damaged, read_json
+from sdp_gnn.experiments.training.run_folder import RUN, read_json
 from sdp_gnn.models.settings import fill, flatten
 from sdp_gnn.models.storage.files import FORMAT
 
@@ -134,11 +134,9 @@ class Archive:
             files += [(folder.name, path) for path in paths if path.exists()][:1]
         begun = defaultdict(list)
         for name, path in files:
-            try:
+            with reporting_damage(path, MAKE_AGAIN):
                 if each := _read_begun(name, path):
                     begun[each.settings["parser"], each.settings["train.seed"]].append(each)
-            except (KeyError, TypeError, AttributeError) as error:
-                raise damaged(path, error, MAKE_AGAIN) from error
         return begun
 
     @cached_property

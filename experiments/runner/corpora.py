@@ -3,7 +3,6 @@
 import gzip
 import hashlib
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from sdp_gnn.data_utils.batching.batch import Split
 from sdp_gnn.data_utils.corpora.files import bare_text
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, reporting_damage
 from sdp_gnn.data_utils.formalisms import infer_representation
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.training.corpus import digest, read_split
@@ -56,11 +55,8 @@ class SplitFile:
         plain = self.path.with_name(self.path.name.removesuffix(".gz")).with_suffix(".txt")
         for path, opened in ((plain, open), (plain.with_suffix(".txt.gz"), gzip.open)):
             if path.is_file():
-                try:
-                    with opened(path, "rb") as file:
-                        return str(path), hashlib.sha256(file.read()).hexdigest()
-                except (OSError, EOFError, zlib.error) as error:
-                    raise SdpError(f"{path}: cannot read ({error}). Restore it.") from error
+                with reporting_damage(path, "Restore it."), opened(path, "rb") as file:
+                    return str(path), hashlib.sha256(file.read()).hexdigest()
         raise SdpError(
             f"{plain}: no such file, and this study parses raw text. Add the text of "
             f"{self.path.name} there, as `sdp data iwpt21` does."

@@ -19,21 +19,18 @@ from sdp_gnn.experiments.runner.record import MAKE_AGAIN, RunRecord, mistakes
 from sdp_gnn.experiments.runner.run import PREDICTIONS, Run
 from sdp_gnn.experiments.runner.study import Settings
 from sdp_gnn.experiments.settings.config import RunConfig
-from sdp_gnn.experiments.training.migrations import RUN_ABSENT, migrate_config
+from sdp_gnn.experiments.training.migrations import TRAIN_ABSENT
 from sdp_gnn.experiments.training.run_folder import FREE, read_json
 from sdp_gnn.models.parsers.registry import parser_class
 from sdp_gnn.models.settings import flatten
+from sdp_gnn.models.storage.migrations import MODEL_ABSENT, migrate_config
 
 RECORD = "record.json"
 
 
 def as_meant(settings: Settings, format: int) -> dict[str, Any]:
     """Migrate dotted settings of that format to the current keys and meanings."""
-    nested: dict[str, Any] = {}
-    for key, value in settings.items():
-        section, _, name = key.partition(".")
-        nested[section] = nested.get(section, {}) | {name: value} if name else value
-    return flatten(asdict(RunConfig())) | flatten(migrate_config(nested, format))
+    return flatten(asdict(RunConfig())) | migrate_config(settings, format, TRAIN_ABSENT)
 
 
 def is_old_run(run: Run, name: str, stored: Settings) -> bool:
@@ -48,7 +45,7 @@ def is_old_run(run: Run, name: str, stored: Settings) -> bool:
     if not run.decisive.items() <= as_meant(settings, 1).items():
         return False
     # Format 2 left a setting out of a run's name if it had the value that format 1 implied.
-    implied = RUN_ABSENT[1]
+    implied = MODEL_ABSENT[1] | TRAIN_ABSENT[1]
     named = {
         k: v for k, v in settings.items() if not k.startswith(FREE) and implied.get(k, ...) != v
     }

@@ -38,6 +38,7 @@ def with_parsers(study: Study, names: Sequence[str]) -> Study:
 
 def plan_runs(study: Study, corpora: Sequence[Corpus], choices: Choices) -> list[Run]:
     """The runs are ordered by seed, so that a study that is cut short has all its variants."""
+    _file_digest.cache_clear()  # each plan reads the files once, as they are now
     variants = [name for name in study.variants if name in choices.only or not choices.only]
     by_seed = [_runs(study, variant, corpus, choices) for corpus in corpora for variant in variants]
     return [run for runs in zip(*by_seed, strict=True) for run in runs]
@@ -150,16 +151,10 @@ def _data(config: RunConfig, corpus: Corpus) -> dict[str, Any]:
     return data
 
 
+@cache
 def _file_digest(path: Path, setting: str) -> str:
     try:
-        status = path.stat()
-        return _content_digest(path.resolve(), (status.st_mtime_ns, status.st_size))
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise SdpError(f"{path}: cannot read ({error.strerror}). Mend {setting}.") from error
-
-
-@cache
-def _content_digest(path: Path, version: tuple[int, int]) -> str:
-    """`version` is only part of the cache's key, so that a changed file is read again."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

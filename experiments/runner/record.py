@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any, cast
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sdp_gnn.data_utils.errors import reporting_damage
 from sdp_gnn.data_utils.files.atomic import atomic_path, write_text
 from sdp_gnn.data_utils.metrics.breakdowns import (
     SENTENCE_LENGTH_LIMITS,
@@ -28,7 +27,7 @@ from sdp_gnn.data_utils.metrics.counts import labelled_edges
 from sdp_gnn.data_utils.metrics.pairing.matching import match
 from sdp_gnn.data_utils.sentence import Edge, Sentence
 from sdp_gnn.experiments.runner.corpora import SplitFile
-from sdp_gnn.experiments.training.run_folder import damaged, read_json
+from sdp_gnn.experiments.training.run_folder import read_json
 
 RUNS = "runs"  # the subfolder of a study's folder that holds the records
 LINES = "runs.jsonl"  # the file beside it that lists the study's finished runs
@@ -53,11 +52,9 @@ class RunRecord:
 
     @classmethod
     def read(cls, path: Path) -> "RunRecord":
-        try:
-            with (packed := path.with_suffix(".npz")).open("rb") as file:
-                return cls(read_json(path, MAKE_AGAIN), dict(np.load(file)))
-        except (OSError, ValueError, EOFError, BadZipFile, ZlibError) as error:
-            raise damaged(packed, error, MAKE_AGAIN) from error
+        packed = path.with_suffix(".npz")
+        with reporting_damage(packed, MAKE_AGAIN), packed.open("rb") as file:
+            return cls(read_json(path, MAKE_AGAIN), dict(np.load(file)))
 
     def write(self, path: Path) -> None:
         # Remove the old figures first, so that a crash never leaves them beside the new mistakes.

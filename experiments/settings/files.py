@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, is_dataclass
-from io import StringIO
 from pathlib import Path
 from typing import Any, cast, get_type_hints
 
@@ -84,13 +83,12 @@ def _type(key: str, schema: Any = RunConfig) -> Any:
 
 def _load(path: Path) -> tuple[Any, Any]:
     """The file's values as YAML reads them, and as they are typed."""
-    text = StringIO()
+    content = ""
     for line in TextFile(path).lines(_REMEDY):
-        text.write(line)
-        if text.tell() > MAX_CHARACTERS:
+        content += line
+        if len(content) > MAX_CHARACTERS:
             raise SdpError(f"{path}: over {MAX_CHARACTERS:,} characters. Give a file of settings.")
     try:
-        content = text.getvalue()
         return OmegaConf.to_container(OmegaConf.create(content)), yaml.load(content, _AsTyped)
     except _FAULTS as error:
         mark = getattr(error, "problem_mark", None)

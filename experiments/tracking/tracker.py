@@ -3,11 +3,11 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import reporting_damage
 from sdp_gnn.data_utils.files.atomic import write_text
 
 logger = logging.getLogger(__name__)
@@ -27,33 +27,16 @@ def last_gain(curve: Sequence[float]) -> float:
 def read_metrics(folder: Path) -> list[Metrics]:
     path = folder / METRICS
     lines = path.read_bytes().splitlines() if path.exists() else []
-    try:
+    with reporting_damage(path, "Delete it to go on without it."):
         return [json.loads(line) for line in lines]
-    except ValueError as error:
-        raise SdpError(f"{path}: damaged ({error}). Delete it to go on without it.") from error
 
 
-class Tracker:
-    """Writes metrics.jsonl. Under `torchrun`, only the leader gives it a folder to write in."""
-
-    def __init__(
-        self, folder: Path | None, mirror: Callable[[Metrics], None] | None = None
-    ) -> None:
-        self.folder, self.mirror = folder, mirror
-        self.records = read_metrics(folder) if folder else []
-
-    def rewind(self, stage: str, *, step: int) -> None:
-        """Forget what an interrupted run logged after its last checkpoint."""
-        self.records = [r for r in self.records if r["stage"] != stage or r["step"] <= step]
-
-    def log(self, record: Metrics) -> None:
-        if self.folder is None:
-            return
-        self.records.append(record)
-        write_text(self.folder / METRICS, "".join(json.dumps(r) + "\n" for r in self.records))
-        logger.info("%s", _summary(record))
-        if self.mirror:
-            self.mirror(record)
+def log_metrics(folder: Path, record: Metrics) -> None:
+    """Add a line. It replaces any that an interrupted run logged after its last checkpoint."""
+    stage, step = record["stage"], record["step"]
+    kept = [line for line in read_metrics(folder) if line["stage"] != stage or line["step"] < step]
+    write_text(folder / METRICS, "".join(json.dumps(line) + "\n" for line in [*kept, record]))
+    logger.info("%s", _summary(record))
 
 
 def _summary(record: Metrics) -> str:

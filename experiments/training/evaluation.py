@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,17 +19,24 @@ from sdp_gnn.models.pipeline.model import Model
 SCORE = "score"  # the key of the mean, over the heads, of each head's main figure
 
 
-class Evaluation(NamedTuple):
-    figures: Figures
-    heads: Heads  # each with the decoding, such as the threshold, that scored best
+def evaluate(model: Model, dev: Mapping[str, Split]) -> tuple[Model, dict[str, Figures]]:
+    """The model as it is to be saved, with its fitted thresholds and the scores for its card, and
+    each task's figures."""
+    description = model.description
+    heads, by_task = dict(description.heads), {}
+    for task, split in dev.items():
+        by_task[task], best = _evaluate_task(model, task, split)
+        heads |= best
+    origin = {**(description.origin or {}), "dev": by_task}
+    return Model(replace(description, heads=heads, origin=origin), model.runtime), by_task
 
 
-def evaluate(model: Model, task: str, split: Split) -> Evaluation:
+def _evaluate_task(model: Model, task: str, split: Split) -> tuple[Figures, Heads]:
     """Score those of the task's heads whose layers the split has.
 
     The network runs once. Each head's scores are decoded by all its variants, such as a range of
-    thresholds, and the best variant counts. A sentence that is too long to parse is scored too, as
-    one with no predictions.
+    thresholds, and the best variant counts and is returned. A sentence that is too long to parse is
+    scored too, as one with no predictions.
     """
     gold, description = split.sentences, model.description
     own = {name: head for name, head in description.heads_of(task).items() if head.is_in(gold)}
@@ -65,7 +71,7 @@ def evaluate(model: Model, task: str, split: Split) -> Evaluation:
         prefix = "" if head.layer == GRAPH else f"{head.layer}_"  # as in LF and tags_accuracy
         figures |= {prefix + key: value for key, value in found.items()}
         firsts.append(_first(found))
-    return Evaluation(figures | {SCORE: fmean(firsts)}, best)
+    return figures | {SCORE: fmean(firsts)}, best
 
 
 def sample(split: Split, size: int) -> Split:
@@ -100,27 +106,15 @@ def labelling_once(scores: EdgeScores) -> EdgeScores:
     return scores._replace(labels=labels)
 
 
-def summarise(by_task: Mapping[str, Evaluation]) -> Figures:
+def summarise(by_task: Mapping[str, Figures]) -> Figures:
     """Average each figure over the tasks that have it.
 
     With several tasks, each task's own figures are added under the keys TASK/FIGURE.
     """
-    each = {task: evaluation.figures for task, evaluation in by_task.items()}
-    keys = dict.fromkeys(key for figures in each.values() for key in figures)
-    mean = {key: fmean(own[key] for own in each.values() if key in own) for key in keys}
-    apart = {f"{task}/{key}": own[key] for task, own in each.items() for key in own}
-    return mean | apart if len(each) > 1 else mean
-
-
-def with_scores(model: Model, by_task: Mapping[str, Evaluation]) -> Model:
-    """The model as it is to be saved: with its fitted thresholds, and the scores for its card."""
-    description = model.description
-    heads = dict(description.heads)
-    for evaluation in by_task.values():
-        heads |= evaluation.heads
-    dev = {task: evaluation.figures for task, evaluation in by_task.items()}
-    origin = {**(description.origin or {}), "dev": dev}
-    return Model(replace(description, heads=heads, origin=origin), model.runtime)
+    keys = dict.fromkeys(key for figures in by_task.values() for key in figures)
+    mean = {key: fmean(own[key] for own in by_task.values() if key in own) for key in keys}
+    apart = {f"{task}/{key}": own[key] for task, own in by_task.items() for key in own}
+    return mean | apart if len(by_task) > 1 else mean
 
 
 def _first(figures: Figures) -> float:

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -17,17 +17,9 @@ from sdp_gnn.data_utils.batching.budget import shuffled_batches
 from sdp_gnn.data_utils.batching.featurizer import Example
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.settings.config import TrainConfig
-from sdp_gnn.experiments.tracking.tracker import CLIMBING, Tracker, last_gain
+from sdp_gnn.experiments.tracking.tracker import CLIMBING, Metrics, last_gain
 from sdp_gnn.experiments.training.checkpoint import Progress, read_checkpoint, write_checkpoint
-from sdp_gnn.experiments.training.evaluation import (
-    SCORE,
-    Evaluation,
-    evaluate,
-    graph_f1,
-    sample,
-    summarise,
-    with_scores,
-)
+from sdp_gnn.experiments.training.evaluation import SCORE, evaluate, graph_f1, sample, summarise
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.progress import progress_bar
 from sdp_gnn.experiments.training.updates import NotFiniteError, Updater
@@ -50,7 +42,7 @@ class Loop:
     config: TrainConfig
     train: Mapping[str, Split]
     dev: Mapping[str, Split]
-    tracker: Tracker
+    log: Callable[[Metrics], None]
     team: Team
     imitated: nn.Module | None = None  # the encoder for train.imitate
 
@@ -82,13 +74,10 @@ class Loop:
                 f"{self.folder}: {error} at step {progress.step + 1}. {kept}Train into another "
                 "--out with a lower train.learning_rate, or with train.precision=fp32."
             ) from None
-        if self.team.leads:
-            self.advise()
         return progress
 
     def train_epochs(self, *, from_epoch_0: bool) -> None:
         progress, every = self.progress, self.config.evaluate_every or 1
-        self.tracker.rewind(self.stage, step=progress.step if progress.best else -1)
         if from_epoch_0 and not progress.best:
             self.end_epoch(0)
         while progress.step < self.n_steps:
@@ -143,20 +132,22 @@ class Loop:
         progress = self.progress
         if not all(weight.isfinite().all() for weight in self.updater.parameters.values()):
             raise NotFiniteError("a weight is not finite")
-        by_task = self.team.from_leader(
-            lambda: {task: evaluate(self.model, task, dev) for task, dev in self.dev.items()}
-        )
+        progress.best, progress.best_epoch = self.team.from_leader(lambda: self.score(epoch))
+        progress.losses, progress.n_words, progress.update_seconds = {}, 0, 0.0
+        self.checkpoint()
+
+    def score(self, epoch: int) -> tuple[dict[str, float], int]:
+        """Log the epoch, and save the model if it gains. Return the best scores and their epoch."""
+        progress = self.progress
+        model, by_task = evaluate(self.model, self.dev)
         scores, best = summarise(by_task), progress.best
         key = "LF" if self.config.choose_by == "graphs" and "LF" in scores else SCORE
         # While the best LF is 0, each epoch counts as a gain, so patience is not used up before the
         # model finds its first edge.
-        if not best or best.get("LF") == 0 or scores[key] > best[key]:
-            progress.best, progress.best_epoch = scores, epoch
-            self.team.from_leader(
-                lambda: with_scores(self.model, by_task).save(self.folder, force=True)
-            )
+        if is_gain := not best or best.get("LF") == 0 or scores[key] > best[key]:
+            model.save(self.folder, force=True)
         record = {"stage": self.stage, "epoch": epoch, "step": progress.step}
-        overfitting = self.team.from_leader(lambda: self.overfitting(by_task))
+        overfitting = self.overfitting(model, by_task)
         record["seconds"] = time.perf_counter() - self._started
         if epoch:
             losses = {name: total / progress.n_words for name, total in progress.losses.items()}
@@ -167,43 +158,38 @@ class Loop:
                 "train/tokens_per_second": progress.n_words / progress.update_seconds,
             }
         record |= {f"dev/{name}": value for name, value in scores.items()}
-        self.tracker.log(record | overfitting)
-        progress.losses, progress.n_words, progress.update_seconds = {}, 0, 0.0
-        self.checkpoint()
+        self.log(record | overfitting)
+        return (scores, epoch) if is_gain else (best, progress.best_epoch)
 
-    def overfitting(self, by_task: Mapping[str, Evaluation]) -> dict[str, float]:
+    def overfitting(self, model: Model, by_task: Mapping[str, Metrics]) -> dict[str, float]:
         """The loss on a sample of dev, and LF on as many training sentences. Neither has a say in
         the training."""
-        model, held, scores = with_scores(self.model, by_task), [], []
+        held, scores = [], []
         for task, dev in self.dev.items():
             examples = model.on(task).examples(*sample(dev, SAMPLE_SIZE), with_gold=True)
             held.append([each for each in examples if 0 < len(each) <= self.config.max_length])
-            if "LF" in by_task[task].figures:
+            if "LF" in by_task[task]:
                 scores.append(graph_f1(model, task, sample(self.train[task], len(examples))))
         losses = _named_losses("dev", self.updater.measure(held))
         return losses | ({"train/LF": fmean(scores)} if scores else {})
 
-    def _last_gain(self, figure: str) -> float:
-        own = (record for record in self.tracker.records if record["stage"] == self.stage)
-        return last_gain([record.get(f"dev/{figure}", 0) for record in own])
-
-    def advise(self) -> None:
-        best = self.progress.best
+    def advise(self, records: Sequence[Metrics]) -> None:
+        own = [record for record in records if record["stage"] == self.stage]
         if self.progress.best_epoch == 0:
             logger.warning(
                 "%s: no epoch beat the starting model on dev, so its weights are kept. Try more "
                 "data, or a lower train.learning_rate.",
                 self.stage,
             )
-        if self._last_gain(SCORE) > CLIMBING:
+        if last_gain([record.get(f"dev/{SCORE}", 0) for record in own]) > CLIMBING:
             logger.warning(
                 "%s: the dev score was still climbing when the run ended. Try a larger --epochs "
                 "(train.epochs) than %d.",
                 *(self.stage, self.n_epochs),
             )
-        recalls = [value for key, value in best.items() if key.endswith("candidate_recall")]
-        is_flat = self._last_gain("candidate_recall") < RECALL_CLIMBING
-        if min(recalls, default=1) < MIN_CANDIDATE_RECALL and is_flat:
+        recalls = [x for key, x in self.progress.best.items() if key.endswith("candidate_recall")]
+        gain = last_gain([record.get("dev/candidate_recall", 0) for record in own])
+        if min(recalls, default=1) < MIN_CANDIDATE_RECALL and gain < RECALL_CLIMBING:
             logger.warning(
                 "%s: pruning drops %.1f%% of dev's gold edges, which the parser then cannot find. "
                 "Raise egnn.candidates_per_word from %g.",

@@ -100,8 +100,7 @@ class Materials:
                     f"{sentences[0].place}: no head can learn from this corpus. Its layers are: "
                     f"{layers}. Give a file with labels, or --code FILE.py with a head for a layer."
                 )
-        licences = start.description.licences if start else {}
-        return Description(config, vocabularies, heads, tasks, self._outline, licences=licences)
+        return Description(config, vocabularies, heads, tasks, self._outline)
 
     def check(self, placement: Placement) -> None:
         """Build the model once, so that bad settings fail before the run folder is touched."""

@@ -1,7 +1,7 @@
 """From a request to all that a run is made of: its data, and the config that suits them."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -36,12 +36,12 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Recipe:
+    request: Request
     config: RunConfig
     train: Splits  # only the sentences that the run learns from
     dev: Splits
     materials: Materials
     teacher: Teacher | None
-    origin: Mapping[str, Any]  # what the model's card says about its training
 
     def digests(self, *, old_format: bool) -> dict[str, str]:
         """Of all that the run learns from, under the names that run.json has, such as "dm dev"."""
@@ -56,6 +56,19 @@ class Recipe:
             sources |= {"teacher's": self.teacher.name, "unlabelled": Split(self.teacher.sentences)}
         digest = old_digest if old_format else _digest
         return {name: digest(source) for name, source in sources.items()} | self.materials.digests
+
+    def origin(self) -> dict[str, Any]:
+        """What the model's card says of its training. It may be shared, so it names no folders."""
+        data = {}
+        for task, (sentences, _) in self.train.items():
+            files = dict.fromkeys(Path(each.path).name for each in sentences if each.path)
+            data[task] = {"files": list(files), "sentences": len(sentences)}
+        defaults, own = asdict(TrainConfig()), asdict(self.config.train)
+        del own["checkpoint_seconds"]
+        settings = {f"train.{key}": own[key] for key in own if own[key] != defaults[key]}
+        models = {"init": self.request.init, "teacher": self.request.teacher}
+        names = {role: Path(name).name for role, name in models.items() if name}
+        return {"data": data, "settings": settings, **names}
 
 
 def read_data(request: Request, train: Sources, dev: Sources) -> tuple[Splits, Splits]:
@@ -107,8 +120,7 @@ def make_recipe(request: Request, gold: Splits, dev: Splits) -> Recipe:
     materials = Materials(config.model(), corpora, start)
     _check_dev(materials.description, dev)
     materials.check(Placement(device, backend, config.train.precision))
-    origin = _origin(config, train, init=request.init, teacher=request.teacher)
-    return Recipe(config, train, dev, materials, teacher, origin)
+    return Recipe(request, config, train, dev, materials, teacher)
 
 
 def _digest(source: Split | str) -> str:
@@ -131,23 +143,6 @@ def _for_formalism(request: Request, gold: Splits) -> RunConfig:
             "the paper, download them and add inputs.vectors=FILE."
         )
     return config
-
-
-def _origin(config: RunConfig, gold: Splits, **models: str | Path | None) -> dict[str, Any]:
-    """Files are named without their folders, since a card may be shared."""
-    defaults, own = asdict(TrainConfig()), asdict(config.train)
-    del own["checkpoint_seconds"]
-    return {
-        "data": {
-            task: {
-                "files": list(dict.fromkeys(Path(s.path).name for s in split.sentences if s.path)),
-                "sentences": len(split.sentences),
-            }
-            for task, split in gold.items()
-        },
-        "settings": {f"train.{key}": own[key] for key in own if own[key] != defaults[key]},
-        **{role: Path(name).name for role, name in models.items() if name},
-    }
 
 
 def _check_segmenter(config: RunConfig, sentences: Sequence[Sentence]) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from sdp_gnn.experiments.tracking.mirror import mirror_run
-from sdp_gnn.experiments.tracking.tracker import Tracker
 from sdp_gnn.experiments.training import corpus, run_folder
 from sdp_gnn.experiments.training.corpus import Source, Sources
 from sdp_gnn.experiments.training.processes import Team, join_team
@@ -16,7 +15,6 @@ from sdp_gnn.experiments.training.request import Request
 from sdp_gnn.experiments.training.stages import Stages, finish
 from sdp_gnn.models.devices import choose_device
 from sdp_gnn.models.pipeline.loading import load
-from sdp_gnn.models.runtimes.base import Placement
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -70,18 +68,19 @@ def train(
     )
     recipe = make_recipe(request, *read_data(request, train, dev))
     with join_team(choose_device(device)) as team, ExitStack() as stack:
-        folder, result = team.from_leader(lambda: stack.enter_context(open_run(request, recipe)))
-        return result or run_stages(request, recipe, folder, team)
+        folder, result = team.from_leader(lambda: stack.enter_context(open_run(recipe)))
+        return result or run_stages(recipe, folder, team)
 
 
 @contextmanager
-def open_run(request: Request, recipe: Recipe) -> Iterator[tuple[Path, dict[str, Any] | None]]:
+def open_run(recipe: Recipe) -> Iterator[tuple[Path, dict[str, Any] | None]]:
     """Lock --out, start or resume the run, and yield its folder and any result that it has.
 
     Under --force that is a subfolder, whose run takes the old one's place once the block has ended
     without an error.
     """
-    out, begun, config, preset = request.out, request.begun, recipe.config, request.preset
+    request, config = recipe.request, recipe.config
+    out, begun, preset = request.out, request.begun, request.preset
     with run_folder.locked(out):
         data = recipe.digests(old_format=begun is not None and not begun.is_current)
         if begun:
@@ -94,17 +93,14 @@ def open_run(request: Request, recipe: Recipe) -> Iterator[tuple[Path, dict[str,
             run_folder.replace_run(out)
 
 
-def run_stages(request: Request, recipe: Recipe, folder: Path, team: Team) -> dict[str, Any]:
+def run_stages(recipe: Recipe, folder: Path, team: Team) -> dict[str, Any]:
     """Train every stage. Only the team's leader keeps the record, and mirrors it in W&B."""
-    config, dev, materials = recipe.config, recipe.dev, recipe.materials
-    description, placement = materials.description, Placement(request.device, request.backend)
+    request, config = recipe.request, recipe.config
     with mirror_run(folder, config, home=request.out) if team.leads else nullcontext() as mirror:
-        tracker = Tracker(folder, mirror.log) if mirror else Tracker(None)
-        stages = Stages(folder, config, materials, description, dev, tracker, team, placement)
-        result = stages.run(recipe, vanilla=request.vanilla)
+        result = Stages(recipe, folder, team, mirror).run()
         if mirror:
             finish(folder, result)
-            shown = dev[description.default_task]
+            shown = recipe.dev[recipe.materials.description.default_task]
             best = partial(load, folder, device=request.device, backend=request.backend)
             mirror.conclude(result, shown.sentences, lambda: best().parse_chunk(*shown))
     return result

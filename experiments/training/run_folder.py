@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, reporting_damage
 from sdp_gnn.data_utils.files.atomic import remove_partial_files, write_bytes, write_text
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.experiments.tracking.tracker import METRICS
 from sdp_gnn.experiments.training.checkpoint import CHECKPOINT
-from sdp_gnn.experiments.training.migrations import migrate_config
+from sdp_gnn.experiments.training.migrations import TRAIN_ABSENT
 from sdp_gnn.models.settings import flatten
 from sdp_gnn.models.storage import folder as storage
 from sdp_gnn.models.storage.card import CARD
 from sdp_gnn.models.storage.files import EXPORTED, FORMAT
 from sdp_gnn.models.storage.manifest import MANIFEST
+from sdp_gnn.models.storage.migrations import migrate_config
 
 RUN = "run.json"
 RESULT = "result.json"
@@ -81,13 +82,11 @@ def find_begun(folder: Path) -> Begun | None:
             )
         return None
     stored = read_json(place / RUN)
-    try:
+    with reporting_damage(place / RUN, _START_AGAIN):
         if (format := stored["format"]) > FORMAT:
             raise SdpError(f"{folder}: the run has format {format}. Upgrade sdp-gnn.")
-        settings = flatten(migrate_config(stored["config"], format))
-    except (KeyError, TypeError) as error:
-        raise damaged(place / RUN, error, _START_AGAIN) from error
-    recorded, data = flatten(stored["config"]), stored.get("data", {})
+        recorded, data = flatten(stored["config"]), stored.get("data", {})
+        settings = migrate_config(recorded, format, TRAIN_ABSENT)
     return Begun(place, settings, recorded, stored.get("preset"), data, format >= 3)
 
 
@@ -180,15 +179,8 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path, remedy: str = _START_AGAIN) -> dict[str, Any]:
-    try:
+    with reporting_damage(path, remedy):
         return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise damaged(path, error, remedy) from error
-
-
-def damaged(path: Path, error: Exception, remedy: str) -> SdpError:
-    reason = f"it lacks the key {error}" if isinstance(error, KeyError) else error
-    return SdpError(f"{path}: damaged ({reason}). {remedy}")
 
 
 def _own_paths(folder: Path) -> list[Path]:

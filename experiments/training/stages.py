@@ -3,7 +3,7 @@ and then the parser. Each leaves its result under stages/, where a resumed run f
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from pathlib import Path
@@ -13,14 +13,13 @@ from sdp_gnn.data_utils.batching.batch import Split
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
-from sdp_gnn.experiments.settings.config import RunConfig
-from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, Tracker
+from sdp_gnn.experiments.tracking.mirror import Mirror
+from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, Metrics, log_metrics, read_metrics
 from sdp_gnn.experiments.training.augmentation import augment
 from sdp_gnn.experiments.training.checkpoint import CHECKPOINT
 from sdp_gnn.experiments.training.corpus import Splits
-from sdp_gnn.experiments.training.distillation import Teacher
 from sdp_gnn.experiments.training.loop import Loop
-from sdp_gnn.experiments.training.materials import Corpora, Materials
+from sdp_gnn.experiments.training.materials import Corpora
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.recipe import Recipe
 from sdp_gnn.experiments.training.run_folder import RESULT, STAGES, read_json, write_json
@@ -44,34 +43,31 @@ logger = logging.getLogger(__name__)
 SECOND_STAGE_SEEDS = 2**20  # added to a run's seed, so that no other run of a study has the result
 
 
-@dataclass(frozen=True)
 class Stages:
-    folder: Path
-    config: RunConfig
-    materials: Materials
-    description: Description  # of the models that it builds
-    dev: Splits
-    tracker: Tracker
-    team: Team
-    placement: Placement
+    """The stages add in turn to `description`, which is that of the models that they build."""
 
-    def run(self, recipe: Recipe, *, vanilla: str | Path | None) -> dict[str, Any]:
-        gold, teacher, origin = recipe.train, recipe.teacher, recipe.origin
-        task = next(iter(gold))
-        segmenter = self.team.from_leader(lambda: self.segmenter(task, gold[task].sentences))
-        train, description = self.enlarged(gold, teacher)
-        licences = {**(teacher.model.description.licences if teacher else {})}
-        licences |= description.licences
-        description = replace(description, segmenter=segmenter, origin=origin, licences=licences)
-        stages, config = replace(self, description=description), self.config.model()
+    def __init__(self, recipe: Recipe, folder: Path, team: Team, mirror: Mirror | None) -> None:
+        self.recipe, self.folder, self.team, self.mirror = recipe, folder, team, mirror
+        self.config, self.materials, self.request = recipe.config, recipe.materials, recipe.request
+        self.description = recipe.materials.description
+
+    def run(self) -> dict[str, Any]:
+        recipe, config = self.recipe, self.config.model()
+        task, (sentences, _) = next(iter(recipe.train.items()))
+        segmenter = self.team.from_leader(lambda: self.segmenter(task, sentences))
+        train, description = self.enlarged(recipe.train)
+        sources = filter(None, [recipe.teacher and recipe.teacher.model, self.materials.start])
+        licences = {k: v for each in sources for k, v in each.description.licences.items()}
+        self.description = replace(
+            description, segmenter=segmenter, origin=recipe.origin(), licences=licences
+        )
         if description.graphs and (first := vanilla_config(config)):
-            if vanilla:
-                self.team.from_leader(lambda: self.adopt(Path(vanilla)))
-            return stages.refine(config, first, train)
-        return stages.fit(MAIN_STAGE, self.folder, stages.build(config), train)
+            return self.refine(config, first, train)
+        return self.fit(MAIN_STAGE, self.folder, self.build(config), train)
 
     def refine(self, config: ModelConfig, first: ModelConfig, train: Splits) -> dict[str, Any]:
         """Train HOSDP's vanilla parser, whose config is `first`, and then HOSDP on its graphs."""
+        self.team.from_leader(self.adopt_vanilla)
         parser = self.first_pass_parser("vanilla", first, train)
         is_jackknifed = config.hosdp.first_pass == "jackknife"
         graphs = self.jackknife(first, train) if is_jackknifed else self.graphs(parser, train)
@@ -80,15 +76,12 @@ class Stages:
         for task, head in self.description.graphs.items():
             cut = config.hosdp.threshold or parser.description.graphs[task].threshold
             heads[f"{task}/{GRAPH}"] = replace(head, first_pass_threshold=cut)
+        self.description = replace(self.description, heads=heads)
         seed = self.config.train.seed + SECOND_STAGE_SEEDS * config.hosdp.own_seed
-        second = replace(
-            self,
-            config=replace(self.config, train=replace(self.config.train, seed=seed)),
-            description=replace(self.description, heads=heads),
-        )
-        model = second.build(config)
+        self.config = replace(self.config, train=replace(self.config.train, seed=seed))
+        model = self.build(config)
         cast(Network, model.network.vanilla).load_state_dict(parser.network.state_dict())
-        return second.fit(MAIN_STAGE, self.folder, model, train)
+        return self.fit(MAIN_STAGE, self.folder, model, train)
 
     def segmenter(self, task: str, sentences: Sequence[Sentence]) -> bytes | None:
         """`auto` keeps a starting model's with its graph head, and else learns one if it can."""
@@ -107,7 +100,7 @@ class Stages:
 
     def advised(self, small: LearnedSegmenter, sentences: Sequence[Sentence]) -> StoredSegmenter:
         logger.info("segmenter: fine-tuning a copy of the transformer on where sentences end.")
-        materials, device = self.materials, choose_device(self.placement.device)
+        materials, device = self.materials, choose_device(self.request.device)
         encoder = materials.transformer, cast(Outline, materials.description.outline)
         settings = self.config.train
         return add_transformer(
@@ -120,8 +113,9 @@ class Stages:
             device=device,
         )
 
-    def enlarged(self, gold: Splits, teacher: Teacher | None) -> tuple[Splits, Description]:
+    def enlarged(self, gold: Splits) -> tuple[Splits, Description]:
         """The corpora as the model learns them, with vocabularies and heads that fit those."""
+        teacher = self.recipe.teacher
         if not (teacher or self.config.train.augment or self.config.train.repeats):
             return gold, self.description
         own = {task: split.sentences for task, split in gold.items()}
@@ -145,12 +139,13 @@ class Stages:
         vary = partial(augment, share=settings.augment, kinds=settings.augment_kinds)
         return {task: vary(sentences, seed=settings.seed) for task, sentences in repeated.items()}
 
-    def adopt(self, run: Path) -> None:
-        """Take a finished run as the vanilla stage. Its time still counts as this run's."""
-        if not ((folder := self.folder / STAGES / "vanilla") / RESULT).exists():
-            logger.info("Taking the vanilla parser from %s.", run.name)
-            load(run, device="cpu", backend="torch").save(folder, force=True)
-            finish(folder, read_json(run / RESULT))
+    def adopt_vanilla(self) -> None:
+        """Take any run that `vanilla` names as that stage. Its time still counts as this run's."""
+        run, folder = self.request.vanilla, self.folder / STAGES / "vanilla"
+        if run and not (folder / RESULT).exists():
+            logger.info("Taking the vanilla parser from %s.", Path(run).name)
+            load(Path(run), device="cpu", backend="torch").save(folder, force=True)
+            finish(folder, read_json(Path(run, RESULT)))
 
     def jackknife(self, config: ModelConfig, train: Splits) -> dict[str, list[Sentence]]:
         """Each sentence's graph comes from a parser that did not train on it."""
@@ -173,7 +168,7 @@ class Stages:
         if not self.team.from_leader((folder / RESULT).exists):
             result = self.fit(stage, folder, self.build(config), train)
             self.team.from_leader(lambda: finish(folder, result))
-        return load(folder, device=self.placement.device, backend=self.placement.backend)
+        return load(folder, device=self.request.device, backend=self.request.backend)
 
     def graphs(self, parser: Model, splits: Splits) -> dict[str, list[Sentence]]:
         """The raw adjacency, with no rule, as the saved model will see it."""
@@ -188,7 +183,8 @@ class Stages:
 
     def build(self, config: ModelConfig) -> Model:
         seed = self.config.train.seed
-        return self.materials.build(config, self.description, seed=seed, placement=self.placement)
+        placement = Placement(self.request.device, self.request.backend)
+        return self.materials.build(config, self.description, seed=seed, placement=placement)
 
     def fit(self, stage: str, folder: Path, model: Model, train: Splits) -> dict[str, Any]:
         settings, start, imitated = self.config.train, self.materials.start, None
@@ -196,9 +192,8 @@ class Stages:
             is_vanilla = model.config.parser != self.config.parser
             imitated = start.encoder(model.description, is_vanilla=is_vanilla)
             imitated.to(model.network.device)
-        loop = Loop(
-            stage, folder, model, settings, train, self.dev, self.tracker, self.team, imitated
-        )
+        dev = self.recipe.dev
+        loop = Loop(stage, folder, model, settings, train, dev, self.log, self.team, imitated)
         n_parameters = sum(parameter.numel() for parameter in loop.updater.parameters.values())
         parsers = list(model.network.parsers.values())
         messages = parsers[0].messages(model.network.device) if parsers else "none"
@@ -212,6 +207,8 @@ class Stages:
             )
         is_whole = start is not None and set(model.description.heads) <= set(start.heads)
         progress = loop.run(from_epoch_0=is_whole)  # a fresh head must be trained, whatever the LF
+        if self.team.leads:
+            loop.advise(read_metrics(self.folder))
         earlier = sorted((folder / STAGES).glob(f"*/{RESULT}"))
         return {
             "parser": model.config.parser,
@@ -222,6 +219,11 @@ class Stages:
             "dev": progress.best,
             "seconds": progress.seconds + sum(read_json(path)["seconds"] for path in earlier),
         }
+
+    def log(self, record: Metrics) -> None:
+        log_metrics(self.folder, record)
+        if self.mirror:
+            self.mirror.log(record)
 
 
 def finish(folder: Path, result: dict[str, Any]) -> None:

@@ -116,10 +116,10 @@ def _assemble(values: dict[str, Any], files: Files) -> Stored:
         return {rest: content for top, _, rest, content in parts if top == name and "/" not in rest}
 
     outline = None
-    if (inputs := values["config"]["inputs"])["transformer"]:
+    if values["config"]["inputs.transformer"]:
         outline = Outline(folder(TRANSFORMER))
         try:
-            outline.splitter(inputs["transformer_window"])
+            outline.splitter(values["config"]["inputs.transformer_window"])
         except Exception as error:  # the tokenizers library raises nothing narrower
             raise _DamageError(f"{TRANSFORMER}/ cannot be read: {error}") from error
     description = Description.from_json(

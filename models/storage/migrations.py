@@ -3,11 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from safetensors import safe_open
+from sdp_gnn.models.settings import flatten
 
 Absent = Mapping[int, Mapping[str, Any]]
 
@@ -54,18 +52,14 @@ def migrate_description(values: dict[str, Any], names: Iterable[str]) -> dict[st
     return values | {"config": migrate_config(values["config"], format)}
 
 
-def migrate_config(
-    config: Mapping[str, Any], format: int, absent: Absent = MODEL_ABSENT
-) -> dict[str, Any]:
-    """Add the settings that an earlier format lacks to its nested config."""
-    migrated = dict(config)
-    for old in (number for number in absent if number >= format):
-        for key, value in absent[old].items():
-            section, name = key.split(".")
-            migrated[section] = {name: value} | migrated[section]
-    if format <= 2 and migrated["outputs"]["universal"] and not migrated["inputs"]["lemmas"]:
-        migrated["outputs"] |= {"lemmas": True}  # in these formats `universal` implies lemmas
-    return migrated
+def migrate_config(config: Mapping[str, Any], format: int, *more: Absent) -> dict[str, Any]:
+    """The config under dotted keys, with the settings that its format lacks: a model's, and
+    those in `more`."""
+    tables = (own for each in (MODEL_ABSENT, *more) for old, own in each.items() if old >= format)
+    settings = {key: table[key] for table in tables for key in table} | flatten(config)
+    if format <= 2 and settings["outputs.universal"] and not settings["inputs.lemmas"]:
+        settings["outputs.lemmas"] = True  # in these formats `universal` implies lemmas
+    return settings
 
 
 def _from_format_1(values: dict[str, Any]) -> dict[str, Any]:
@@ -91,11 +85,9 @@ def migrate_weight_name(name: str) -> str:
 
 def old_segmenter_header(content: bytes) -> dict[str, Any]:
     """The first format of a segmenter has its settings in the metadata, which safetensors gives
-    only for a path."""
-    with TemporaryDirectory() as folder:
-        (path := Path(folder, "segmenter")).write_bytes(content)
-        with safe_open(path, "numpy") as file:
-            header = json.loads(file.metadata()["segmenter"])
+    only for a path. The file begins with eight bytes for the size of the JSON that holds it."""
+    size = int.from_bytes(content[:8], "little")
+    header = json.loads(json.loads(content[8 : 8 + size])["__metadata__"]["segmenter"])
     return {key: value for key, value in header.items() if key != "checksum"}
 
 

@@ -66,8 +66,8 @@ def test_a_setting_that_a_later_release_adds_orphans_no_run(sdp, root, monkeypat
     next(root.glob("out/runs/hosdp*.json")).unlink()
     assert sorted(states(sdp, root, *FINISHED)) == ["finished"] * 3 + ["to parse"]
 
-    def migrate(config, format):
-        return config | {"train": {"clip": 1.0} | config["train"]}
+    def migrate(settings, format, absent):
+        return {"train.clip": 1.0} | settings
 
     monkeypatch.setattr("sdp_gnn.experiments.runner.migrations.migrate_config", migrate)
     assert states(sdp, root, *FINISHED) == ["to train"] * 4

@@ -9,10 +9,11 @@ import torch
 from sdp_gnn import SdpError, load, train
 from sdp_gnn.experiments.settings.presets import build_config
 from sdp_gnn.experiments.training.materials import Materials
-from sdp_gnn.experiments.training.migrations import migrate_config
+from sdp_gnn.experiments.training.migrations import TRAIN_ABSENT
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.devices import to_device
+from sdp_gnn.models.storage.migrations import migrate_config
 from tests.training import FORMAT_3, dev_sentences, metrics, quick_train, reversed_graphs, weights
 
 SENTENCES = dev_sentences()[:6]
@@ -105,5 +106,5 @@ def test_a_resumed_run_still_imitates_the_starting_model(plain, imitating, tmp_p
 def test_a_run_of_format_3_imitates_nothing_and_keeps_its_dropout():
     stored = json.loads((FORMAT_3 / "interrupted/run.json").read_text())["config"]
     assert {"imitate", "encoder_dropout"}.isdisjoint(stored["train"])
-    migrated = migrate_config(stored, 3)["train"]
-    assert (migrated["imitate"], migrated["encoder_dropout"]) == (0, True)
+    migrated = migrate_config(stored, 3, TRAIN_ABSENT)
+    assert (migrated["train.imitate"], migrated["train.encoder_dropout"]) == (0, True)
