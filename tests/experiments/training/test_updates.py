@@ -52,7 +52,8 @@ def test_two_processes_make_the_update_of_one_with_one_writer(sdp, tmp_path, mon
     # With a large epsilon Adam is close to plain descent, so a wrongly scaled gradient would show.
     settings = [f"{key}={value}" for key, value in NO_DROPOUT.items()]
     settings += ["train.epsilon=0.1", "train.max_steps=4", "train.accumulate=2", "train.clip=0"]
-    settings += ["--parser=hosdp-gcn", "hosdp.first_pass=vanilla", "--device=cpu"]
+    settings += ["--parser=hosdp-gcn", "hosdp.first_pass=vanilla", "hosdp.withhold=0"]
+    settings += ["--device=cpu"]
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     torchrun += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
