@@ -45,7 +45,7 @@ def is_old_run(run: Run, name: str, stored: Settings) -> bool:
     if not run.decisive.items() <= as_meant(settings, 1).items():
         return False
     # Format 2 left a setting out of a run's name if it had the value that format 1 implied.
-    implied = MODEL_ABSENT[1] | TRAIN_ABSENT[1]
+    implied = {**MODEL_ABSENT[1], **TRAIN_ABSENT[1]}
     named = {
         k: v for k, v in settings.items() if not k.startswith(FREE) and implied.get(k, ...) != v
     }

@@ -52,11 +52,11 @@ class Stages:
         self.description = recipe.materials.description
 
     def run(self) -> dict[str, Any]:
-        recipe, config = self.recipe, self.config.model()
+        recipe, teacher, config = self.recipe, self.recipe.teacher, self.config.model()
         task, (sentences, _) = next(iter(recipe.train.items()))
         segmenter = self.team.from_leader(lambda: self.segmenter(task, sentences))
         train, description = self.enlarged(recipe.train)
-        sources = filter(None, [recipe.teacher and recipe.teacher.model, self.materials.start])
+        sources = filter(None, [teacher.model if teacher else None, self.materials.start])
         licences = {k: v for each in sources for k, v in each.description.licences.items()}
         self.description = replace(
             description, segmenter=segmenter, origin=recipe.origin(), licences=licences
