@@ -63,25 +63,21 @@ def by_bucket(
     return _finish(figure)
 
 
-def curves(
-    systems: Mapping[str, Mapping[float, Score]], *, x_label: str = "Epoch", y_label: str = "Dev LF"
-) -> Figure:
-    """A training curve for each system, by epoch, step or time, in a band of one deviation."""
-    figure = _lines(systems, x_label, y_label)
+def curves(systems: Mapping[str, Mapping[float, Score]]) -> Figure:
+    """A training curve for each system, by epoch, in a band of one deviation."""
+    figure = _lines(systems, "Epoch", "Dev LF")
     figure.axes[0].xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     return _finish(figure)
 
 
-def variants(
-    scores: Mapping[str, Score], *, baseline: str | None = None, x_label: str = "LF"
-) -> Figure:
+def variants(scores: Mapping[str, Score], *, baseline: str | None = None) -> Figure:
     """A dot for each variant, the first on top, and a vertical line at the baseline's score.
 
     Bars would have to start at zero, which would hide differences of one point.
     """
     names = [visible(name, _MAX_NAME) for name in scores]
     size = max(WIDTH, 2.8 + _inches(names)), 0.8 + 0.25 * len(scores)
-    figure, [axes] = _chart(x_label, "", size)
+    figure, [axes] = _chart("LF", "", size)
     means, deviations = _columns(list(scores.values()))
     rows = range(len(scores))
     axes.errorbar(means, rows, xerr=deviations, fmt="o", color=BLACK, capsize=3, linewidth=1.2)
@@ -97,13 +93,10 @@ def variants(
 
 
 def against_speed(
-    systems: Mapping[str, tuple[float, Score]],
-    *,
-    x_label: str = "Tokens a second",
-    y_label: str = "LF",
+    systems: Mapping[str, tuple[float, Score]], *, x_label: str = "Tokens a second"
 ) -> Figure:
     """A point for each system's (speed, score). Speeds over a tenfold range get a log scale."""
-    figure, [axes] = _chart(x_label, y_label, (WIDTH, PANEL_HEIGHT))
+    figure, [axes] = _chart(x_label, "LF", (WIDTH, PANEL_HEIGHT))
     handles = []
     for index, (speed, score) in enumerate(systems.values()):
         look: dict[str, Any] = _look(index) | {"linestyle": "none", "markersize": 7}

@@ -19,11 +19,7 @@ from sdp_gnn.experiments.runner.output.exhibits import (
 )
 from sdp_gnn.experiments.runner.results import HOSDP, StudyResults
 from sdp_gnn.experiments.runner.study import Settings
-from sdp_gnn.experiments.runner.views.lengths import (
-    edge_lengths,
-    egnn_against_lbp,
-    sentence_lengths,
-)
+from sdp_gnn.experiments.runner.views import lengths
 from sdp_gnn.experiments.runner.views.scores import scores, significance
 from sdp_gnn.experiments.settings.presets import PLAIN_FIRST_PASS
 from sdp_gnn.experiments.studies import hosdp_inputs
@@ -50,6 +46,7 @@ BY_INPUTS = {f"hosdp-gcn/{block}": f"biaffine/{block}" for block in hosdp_inputs
 second_order = partial(
     significance, name="second-order", rivals=RIVALS, against="each paper's second-order baseline"
 )
+against_lbp = partial(significance, rivals=dict.fromkeys(EGNN, "lbp"), against="lbp")
 
 
 def controls(results: StudyResults) -> Iterator[Table]:
@@ -73,13 +70,13 @@ def controls(results: StudyResults) -> Iterator[Table]:
 
 def main_by_length(results: StudyResults) -> Iterator[Table | Picture]:
     if (own := results.part(set(results.variants) - set(hosdp_inputs.VARIANTS))).runs:
-        yield from sentence_lengths(own)
+        yield from lengths.sentence_lengths(own)
 
 
 def inputs_by_length(results: StudyResults) -> Iterator[Table | Picture]:
     """HOSDP's Figure 3: that parser and `biaffine`, with each of the three blocks of inputs."""
     if (own := results.part(hosdp_inputs.VARIANTS)).runs:
-        yield from sentence_lengths(
+        yield from lengths.sentence_lengths(
             own, rivals=BY_INPUTS, against="biaffine with the same inputs", prefix="inputs "
         )
 
@@ -151,7 +148,12 @@ STUDIES = (
     part_of_main(  # E-GNN's Figure 2
         name="edge-length",
         question="Do the higher-order parsers gain most on long edges?",
-        views=[edge_lengths, egnn_against_lbp],
+        views=[
+            partial(lengths.by_length, by="edge-length", axis="Distance from head to dependent"),
+            partial(significance, name="long-edges", part=lengths.LONG_EDGES),
+            partial(against_lbp, name="short-edges-lbp", part=lengths.SHORT_EDGES),
+            partial(against_lbp, name="long-edges-lbp", part=lengths.VERY_LONG_EDGES),
+        ],
     ),
     part_of_main(
         name="orphans",

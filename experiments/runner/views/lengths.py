@@ -36,26 +36,14 @@ def sentence_lengths(
     """`rivals` and `against` are as in `significance`. `prefix` begins the exhibits' names."""
     test = partial(significance, results, rivals=rivals, against=against)
     exhibits = chain(
-        _by_length(results, "sentence-length", "Words in the sentence", rivals, against),
+        by_length(results, "sentence-length", "Words in the sentence", rivals, against),
         test(name="long-sentences", part=LONG_SENTENCES),
         test(name="short-sentences", part=SHORT_SENTENCES),
     )
     return (replace(each, name=prefix + each.name) for each in exhibits)
 
 
-def edge_lengths(results: StudyResults) -> Iterator[Table | Picture]:
-    yield from _by_length(results, "edge-length", "Distance from head to dependent")
-    yield from significance(results, name="long-edges", part=LONG_EDGES)
-
-
-def egnn_against_lbp(results: StudyResults) -> Iterator[Table]:
-    rivals = {"egnn": "lbp", "egnn-pruned": "lbp"}
-    test = partial(significance, results, rivals=rivals, against="lbp")
-    yield from test(name="short-edges-lbp", part=SHORT_EDGES)
-    yield from test(name="long-edges-lbp", part=VERY_LONG_EDGES)
-
-
-def _by_length(
+def by_length(
     results: StudyResults, by: str, axis: str, rivals: Rivals = None, against: str = ""
 ) -> Iterator[Table | Picture]:
     """With `rivals`, all variants are drawn, and each gain is over the variant's own rival."""
