@@ -18,16 +18,15 @@ from typing import Any
 
 import torch
 
-from sdp_gnn.data_utils.batching.featurizer import Featurizer
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.graphs.dgl_import import load_dgl
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.experiments.bench.results import Figures
 from sdp_gnn.experiments.settings.config import TrainConfig
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.updates import Updater
 from sdp_gnn.models.pipeline.model import Model
+
+Figures = dict[str, Any]
 
 SLOW_SECONDS = 3.0  # work that takes longer than this needs no call to warm up
 # The scripts that run the peers, which are SuPar and spaCy, each under a Python of its own.
@@ -49,7 +48,7 @@ def in_new_process(work: Callable[[], Figures], *, threads: int) -> Figures:
         except BrokenProcessPool as error:
             raise SdpError(
                 "The measurement's process was killed, most likely for lack of memory. Lower "
-                "--megabytes or --scale; the figures so far are kept."
+                "--megabytes or --scale."
             ) from error
 
 
@@ -124,9 +123,3 @@ def training_steps(
         return lambda: updater([examples], step=0)
 
     return [step(batch) for batch in batches]
-
-
-def parse_file(model: Model, source: Path) -> None:
-    """What `sdp parse` does once the model is loaded, with nothing cached by an earlier call."""
-    model.featurizer = Featurizer(model.featurizer.vocabularies, model.featurizer.splitter)
-    write(model.stream(read(source)), source.with_name(f"parsed-{source.name}"))

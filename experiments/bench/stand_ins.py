@@ -5,7 +5,7 @@ edges all share a few heads, which makes the edge graph quadratic in size. To av
 are computed as usual and then replaced by realistic ones.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -30,10 +30,9 @@ class Subject:
 
     config: RunConfig
     edges_per_word: float
-    materials: Materials = field(repr=False)
+    materials: Materials
     backend: str = "auto"
     folder: Path | None = None
-    fingerprint: str | None = None
 
     def build(self) -> Model:
         """Build the model to run in torch, even if it has been exported."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from sdp_gnn.data_utils import demo
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
@@ -15,7 +15,7 @@ from sdp_gnn.data_utils.errors import SdpError, unknown_name
 logger = logging.getLogger(__name__)
 
 PART_HELP = (
-    "What to measure. The default is lengths, peer and pruning, and with --spacy also spacy. "
+    "What to measure. The default is lengths and peer, and with --spacy also spacy. "
     "The part race-supar trains SuPar and scores it."
 )
 LENGTHS = [10, 25, 50, 100, 300, 1000]
@@ -32,13 +32,6 @@ def bench(
     supar: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has SuPar.")] = None,
     spacy: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has spaCy.")] = None,
     threads: Annotated[int, Option(min=1, help="The threads that each parser may use.")] = 2,
-    results: Annotated[Path, Option(help="Keep measurements here, and reuse them.")] = Path(
-        "runs/bench.json"
-    ),
-    redo: Annotated[
-        list[str] | None,
-        Option(help="Repeat the measurements whose names start with this, as in peer/ours."),
-    ] = None,
     preset: Annotated[str, Option(help="Our parser's preset: tiny, cpu or paper.")] = "cpu",
     setting: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="A change to that preset.")
@@ -60,17 +53,17 @@ def bench(
     """Measure speed and memory on the CPU, beside SuPar and spaCy, and print Markdown tables."""
     from sdp_gnn.experiments.bench.bench import Bench
     from sdp_gnn.experiments.bench.measuring import NEEDS, find_python
-    from sdp_gnn.experiments.bench.parts import lengths, peer, pruning, race
+    from sdp_gnn.experiments.bench.parts import lengths, peer, race
     from sdp_gnn.experiments.bench.parts.spacy import run as beside_spacy
-    from sdp_gnn.experiments.bench.results import Results, instructions
+    from sdp_gnn.experiments.bench.report import describe_machine
     from sdp_gnn.experiments.settings.files import parse_overrides
+    from sdp_gnn.experiments.settings.presets import build_config
     from sdp_gnn.models.storage.places import locate
 
     changes = parse_overrides(supar_setting or [])
     runs: dict[str, Callable[[Bench], list[str]]] = {
         "lengths": partial(lengths.run, lengths=length or LENGTHS, megabytes=megabytes),
         "peer": peer.run,
-        "pruning": pruning.run,
         "spacy": partial(beside_spacy, path=text),
         "race-supar": partial(race.run, changes=changes, minutes=minutes),
     }
@@ -87,24 +80,18 @@ def bench(
         logger.info("SuPar is left out: install supar==1.1.4, or give --supar PYTHON.")
     with TemporaryDirectory() as scratch:
         bench = Bench(
+            config=build_config(parse_overrides(setting or []), preset=preset),
             train_file=train or demo.TRAIN,
             dev_file=dev or demo.DEV,
-            results=Results(results, threads=threads, redo=redo or ()),
             scratch=Path(scratch),
+            threads=threads,
             test_files=test or (),
-            preset=preset,
-            settings=parse_overrides(setting or []),
             model=locate(model) if model else None,
             supar=pythons["supar"],
             spacy=pythons["spacy"],
             scale=scale,
         )
-        facts = bench.results.machine | {"threads": threads, "corpus": train or "demo"}
-        described = (f"{name} {value}" for name, value in facts.items())
-        print(*described, instructions(), sep="; ", flush=True)
-        try:
-            for name in chosen:
-                print(f"\n### {name}", *runs[name](bench), sep="\n\n", flush=True)
-        except KeyboardInterrupt:
-            logger.info("Interrupted. The same command goes on after the last measurement.")
-            raise Exit(130) from None
+        facts = describe_machine() | {"threads": threads, "corpus": train or "demo"}
+        print(*(f"{name} {value}" for name, value in facts.items()), sep="; ", flush=True)
+        for name in chosen:
+            print(f"\n### {name}", *runs[name](bench), sep="\n\n", flush=True)

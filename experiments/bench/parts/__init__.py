@@ -1,1 +1,1 @@
-"""The parts of the benchmark. Each one's `run` measures what it lacks, and returns its tables."""
+"""The parts of the benchmark. Each one's `run` measures, and returns its tables."""

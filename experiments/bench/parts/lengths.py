@@ -10,7 +10,7 @@ from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import peak_megabytes, steady_seconds, training_steps
-from sdp_gnn.experiments.bench.results import Figures, table
+from sdp_gnn.experiments.bench.report import table
 from sdp_gnn.experiments.bench.samples import count_tokens, of_length
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.models.devices import CPU_BATCH_MEGABYTES
@@ -38,8 +38,8 @@ def run(bench: Bench, *, lengths: Sequence[int], megabytes: float) -> list[str]:
                 continue
             fitting = min(bench.scaled(BATCH_TOKENS) // length, int(CPU_BATCH_MEGABYTES / cost))
             batch = of_length(bench.train, length, n_sentences=max(fitting, 1))
-            key = f"lengths/{'/'.join(name)}/{length}"
-            rows[name].append(bench.measure(key, measure, subject, batch, SECONDS * bench.scale))
+            what = f"{', '.join(name)}, {length} words"
+            rows[name].append(bench.measure(what, measure, subject, batch, SECONDS * bench.scale))
     return [
         table(
             f"{caption}, by words in a sentence:",
@@ -61,7 +61,7 @@ def subjects(bench: Bench) -> Iterator[tuple[tuple[str, str], Subject]]:
             yield (parser, way), bench.untrained(config, backend=way if way in backends else "auto")
 
 
-def measure(subject: Subject, batch: list[Sentence], duration: float) -> Figures:
+def measure(subject: Subject, batch: list[Sentence], duration: float) -> dict[str, float]:
     """Parsing is measured first, since peak memory never falls and training needs more."""
     model, n_tokens = subject.build(), count_tokens(batch)
     parsing = steady_seconds(lambda: model.parse(batch), duration=duration)

@@ -1,14 +1,14 @@
 """Our parsers against SuPar's: at equal sizes, and our default from file to file."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
+from sdp_gnn.data_utils.batching.featurizer import Featurizer
+from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.bench.bench import Bench
-from sdp_gnn.experiments.bench.measuring import parse_file, seconds, training_steps
-from sdp_gnn.experiments.bench.results import Figures, ratio, table
+from sdp_gnn.experiments.bench.measuring import Figures, seconds, training_steps
+from sdp_gnn.experiments.bench.report import ratio, table
 from sdp_gnn.experiments.bench.samples import count_tokens, sample, typical_batches, write_plain
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.settings.config import RunConfig
@@ -40,15 +40,13 @@ def run(bench: Bench) -> list[str]:
     rows, supar = [], {}
     for parser in ("biaffine", "mfvi"):
         subject = replace(bench.untrained(our_config(parser)), materials=materials)
-        ours = bench.measure(f"peer/ours/{parser}", measure, subject, batches, source)
-        job = supar_job(parser, bench.edges_per_word)
+        ours = bench.measure(f"our {parser}", measure, subject, batches, source)
         if bench.supar:
-            work = partial(_measure_supar, bench, job, [corpus, *batches], source)
-            supar = bench.remember(f"peer/supar/{parser}", job, work)
+            supar = measure_supar(bench, parser, [corpus, *batches], source)
         rows += [row(f"{parser}, equal sizes", t, ours, supar) for t in n_tokens]
-    default = replace(bench.untrained(), folder=bench.model, fingerprint=bench.fingerprint)
-    ours = bench.measure("peer/ours/default", measure, default, [], source)
     name = "our trained model" if bench.model else "our default, untrained"
+    default = replace(bench.untrained(bench.config), folder=bench.model)
+    ours = bench.measure(name, measure, default, [], source)
     rows.append(row(f"{name}; SuPar's mfvi", "parsing", ours, supar))
     caption = f"Tokens a second. Equal sizes are a BiLSTM of {N_LAYERS}x{LSTM} and MLPs of {MLP}:"
     return [table(caption, ["parsers", "task", "ours", "SuPar", "ratio"], rows)]
@@ -65,7 +63,24 @@ def our_config(parser: str) -> RunConfig:
     return build_config(settings, preset="paper", inputs="basic")
 
 
-def supar_job(parser: str, edges_per_word: float) -> dict[str, Any]:
+def measure(subject: Subject, batches: list[list[Sentence]], source: Path) -> Figures:
+    """Time the model as SuPar is timed: one step warms up, and the faster of two parses counts."""
+    model, figures = subject.build(), {}
+
+    def parse_file() -> None:
+        """What `sdp parse` does once the model is loaded, with nothing cached from before."""
+        model.featurizer = Featurizer(model.featurizer.vocabularies, model.featurizer.splitter)
+        write(model.stream(read(source)), source.with_name(f"parsed-{source.name}"))
+
+    if batches:
+        steps = training_steps(model, subject.config.train, batches)
+        steps[0]()
+        figures["training"] = sum(map(seconds, steps))
+    return figures | {"parsing": min(seconds(parse_file) for _ in SUPAR_BUCKETS)}
+
+
+def measure_supar(bench: Bench, parser: str, graphs: list[list[Sentence]], source: Path) -> Figures:
+    """`graphs` has the sentences for the vocabularies, and then those of each training step."""
     model = {
         "feat": ["tag"],
         "min_freq": MIN_COUNT,
@@ -78,27 +93,11 @@ def supar_job(parser: str, edges_per_word: float) -> dict[str, Any]:
         "n_pair_mlp": SECOND_ORDER,
         "max_iter": 3,
     }
-    options = {"edges_per_word": edges_per_word, "parse_buckets": SUPAR_BUCKETS}
-    return {"kind": "speed", "parser": parser, "model": model, **options}
-
-
-def measure(subject: Subject, batches: list[list[Sentence]], source: Path) -> Figures:
-    """Time the model as SuPar is timed: one step warms up, and the faster of two parses counts."""
-    model, figures = subject.build(), {}
-    if batches:
-        steps = training_steps(model, subject.config.train, batches)
-        steps[0]()
-        figures["training"] = sum(map(seconds, steps))
-    figures["parsing"] = min(seconds(partial(parse_file, model, source)) for _ in SUPAR_BUCKETS)
-    return figures | {"parameters": sum(weight.numel() for weight in model.network.parameters())}
-
-
-def _measure_supar(
-    bench: Bench, job: dict[str, Any], graphs: list[list[Sentence]], source: Path
-) -> Figures:
     train, *batches = (
         write_plain(sentences, bench.scratch / f"graphs-{number}.conllu", with_edges=True)
         for number, sentences in enumerate(graphs)
     )
-    parses = [(source, bench.scratch / f"supar-{job['parser']}.conllu")]
-    return bench.run_supar(job | {"train": train, "batches": batches, "parses": parses})
+    parses = [(source, bench.scratch / f"supar-{parser}.conllu")]
+    files = {"train": train, "batches": batches, "parses": parses}
+    options = {"edges_per_word": bench.edges_per_word, "parse_buckets": SUPAR_BUCKETS}
+    return bench.run_supar({"kind": "speed", "parser": parser, "model": model, **files, **options})

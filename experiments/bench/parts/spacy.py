@@ -1,20 +1,21 @@
 """`sdp parse` and `sdp extract` against spaCy's small English pipeline, from raw text to a file."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterable
-from functools import partial
 from itertools import cycle, product
 from pathlib import Path
 from statistics import median
 
-from sdp_gnn import __version__
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import TextFile
-from sdp_gnn.experiments.bench.bench import Bench, fingerprint
-from sdp_gnn.experiments.bench.measuring import NEEDS, WORKERS, run_worker
-from sdp_gnn.experiments.bench.results import Figures, ratio, table
+from sdp_gnn.experiments.bench.bench import Bench
+from sdp_gnn.experiments.bench.measuring import NEEDS, WORKERS, Figures, run_worker
+from sdp_gnn.experiments.bench.report import ratio, table
 from sdp_gnn.models.storage.places import BUNDLED
+
+logger = logging.getLogger(__name__)
 
 # With their punctuation, this many words fill one of the chunks that we parse at a time, and so
 # reach our peak memory.
@@ -29,10 +30,9 @@ def run(bench: Bench, *, path: Path | None) -> list[str]:
     source = paragraphs(path) if path else [" ".join(s.forms) for s in bench.dev]
     text = take(source, bench.scaled(N_WORDS))
     n_words, rows = len(text.split()), []
-    conditions = (text, bench.spacy, fingerprint(bench.model or BUNDLED), __version__)
-    for n_threads in sorted({1, bench.results.threads}):
-        work = partial(measure, bench, text, n_threads)
-        runs = bench.results.get(f"spacy/{n_threads}", conditions, work)
+    for n_threads in sorted({1, bench.threads}):
+        logger.info("Measuring beside spaCy, on %d thread(s)", n_threads)
+        runs = measure(bench, text, n_threads)
         *ours, theirs = (summarise(runs[side], n_words) for side in SIDES)
         for key, peer in theirs.items():
             figures = [own[key] for own in ours]

@@ -1,4 +1,4 @@
-"""Run one benchmark job on SuPar 1.1.4: `PYTHON supar_worker.py JOB.json` prints one JSON line.
+"""Run one benchmark job on SuPar 1.1.4: `PYTHON supar_worker.py JOB`. Job and output are JSON.
 
 The model, the training step, the evaluation and the prediction are SuPar's. The loop over epochs is
 ours, because `Parser.train` cannot stop on a clock.
@@ -11,7 +11,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any, Literal
@@ -158,12 +157,8 @@ def run(job: Job) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         parser = build_parser(job, Path(folder, "model"))
         figures = race(parser, job) if job.kind == "race" else speed(parser, job)
-    return {
-        **figures,
-        "parameters": sum(weight.numel() for weight in parser.model.parameters()),
-        "versions": {package: version(package) for package in ("supar", "torch")},
-    }
+    return figures | {"parameters": sum(weight.numel() for weight in parser.model.parameters())}
 
 
 if __name__ == "__main__":
-    print(json.dumps(run(Job(**json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))))))
+    print(json.dumps(run(Job(**json.loads(sys.argv[1])))))

@@ -1,4 +1,3 @@
-import json
 import os
 from functools import partial
 
@@ -9,11 +8,9 @@ from sdp_gnn.data_utils import demo
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
-from sdp_gnn.experiments.bench import results
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import in_new_process, peak_megabytes
 from sdp_gnn.experiments.bench.parts import lengths
-from sdp_gnn.experiments.bench.results import Results
 from sdp_gnn.experiments.bench.samples import count_tokens, of_length, sample, typical_batches
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.settings.presets import build_config
@@ -75,57 +72,9 @@ def test_a_process_that_dies_is_reported():
         in_new_process(partial(os._exit, 1), threads=1)
 
 
-def test_results_are_reused_only_under_the_same_conditions(tmp_path):
-    numbers = iter(range(10))
-
-    def get(conditions, **options):
-        results = Results(tmp_path / "results.json", **{"threads": 1} | options)
-        return results.get("part/cell", conditions, lambda: {"n": next(numbers)})["n"]
-
-    assert [get("a"), get("a"), get("a", redo=["other"])] == [0, 0, 0]
-    assert [get("a", redo=["part"]), get("b"), get("b", threads=2)] == [1, 2, 3]
-
-
-@pytest.mark.parametrize("content", ["[1]", "text", '{"machine": {}, "measurements": {}}'])
-def test_a_foreign_results_file_is_refused_and_left_alone(tmp_path, content):
-    path = tmp_path / "results.json"
-    path.write_text(content)
-    with pytest.raises(SdpError, match="--results"):
-        Results(path, threads=1)
-    assert path.read_text() == content
-
-
-def test_results_name_the_versions(tmp_path):
-    Results(tmp_path / "results.json", threads=1)
-    machine = json.loads((tmp_path / "results.json").read_text())["machine"]
-    assert torch.__version__.startswith(machine["torch"])
-
-
-def test_results_of_an_earlier_release_are_kept(tmp_path):
-    path = tmp_path / "results.json"
-    Results(path, threads=1).get("race/supar", "job", lambda: {"dev_lf": 0.5})
-    content = json.loads(path.read_text())
-    content["machine"]["sdp-gnn"] = "0.0.1"
-    path.write_text(json.dumps(content))
-    assert Results(path, threads=1).get("race/supar", "job", dict) == {"dev_lf": 0.5}
-
-
-@pytest.mark.parametrize(
-    ("flags", "expected"),
-    [
-        ("fpu avx avx2 avx_vnni", "AVX2, no AVX-512, VNNI, no bf16, no AMX"),
-        ("avx2 avx512f avx512_vnni avx512_bf16 amx_tile", "AVX2, AVX-512, VNNI, bf16, AMX"),
-        ("", "instructions unknown"),
-    ],
-)
-def test_the_instructions_are_named(monkeypatch, flags, expected):
-    monkeypatch.setattr(results, "_cpu_info", lambda _: flags)
-    assert results.instructions() == expected
-
-
 def test_each_row_of_egnn_passes_messages_as_it_says(tmp_path):
     files = {"train_file": demo.DEV, "dev_file": demo.DEV, "scratch": tmp_path}
-    bench = Bench(**files, results=Results(tmp_path / "results.json", threads=1), preset="tiny")
+    bench = Bench(**files, config=build_config({}, preset="tiny"), threads=1)
     rows = {way: subject for (parser, way), subject in lengths.subjects(bench) if parser == "egnn"}
     assert {"products", "torch"} <= set(rows)
     for way, subject in rows.items():

@@ -45,7 +45,7 @@ def test_an_unusable_text_is_refused(tmp_path, content, message):
         spacy.paragraphs(path)
 
 
-def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, tmp_path, monkeypatch):
+def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, monkeypatch):
     """Mocks with known costs take the place of the two commands."""
     calls = []
 
@@ -58,8 +58,7 @@ def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, tmp_pat
 
     monkeypatch.setattr(spacy, "parse", parse)
     monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
-    arguments = ("bench", "spacy", "--scale", 0.01, "--results", tmp_path / "bench.json")
-    result = sdp(*arguments)
+    result = sdp("bench", "spacy", "--scale", 0.01)
     assert set(result.out.splitlines()) >= {
         "| 1 | words a second | 3,000 | 1,000 | 2,000 | 1.50x | 0.50x |",
         "| 2 | words a second | 6,000 | 2,000 | 4,000 | 1.50x | 0.50x |",
@@ -68,9 +67,6 @@ def test_the_sides_alternate_and_the_start_is_left_out_of_the_speed(sdp, tmp_pat
         "| 2 | peak MB | 300 | 400 | 200 | 1.50x | 2.00x |",
     }
     assert calls == ["parse", "extract", "spaCy"] * 14
-    assert sdp(*arguments) == (0, result.out, "")
-    monkeypatch.setattr(spacy, "__version__", "99")
-    assert "Measuring spacy/1" in sdp(*arguments).err
 
 
 def test_our_side_is_the_real_command(sdp, plain, tmp_path, monkeypatch):

@@ -2,12 +2,14 @@ import json
 import os
 
 import pytest
+import torch
 
 from sdp_gnn.data_utils import demo
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.experiments.bench import bench, measuring
-from sdp_gnn.experiments.bench.parts import lengths, peer, pruning
-from sdp_gnn.experiments.bench.results import Results
+from sdp_gnn.experiments.bench.parts import lengths, peer
+from sdp_gnn.experiments.bench.workers.supar_worker import Job
+from sdp_gnn.experiments.settings.presets import build_config
 from sdp_gnn.models.parsers.registry import PARSERS
 
 SUPAR = measuring.find_python("supar", os.environ.get("SUPAR_PYTHON"))
@@ -15,16 +17,14 @@ needs_supar = pytest.mark.skipif(not SUPAR, reason="no SuPar here, and SUPAR_PYT
 
 
 @pytest.fixture
-def run(sdp, tmp_path, monkeypatch):
+def run(sdp, monkeypatch):
     """At tiny sizes and in this process. Measuring in other processes has its own tests."""
     monkeypatch.setattr(bench, "in_new_process", lambda work, threads: work())
     sizes = {"EMBEDDING": 8, "N_LAYERS": 1, "LSTM": 12, "MLP": 16, "SECOND_ORDER": 4}
     for name, size in sizes.items():
         monkeypatch.setattr(peer, name, size)
-    monkeypatch.setattr(pruning, "PRESET", "tiny")
-    monkeypatch.setattr(pruning, "LENGTHS", [12])
-    options = ("--preset", "tiny", "--threads", 1, "--results", tmp_path / "bench.json")
-    return lambda *arguments: sdp("bench", "--scale", 0.005, *options, *arguments)
+    options = ("--scale", 0.005, "--preset", "tiny", "--threads", 1)
+    return lambda *arguments: sdp("bench", *options, *arguments)
 
 
 @pytest.fixture
@@ -32,35 +32,59 @@ def no_supar(monkeypatch):
     monkeypatch.setattr(measuring, "find_python", lambda *_: None)
 
 
-def figures(folder):
-    stored = json.loads((folder / "bench.json").read_text())["measurements"]
-    return {name: measurement["figures"] for name, measurement in stored.items()}
-
-
 def rows(markdown):
     return [line[2:-2].split(" | ") for line in markdown.splitlines() if line.startswith("|")]
 
 
-def test_lengths_covers_each_parser_skips_what_is_too_big_and_resumes(run, tmp_path, monkeypatch):
+def test_lengths_covers_each_parser_and_skips_what_is_too_big(run, monkeypatch):
     monkeypatch.setattr(lengths, "SECONDS", 0)
-    arguments = ("lengths", "--length", 6, "--length", 1000, "--megabytes", 5)
-    first = run(*arguments)
-    measured = figures(tmp_path)
-    assert {name.split("/")[1] for name in measured} == set(PARSERS)
-    assert {"lengths/egnn/products/6", "lengths/egnn/torch/6"} <= set(measured)
-    assert not any(name.endswith("/1000") for name in measured)
-    assert all(row[3].startswith("not run") for row in rows(first.out) if row[0] in PARSERS)
-    assert run(*arguments) == (0, first.out, "")
+    result = run("lengths", "--length", 6, "--length", 1000, "--megabytes", 5)
+    measured = [row for row in rows(result.out) if row[0] not in ("parser", "---")]
+    assert {row[0] for row in measured} == set(PARSERS)
+    assert {"products", "torch"} <= {row[1] for row in measured if row[0] == "egnn"}
+    assert all(float(row[2].replace(",", "")) > 0 for row in measured)
+    assert all(row[3].startswith("not run") for row in measured)
+    assert "1000 words" not in result.err
 
 
-def test_the_printed_ratios_are_those_of_the_stored_figures(run, tmp_path, no_supar):
-    result = run("peer", "pruning")
+def test_peer_measures_our_side_alone_without_supar(run, no_supar, plain):
+    result = run("peer", "--model", plain)
     assert result.status == 0
     assert result.err.count("SuPar") == 1
-    measured, table = figures(tmp_path), {row[0]: row for row in rows(result.out)}
-    assert table["mfvi, equal sizes"][3:] == ["-"] * 2
-    slow, fast = (measured[f"pruning/{parser}/12"]["seconds"] for parser in ("egnn", "egnn-pruned"))
-    assert table["12"][-1] == f"{slow / fast:.2f}x"
+    assert [row[3:] for row in rows(result.out)[2:]] == [["-", "-"]] * 5
+    assert rows(result.out)[-1][0].startswith("our trained model")
+    header = result.out.splitlines()[0]
+    assert f"instructions {torch.backends.cpu.get_cpu_capability()};" in header
+    assert f"torch {torch.__version__.partition('+')[0]}" in header
+
+
+def test_each_command_prints_the_ratios_of_its_own_measurements(run, tmp_path, monkeypatch):
+    """Mocks with known times take the place of both sides."""
+    ours, theirs = {"training": 2, "parsing": 1}, {"training": 3, "parsing": 4}
+
+    def run_worker(command, *_, fault):
+        job = Job(**json.loads(command[-1]))
+        assert (job.kind, job.threads, len(job.batches)) == ("speed", 1, peer.N_BATCHES)
+        return theirs
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
+    monkeypatch.setattr(peer, "measure", lambda *_: ours)
+    monkeypatch.setattr(bench, "run_worker", run_worker)
+    assert [row[-1] for row in rows(run("peer").out)[2:]] == ["1.50x", "4.00x"] * 2 + ["4.00x"]
+    ours["parsing"] = 8
+    assert rows(run("peer").out)[-1][-1] == "0.50x"
+    assert not any(tmp_path.iterdir())
+
+
+def test_an_interrupted_command_has_printed_the_parts_that_ended(run, no_supar, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(peer, "run", interrupt)
+    result = run("--length", 1000, "--megabytes", 0)
+    assert result.status == 130
+    assert {row[0] for row in rows(result.out)} >= set(PARSERS)
 
 
 @pytest.mark.parametrize(
@@ -69,6 +93,7 @@ def test_the_printed_ratios_are_those_of_the_stored_figures(run, tmp_path, no_su
         (["lenghts"], "Did you mean 'lengths'"),
         (["race-supar"], "--supar"),
         (["race"], "race-supar"),
+        (["pruning"], "lengths"),
         (["spacy"], "--spacy"),
         (["peer", "--test", "absent.sdp"], "absent.sdp"),
         (["peer", "--train", demo.TRAIN], "--dev"),
@@ -87,23 +112,23 @@ def test_a_missing_interpreter_is_named(run, tmp_path):
     assert str(tmp_path / "python") in result.err
 
 
-def test_supar_trains_once_with_the_given_settings(run, monkeypatch):
+def test_supar_trains_with_the_given_settings(run, monkeypatch):
     """A mock that copies the gold takes SuPar's place."""
     jobs = []
 
     def run_supar(_, job):
-        jobs.append(job)
+        jobs.append(Job(**job, threads=1))
         write(read(job["dev"]), job["parses"][0][1])
         return {"curve": [{"seconds": 2.5, "tokens": 1000, "dev_lf": 0.5}]}
 
     monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
     monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
     options = ("--minutes", 0.005, "--supar-setting", "lr=0.01", "--setting", "inputs.lemmas=true")
-    assert run("race-supar", *options).status == 0
-    result = run("race-supar", *options, "--setting", "train.learning_rate=0")
+    result = run("race-supar", *options)
     [job] = jobs
-    assert job["lr"] == 0.01
-    assert "lemma" in job["model"]["feat"]
+    assert (job.kind, job.lr, job.seconds) == ("race", 0.01, 0.3)
+    assert "`lr=0.01`" in result.out
+    assert "lemma" in job.model["feat"]
     assert ["2.5", "1,000", "50.00"] in rows(result.out)
     assert rows(result.out)[-1] == [demo.DEV.name, *["100.00"] * 3]
     assert "Did you mean 'lr'" in run("race-supar", "--supar-setting", "lr_=1").err
@@ -125,26 +150,28 @@ def test_supar_parses_test_files_blind_and_we_score_them(run, tmp_path, monkeypa
     monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
     result = run("race-supar", "--test", test)
     recall = sum(bool(s.edges) for s in gold) / sum(len(s.edges) for s in gold)
-    expected = {"file": "test.sdp", "LP": 1, "LR": recall, "LF": 2 * recall / (1 + recall)}
-    assert figures(tmp_path)["race/supar"]["scores"][1] == pytest.approx(expected)
-    assert rows(result.out)[-1][:3] == ["test.sdp", "100.00", f"{100 * recall:.2f}"]
+    expected = [f"{100 * score:.2f}" for score in (1, recall, 2 * recall / (1 + recall))]
+    assert rows(result.out)[-1] == ["test.sdp", *expected]
 
 
 @needs_supar
-def test_supar_and_we_have_equal_sizes_and_write_the_same_edges(run, tmp_path):
+def test_supar_and_we_have_equal_sizes_and_write_the_same_edges(run, tmp_path, monkeypatch):
     session = bench.Bench(
+        config=build_config({}, preset="tiny"),
         train_file=demo.TRAIN,
         dev_file=demo.DEV,
-        results=Results(tmp_path / "bench.json", threads=1),
         scratch=tmp_path,
-        preset="tiny",
+        threads=1,
         supar=SUPAR,
         scale=0.02,
     )
+    subjects, theirs = [], []
+    measure, run_supar = peer.measure, session.run_supar
+    monkeypatch.setattr(peer, "measure", lambda *x: subjects.append(x[0]) or measure(*x))
+    session.run_supar = lambda job: theirs.append(run_supar(job)) or theirs[-1]
     peer.run(session)
-    measured = figures(tmp_path)
-    ours, theirs = (measured[f"peer/{side}/biaffine"]["parameters"] for side in ("ours", "supar"))
-    assert ours == pytest.approx(theirs, rel=0.1)
+    ours = sum(weight.numel() for weight in subjects[0].build().network.parameters())
+    assert ours == pytest.approx(theirs[0]["parameters"], rel=0.1)
 
     def pairs(name):
         return [{edge[:2] for edge in s.edges if edge.head} for s in read(tmp_path / name)]
@@ -155,14 +182,11 @@ def test_supar_and_we_have_equal_sizes_and_write_the_same_edges(run, tmp_path):
 
 
 @needs_supar
-def test_our_scorer_agrees_with_supars_on_its_predictions(run, tmp_path):
+def test_our_scorer_agrees_with_supars_on_its_predictions(run):
     settings = ("n_lstm_layers=1", "n_lstm_hidden=32", "evaluations=1", "lr=0.02", "batch_size=200")
     options = [part for setting in settings for part in ("--supar-setting", setting)]
-    assert (
-        run("race-supar", "--supar", SUPAR, "--minutes", 0.04, "--test", demo.DEV, *options).status
-        == 0
-    )
-    supar = figures(tmp_path)["race/supar"]
-    dev, test = supar["scores"]
-    assert dev["LF"] == pytest.approx(supar["curve"][-1]["dev_lf"], abs=0.01)
-    assert test["LF"] == dev["LF"] > 0
+    result = run("race-supar", "--supar", SUPAR, "--minutes", 0.04, "--test", demo.DEV, *options)
+    assert result.status == 0
+    supars, dev, test = (float(rows(result.out)[line][-1]) for line in (2, -2, -1))
+    assert dev == pytest.approx(supars, abs=1)
+    assert test == dev > 0
