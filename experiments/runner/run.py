@@ -24,7 +24,7 @@ from sdp_gnn.experiments.runner.study import Settings
 from sdp_gnn.experiments.tracking.tracker import MAIN_STAGE, read_metrics
 from sdp_gnn.experiments.training.run import train
 from sdp_gnn.experiments.training.run_folder import FREE, RESULT, RUN, read_json, write_json
-from sdp_gnn.models.heads.registry import head_digests
+from sdp_gnn.models.heads.registry import PLUGIN_HEADS
 from sdp_gnn.models.parsers.registry import source_digest
 from sdp_gnn.models.pipeline.annotator import Annotator
 from sdp_gnn.models.pipeline.loading import load
@@ -226,8 +226,8 @@ def code_digests(settings: Settings, corpus: Corpus) -> dict[str, str]:
     """Digests of the code of a run's plug-ins: its parser, its relations and its heads."""
     parser = source_digest(settings["parser"], settings.get("egnn.relations", ()))
     heads = {
-        f"{head.kind} code": digest
-        for head, digest in head_digests().items()
+        f"{head.kind} code": PLUGIN_HEADS.digest(name)
+        for name, head in PLUGIN_HEADS.load().items()
         if head.digest(corpus.splits["train"].sentences)
     }
     return heads | ({"code": parser} if parser else {})

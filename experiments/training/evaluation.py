@@ -1,6 +1,6 @@
 """Scoring each head of a model on gold sentences, none of which is filtered out."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
@@ -43,7 +43,7 @@ def _evaluate_task(model: Model, task: str, split: Split) -> tuple[Figures, Head
     variants = {head.layer: head.variants(model.config) for head in own.values()}
     words = [blind(sentence, [description]) for sentence in gold]
     parses = {layer: [list(words) for _ in each] for layer, each in variants.items()}
-    parts, wholes = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    outcomes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for indices, outputs in model.on(task, list(variants)).score(words, split.first_pass):
         batch = [words[index] for index in indices]
         for layer, (head, scores) in outputs.items():
@@ -56,9 +56,8 @@ def _evaluate_task(model: Model, task: str, split: Split) -> tuple[Figures, Head
             for parsed, some in zip(parses.get(layer, ()), decoded, strict=False):
                 for index, sentence in zip(indices, some, strict=True):
                     parsed[index] = sentence
-            for key, (part, whole) in head.diagnose([gold[i] for i in indices], scores).items():
-                parts[layer, key] += part
-                wholes[layer, key] += whole
+            for key, results in head.diagnose([gold[i] for i in indices], scores).items():
+                outcomes[layer][key] += results
             batch = decoded[0]
     figures: Figures = {}
     best, firsts = {}, []
@@ -66,8 +65,7 @@ def _evaluate_task(model: Model, task: str, split: Split) -> tuple[Figures, Head
         tried = zip(variants[head.layer], parses[head.layer], strict=True)
         scored = [(each.score(gold, parsed), each) for each, parsed in tried]
         found, best[name] = max(scored, key=lambda pair: _first(pair[0]))
-        for layer, key in (item for item in wholes if item[0] == head.layer):
-            found[key] = parts[layer, key] / max(wholes[layer, key], 1)
+        found |= {key: fmean(results or [0]) for key, results in outcomes[head.layer].items()}
         prefix = "" if head.layer == GRAPH else f"{head.layer}_"  # as in LF and tags_accuracy
         figures |= {prefix + key: value for key, value in found.items()}
         firsts.append(_first(found))

@@ -3,13 +3,14 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
-from sdp_gnn.data_utils.batching.batch import Counts
-from sdp_gnn.data_utils.sentence import Sentence
+from sdp_gnn.data_utils.batching.batch import Counts, Gold, join
+from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.models.config import ModelConfig
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ class Head(ABC):
 
     kind: ClassVar[str]  # the name that it is registered under, and that of its layer
     is_shared: ClassVar[bool] = True  # whether corpora of different formalisms can share it
+    weight: ClassVar[float] = 1.0  # its loss's weight, relative to the other heads beside the graph
+    # The layer that holds the graph of its corpus in this parse. It is not saved.
+    graph: str = field(default=GRAPH, kw_only=True)
 
     @property
     def layer(self) -> str:
@@ -41,7 +45,7 @@ class Head(ABC):
     def beside(self, task: str) -> Self | None:
         """The head to use when its own corpus is `task` but `Sentence.edges` holds the graph of
         another corpus. None means that the head does not run then."""
-        return self if self.is_shared else None
+        return self if self.is_shared else replace(self, graph=task)
 
     # The corpus
 
@@ -66,10 +70,10 @@ class Head(ABC):
         return hashlib.sha256(ascii(layers).encode()).hexdigest() if any(layers) else None
 
     @classmethod
-    @abstractmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
         """Build the head's vocabulary from a corpus. `start` is the head that is being fine-tuned,
         if any, and its classes keep their numbers."""
+        return start or cls()
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:
         """The share of a corpus's labels that are in the head's vocabulary."""
@@ -85,6 +89,13 @@ class Head(ABC):
     def module(self, config: ModelConfig, input_width: int) -> Module:
         """The torch module that scores word states and computes the loss. Import torch inside this
         method, so that an exported model loads without it."""
+
+    def loss_weight(self, config: ModelConfig) -> float:
+        """The weight of its loss, unless it is a graph head."""
+        from sdp_gnn.models.parsers.registry import parser_class
+
+        scale = parser_class(config.parser).graph_weight if config.outputs.relative_weight else 1
+        return self.weight * (scale * config.outputs.weight)
 
     @abstractmethod
     def target(self, sentence: Sentence) -> np.ndarray: ...
@@ -103,9 +114,8 @@ class Head(ABC):
         and the first wins a tie."""
         return [self]
 
-    def diagnose(self, gold: Sequence[Sentence], scores: Any) -> dict[str, tuple[int, int]]:
-        """Dev figures that need one batch's raw scores. Each is a numerator and a denominator,
-        which are summed over the batches."""
+    def diagnose(self, gold: Sequence[Sentence], scores: Any) -> dict[str, list[bool]]:
+        """Outcomes that need a batch's raw scores. The share of true ones is a dev figure."""
         return {}
 
     # Parsing
@@ -125,16 +135,22 @@ class Head(ABC):
         return cls(**values)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {key: value for key, value in asdict(self).items() if key != "graph"}
 
 
-def loss_weight(config: ModelConfig) -> float:
-    """The weight of the loss of a head that is not a graph head."""
-    from sdp_gnn.models.parsers.registry import parser_class
+@dataclass(frozen=True)
+class EdgeHead(Head):
+    """Its scores are `EdgeScores`, and each target is [edges, 3]: head, dependent, label."""
 
-    outputs = config.outputs
-    scale = parser_class(config.parser).graph_weight if outputs.relative_weight else 1
-    return scale * outputs.weight
+    labels: list[str]
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {label: index for index, label in enumerate(self.labels)}
+
+    def gold(self, targets: Sequence[np.ndarray], counts: Counts) -> Gold:
+        edges = join(targets)
+        return Gold(edges[:, :3], edges[:, 3], counts)
 
 
 def overlap(first: Collection[str], second: Collection[str]) -> bool:

@@ -24,6 +24,9 @@ class FrameHead(WordHead):
     def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
         return config.outputs.frames and has_column(sentences, "frame")
 
+    def beside(self, task: str) -> None:
+        return None
+
 
 class TagHead(WordHead):
     """Each word's part of speech. A tag in the input stays."""

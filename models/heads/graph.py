@@ -1,14 +1,14 @@
 """The labelled graph, scored by any of the parsers."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
 
-from sdp_gnn.data_utils.batching.batch import Counts, EdgeScores, FirstPass, Gold, integers, join
+from sdp_gnn.data_utils.batching.batch import EdgeScores, FirstPass, integers
 from sdp_gnn.data_utils.batching.vocabulary import LABEL_JOINER, frequent, pair_labels, union
 from sdp_gnn.data_utils.enhanced import LabelLexicon
 from sdp_gnn.data_utils.metrics.counts import Matches, scored_items
@@ -18,7 +18,7 @@ from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import choose_edges, sigmoid, softmax
 from sdp_gnn.models.decoding.rules import Rules
 from sdp_gnn.models.decoding.spans import choose_spans
-from sdp_gnn.models.heads.base import Figures, Head, Module, mean_by_name, overlap
+from sdp_gnn.models.heads.base import EdgeHead, Figures, Module, mean_by_name, overlap
 from sdp_gnn.models.heads.tree import TreeHead
 
 LABELLED_AT_ONCE = 4096
@@ -26,8 +26,7 @@ THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.65, 0.3, 0.7, 0.2, 0.8, 0.1, 0.
 
 
 @dataclass(frozen=True)
-class GraphHead(Head):
-    labels: list[str]
+class GraphHead(EdgeHead):
     top_labels: list[str]  # the labels that an edge from the root may take
     word_labels: list[str]  # the labels that an edge between two words may take
     rules: Rules
@@ -36,21 +35,13 @@ class GraphHead(Head):
     threshold: float = 0.5  # the probability above which a pair is an edge
     spans: bool = False  # whether the edges are the ends of spans, as in data_utils/spans.py
     first_pass_threshold: float = 0.5  # the threshold of HOSDP's vanilla parser
-    into: str = GRAPH  # the layer that it writes in this parse; it is not saved
 
     kind = GRAPH
     is_shared = False
 
-    @cached_property
-    def ids(self) -> dict[str, int]:
-        return {label: index for index, label in enumerate(self.labels)}
-
     @property
     def layer(self) -> str:
-        return self.into
-
-    def beside(self, task: str) -> Self:
-        return replace(self, into=task)
+        return self.graph
 
     @classmethod
     def read(cls, sentence: Sentence) -> list[tuple[int, int, str]]:
@@ -98,10 +89,9 @@ class GraphHead(Head):
         return parser(config, input_width=input_width, n_labels=len(self.labels))
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """[edges, 3]: head, dependent, label. An edge whose label is unknown, as one from a teacher
-        model may be, is left out."""
-        if self.into != GRAPH:
-            sentence = sentence.with_graph(sentence.layer(self.into))
+        """An edge whose label is unknown, as one from a teacher model may be, is left out."""
+        if self.graph != GRAPH:
+            sentence = sentence.with_graph(sentence.layer(self.graph))
         classes = _classes(sentence, self.lexicon).items()
         rows = [(*pair, self.ids[name]) for pair, name in classes if name in self.ids]
         return integers(rows).reshape(-1, 3)
@@ -113,10 +103,6 @@ class GraphHead(Head):
             integers(list(classes)).reshape(-1, 2),
             integers([self.ids.get(name, len(self.labels)) for name in classes.values()]),
         )
-
-    def gold(self, targets: Sequence[np.ndarray], counts: Counts) -> Gold:
-        edges = join(targets)
-        return Gold(edges[:, :3], edges[:, 3], counts)
 
     def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
         """Precision, recall and F1 over the edges and tops, or over the spans of semantic roles."""
@@ -137,13 +123,13 @@ class GraphHead(Head):
         tried = THRESHOLDS if config.decoding.fit_threshold else ()
         return [replace(self, threshold=x) for x in dict.fromkeys([self.threshold, *tried])]
 
-    def diagnose(self, gold: Sequence[Sentence], scores: EdgeScores) -> dict[str, tuple[int, int]]:
-        """The share of gold edges among a pruned parser's candidates, which limits its recall."""
+    def diagnose(self, gold: Sequence[Sentence], scores: EdgeScores) -> dict[str, list[bool]]:
+        """Which gold edges are among a pruned parser's candidates, which limits its recall."""
         if scores.candidates is None:
             return {}
         pairs = {(i, e.head, e.dependent) for i, each in enumerate(gold) for e in each.edges}
         kept = pairs.intersection(map(tuple, scores.candidates.tolist()))
-        return {"candidate_recall": (len(kept), len(pairs))}
+        return {"candidate_recall": [pair in kept for pair in pairs]}
 
     def decode(self, sentences: Sequence[Sentence], scores: EdgeScores) -> list[Sentence]:
         lengths = integers([len(sentence) + 1 for sentence in sentences])
@@ -157,7 +143,7 @@ class GraphHead(Head):
         if self.lexicon:
             pairs = zip(sentences, graphs, strict=True)
             graphs = [list(self.lexicon.restore(s.with_graph(own)).edges) for s, own in pairs]
-        return [s.with_layer(self.into, own) for s, own in zip(sentences, graphs, strict=True)]
+        return [s.with_layer(self.graph, own) for s, own in zip(sentences, graphs, strict=True)]
 
     @classmethod
     def pool(cls, heads: Sequence[Self], scores: Sequence[EdgeScores]) -> tuple[Self, EdgeScores]:
@@ -169,7 +155,7 @@ class GraphHead(Head):
             next((head.lexicon for head in heads if head.lexicon), None),
             fmean(head.threshold for head in heads),
             heads[0].spans,
-            into=heads[0].into,
+            graph=heads[0].graph,
         )
 
         def labels(pairs: np.ndarray) -> np.ndarray:
@@ -193,8 +179,7 @@ class GraphHead(Head):
         return cls(**values | parts)
 
     def to_json(self) -> dict[str, Any]:
-        values = asdict(self) | {"lexicon": self.lexicon and self.lexicon.to_json()}
-        return {key: value for key, value in values.items() if key != "into"}
+        return super().to_json() | {"lexicon": self.lexicon and self.lexicon.to_json()}
 
     def _edges(self, scores: EdgeScores, lengths: np.ndarray) -> list[list[Edge]]:
         pairs = choose_edges(scores.logits, lengths, self.rules, threshold=self.threshold)

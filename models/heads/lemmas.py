@@ -39,10 +39,7 @@ class LemmaHead(WordHead):
 
     kind = "lemmas"
     learns_blanks = True
-
-    @property
-    def needs(self) -> tuple[str, ...]:
-        return (TagHead.kind,)
+    needs = (TagHead.kind,)
 
     @classmethod
     def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
@@ -113,7 +110,7 @@ class LemmaHead(WordHead):
         return lemma and _with_prefix(form, lemma, known)
 
     def _known_as(self, tag: str | None) -> set[str]:
-        return self._known.get(_part(tag), set()) if tag else self._all_known
+        return self._known.get(_part(tag) if tag else None, set())
 
     def _search(self, form: str, scores: np.ndarray, known: set[str]) -> str:
         """Apply the likeliest edit that fits the word, unless a slightly less likely one gives a
@@ -130,13 +127,10 @@ class LemmaHead(WordHead):
         return first or form
 
     @cached_property
-    def _known(self) -> dict[str, set[str]]:
-        return {part: set(lemmas) for part, lemmas in self.lexicon.items()}
-
-    @cached_property
-    def _all_known(self) -> set[str]:
-        """A word without a tag may be any part of speech."""
-        return set().union(*self.lexicon.values())
+    def _known(self) -> dict[str | None, set[str]]:
+        """The lemmas by part of speech. A word without a tag, under None, may be any."""
+        parts = {part: set(lemmas) for part, lemmas in self.lexicon.items()}
+        return parts | {None: set().union(*parts.values())}
 
 
 def _with_prefix(form: str, lemma: str, known: set[str]) -> str:

@@ -1,8 +1,7 @@
 """Heads that give each word a number, such as a rating of whether its event happened."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,15 +9,12 @@ from sdp_gnn.data_utils.batching.batch import Counts, pad
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.config import ModelConfig
-from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight
+from sdp_gnn.models.heads.base import Figures, Head, Module
 from sdp_gnn.models.heads.words import label_pairs
 
 
-@dataclass(frozen=True)
 class RatingHead(Head):
     """Its scores are [sentences, N, 1]. It rates every word, and learns from the rated ones."""
-
-    weight: ClassVar[float] = 1.0  # its loss's weight, relative to the other word heads
 
     @classmethod
     def read(cls, sentence: Sentence) -> list[float | None] | None:
@@ -31,14 +27,10 @@ class RatingHead(Head):
             ) from error
         return ratings if any(rating is not None for rating in ratings) else None
 
-    @classmethod
-    def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
-        return cls()
-
     def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.output import WordRegressor
 
-        return WordRegressor(config, input_width, 1, self.weight * loss_weight(config))
+        return WordRegressor(config, input_width, 1, self.loss_weight(config))
 
     def target(self, sentence: Sentence) -> np.ndarray:
         """NaN where a word has no rating."""

@@ -59,11 +59,6 @@ def head_classes() -> dict[str, type[Head]]:
     return HEADS | PLUGIN_HEADS.load()
 
 
-def head_digests() -> dict[type[Head], str]:
-    """For each plug-in head, the digest of the code that registered it."""
-    return {head: PLUGIN_HEADS.digest(kind) for kind, head in PLUGIN_HEADS.load().items()}
-
-
 def head_class(kind: str) -> type[Head]:
     if not (found := HEADS.get(kind) or head_classes().get(kind)):
         raise MissingCodeError(

@@ -2,15 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from sdp_gnn.data_utils.batching.rolesets import read_rolesets
 from sdp_gnn.data_utils.batching.vocabulary import union
-from sdp_gnn.data_utils.sentence import GRAPH, ROOT, Label, Sentence, Token
+from sdp_gnn.data_utils.sentence import ROOT, Label, Sentence, Token
 from sdp_gnn.data_utils.spans import SENSES
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.base import Figures
@@ -27,7 +27,6 @@ class SenseHead(WordHead):
     # The corpus's lemma of each inflected form. A lemma head that is shared with DM may give
     # another, such as "is" for "is".
     lemmas: dict[str, str] = field(default_factory=dict)
-    graph: str = GRAPH  # the layer that has the predicates
 
     kind = SENSES
     is_shared = False
@@ -36,9 +35,6 @@ class SenseHead(WordHead):
     @property
     def needs(self) -> tuple[str, ...]:
         return self.graph, LemmaHead.kind
-
-    def beside(self, task: str) -> Self:
-        return replace(self, graph=task)
 
     @classmethod
     def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
@@ -86,9 +82,6 @@ class SenseHead(WordHead):
         """The accuracy over the gold predicates that the parser found."""
         right = [a == b for a, b in label_pairs(self, gold, parsed) if a and b]
         return {"accuracy": fmean(right or [0])}
-
-    def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key != "graph"}
 
     @classmethod
     def _labelled(cls, sentences: Sequence[Sentence]) -> Iterator[tuple[Token, str]]:

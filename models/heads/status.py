@@ -21,9 +21,8 @@ from sdp_gnn.data_utils.statuses import (
 )
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
-from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight, mean_by_name
+from sdp_gnn.models.heads.base import Figures, Head, Module, mean_by_name
 
-WEIGHT = 4.0  # its loss's weight, relative to the word heads: few words are events
 # A word with no label counts as no event, but for less than one that was judged to be none, since
 # labellers overlook some.
 UNLABELLED_WEIGHT = 0.3
@@ -41,19 +40,16 @@ class StatusHead(Head):
     fact_threshold: float = 0.5
 
     kind = STATUS
+    weight = 4.0  # few words are events
 
     @classmethod
     def read(cls, sentence: Sentence) -> list[tuple[int, Stance]]:
         return sorted(stances(sentence).items())
 
-    @classmethod
-    def fit(cls, config: ModelConfig, sentences: Sequence[Sentence], start: Self | None) -> Self:
-        return start or cls()
-
     def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.status import StatusScorer
 
-        return StatusScorer(config, input_width, len(LABELS), WEIGHT * loss_weight(config))
+        return StatusScorer(config, input_width, len(LABELS), self.loss_weight(config))
 
     def target(self, sentence: Sentence) -> np.ndarray:
         """For each word its label, source and cue words. The root fills the places that are left

@@ -1,33 +1,26 @@
 """UD's basic tree: the columns HEAD and DEPREL."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from statistics import fmean
 from typing import Self
 
 import numpy as np
 
-from sdp_gnn.data_utils.batching.batch import Counts, EdgeScores, Gold, integers, join
+from sdp_gnn.data_utils.batching.batch import EdgeScores, integers, join
 from sdp_gnn.data_utils.batching.vocabulary import frequent, union
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, UNSPECIFIED, Edge, Sentence, tree_edges
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
 from sdp_gnn.models.decoding.spanning_tree import best_tree
-from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight, mean_by_name
+from sdp_gnn.models.heads.base import EdgeHead, Figures, Module, mean_by_name
 
 
-@dataclass(frozen=True)
-class TreeHead(Head):
-    """Its scores are `EdgeScores`, whose logits are log P(head | dependent)."""
-
-    labels: list[str]  # the first is the label of the top, which no other edge may take
+class TreeHead(EdgeHead):
+    """Its logits are log P(head | dependent). Its first label is that of the top, which no other
+    edge may take."""
 
     kind = "tree"
-
-    @cached_property
-    def ids(self) -> dict[str, int]:
-        return {label: index for index, label in enumerate(self.labels)}
 
     @classmethod
     def read(cls, sentence: Sentence) -> list[Edge]:
@@ -48,19 +41,15 @@ class TreeHead(Head):
     def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.biaffine import TreeScorer
 
-        return TreeScorer(config, input_width, len(self.labels), loss_weight(config))
+        return TreeScorer(config, input_width, len(self.labels), self.loss_weight(config))
 
     def target(self, sentence: Sentence) -> np.ndarray:
-        """[edges, 3]: head, dependent, label. A word with no HEAD is left out."""
+        """A word with no HEAD is left out."""
         rows = [
             (source, word, 0 if source == ROOT else self.ids.get(label, self.ids[UNSPECIFIED]))
             for source, word, label, _ in tree_edges(sentence)
         ]
         return integers(rows).reshape(-1, 3)
-
-    def gold(self, targets: Sequence[np.ndarray], counts: Counts) -> Gold:
-        edges = join(targets)
-        return Gold(edges[:, :3], edges[:, 3], counts)
 
     def score(self, gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> Figures:
         right = []

@@ -13,7 +13,7 @@ from sdp_gnn.data_utils.batching.vocabulary import NO_VALUE, frequent, union
 from sdp_gnn.data_utils.sentence import Label, Sentence
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.edges import softmax
-from sdp_gnn.models.heads.base import Figures, Head, Module, loss_weight, mean_by_name, overlap
+from sdp_gnn.models.heads.base import Figures, Head, Module, mean_by_name, overlap
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class WordHead(Head):
     """Its scores are [sentences, N, classes]."""
 
     classes: list[str]
-    weight: ClassVar[float] = 1.0  # its loss's weight, relative to the other word heads
     # Whether "no label" is a class to learn. Otherwise unlabelled words are left out of the loss.
     learns_blanks: ClassVar[bool] = False
 
@@ -69,8 +68,7 @@ class WordHead(Head):
     def module(self, config: ModelConfig, input_width: int) -> Module:
         from sdp_gnn.models.layers.output import WordClassifier
 
-        weight = self.weight * loss_weight(config)
-        return WordClassifier(config, input_width, len(self.classes), weight)
+        return WordClassifier(config, input_width, len(self.classes), self.loss_weight(config))
 
     def target(self, sentence: Sentence) -> np.ndarray:
         """A sentence with no label at all is left out of the loss, so that corpora with and without
