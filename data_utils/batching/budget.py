@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
 from sdp_gnn.data_utils.batching.featurizer import Example
+from sdp_gnn.data_utils.sentence import MAX_WORDS
 
 # The cost of one sentence, given the number of words and the `size` that it is padded to.
 Cost = Callable[[int, int], float]
@@ -31,6 +32,12 @@ def pack(
 
 def by_length(examples: Sequence[Example], indices: Iterable[int]) -> list[int]:
     return sorted(indices, key=lambda index: (examples[index].size, len(examples[index])))
+
+
+def parsing_batches(examples: Sequence[Example], *, share: Cost) -> list[list[int]]:
+    """Batches without the examples that are empty or too long. `share` is a fraction of a batch."""
+    parsable = (index for index, example in enumerate(examples) if 0 < len(example) <= MAX_WORDS)
+    return pack(examples, by_length(examples, parsable), cost=share, budget=1)
 
 
 def shuffled_batches(examples: Sequence[Example], *, n_tokens: int, seed: str) -> list[list[int]]:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from sdp_gnn.data_utils.batching.batch import Counts, Split
-from sdp_gnn.data_utils.batching.budget import pack
+from sdp_gnn.data_utils.batching.budget import parsing_batches
 from sdp_gnn.data_utils.batching.vocabulary import UNKNOWN_ID
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
@@ -26,7 +26,6 @@ from sdp_gnn.models.encoder.pruning import prune
 from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE, Head
 from sdp_gnn.models.network import Network
 from sdp_gnn.models.pipeline.loading import load
-from sdp_gnn.models.pipeline.model import parsing_order
 from sdp_gnn.models.runtimes.eager import VECTOR_TABLE
 from sdp_gnn.models.settings import flatten
 from sdp_gnn.models.storage.folder import read_model
@@ -151,7 +150,7 @@ class Start:
         for task, heads in tasks.items():
             sample, graphs = corpora[task].sentences[::step], corpora[task].first_pass
             examples = model.examples(sample, graphs and graphs[::step])
-            for run in pack(examples, parsing_order(examples), cost=model.runtime.share, budget=1):
+            for run in parsing_batches(examples, share=model.runtime.share):
                 gold = {
                     x: y.gold([y.target(sample[i]) for i in run], ones) for x, y in heads.items()
                 }

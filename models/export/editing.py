@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from copy import deepcopy
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -12,37 +12,26 @@ import torch
 from onnx import TensorProto, helper
 from torch import Tensor, nn
 
+from sdp_gnn.models.devices import to_device
+from sdp_gnn.models.runtimes.exported import graph_array
 from sdp_gnn.models.storage.files import WEIGHTS
 from sdp_gnn.models.storage.manifest import LEVELS
-from sdp_gnn.models.storage.quantisation import SCALES
 
 OPSET = 20  # the first that has a Gelu operator
 Tensors = dict[str, Tensor]
 Function = Callable[[Tensors], Tensors]
 
-_OWNER = "network"
 
-
-class _Call(nn.Module):
-    def __init__(self, network: nn.Module, function: Function, names: list[str]) -> None:
-        super().__init__()
-        self.add_module(_OWNER, network)
-        self.function, self.names = function, names
-
-    def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.function(dict(zip(self.names, tensors, strict=True))).values())
-
-
-def trace(
-    network: nn.Module, function: Function, sample: Mapping[str, np.ndarray]
-) -> onnx.ModelProto:
+def trace(network: nn.Module, function: Function, sample: dict[str, np.ndarray]) -> onnx.ModelProto:
     """Trace a function of the network. Every axis of an input may vary, and the weights become
     inputs too, under the names that they are saved with."""
-    inputs, content = as_tensors(sample), io.BytesIO()
+    inputs, content = to_device(sample, torch.device("cpu")), io.BytesIO()
+    module: Any = copy(network)  # it shares the weights
+    module.forward = lambda *x: tuple(function(dict(zip(inputs, x, strict=True))).values())
     # The tracer warns about every size that it may have made a constant. `checking` tests for that.
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _Call(network, function, list(inputs)).eval(),
+            module.eval(),
             tuple(inputs.values()),
             content,  # type: ignore[arg-type]
             dynamo=False,
@@ -58,17 +47,9 @@ def trace(
             },
         )
     model = onnx.load_from_string(content.getvalue())
-    for value in model.graph.input:
-        value.name = value.name.removeprefix(f"{_OWNER}.")
     for value in model.graph.output:
         value.type.tensor_type.ClearField("shape")
-    for node in model.graph.node:
-        node.input[:] = [name.removeprefix(f"{_OWNER}.") for name in node.input]
     return model
-
-
-def as_tensors(arrays: Mapping[str, np.ndarray]) -> Tensors:
-    return {name: torch.tensor(array) for name, array in arrays.items()}
 
 
 def split(model: onnx.ModelProto, *, early: set[str], late: str) -> tuple[onnx.ModelProto, ...]:
@@ -106,14 +87,10 @@ def finish(model: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> tuple[b
             nodes.append(node)
     refill(graph.node, nodes[::-1])
     names = sorted(name for name in needed if name.removesuffix(LEVELS) in weights)
-    declared = {value.name: value.type.tensor_type for value in graph.input}
     for name in names:
-        if name.endswith((LEVELS, SCALES)):
-            array = weights[name.removesuffix(LEVELS)]
-            kind, shape = helper.np_dtype_to_tensor_dtype(array.dtype), list(array.shape)
-        else:
-            kind, shape = declared[name].elem_type, [d.dim_value for d in declared[name].shape.dim]
-        tensor = graph.initializer.add(name=name, data_type=kind, dims=shape)
+        array = graph_array(name, weights)
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = graph.initializer.add(name=name, data_type=kind, dims=array.shape)
         tensor.data_location = TensorProto.EXTERNAL
         tensor.external_data.add(key="location", value=WEIGHTS)
     refill(graph.input, [value for value in graph.input if value.name in needed - set(names)])

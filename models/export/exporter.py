@@ -11,8 +11,9 @@ import torch
 from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.config import ModelConfig
+from sdp_gnn.models.devices import to_device
 from sdp_gnn.models.export.checking import SAMPLE, check, sample_batch
-from sdp_gnn.models.export.editing import Tensors, as_tensors, finish, split, trace
+from sdp_gnn.models.export.editing import Tensors, finish, split, trace
 from sdp_gnn.models.export.integers import find_factors, use_integers
 from sdp_gnn.models.export.transformer import trace_transformer
 from sdp_gnn.models.layers.output import OutputLayer, Words
@@ -34,8 +35,11 @@ def export(stored: Stored, *, place: str) -> Stored:
         raise SdpError(
             f"Exporting needs torch {MIN_TORCH} or later. Upgrade it, or export elsewhere."
         )
-    if stored.description.graphs:
-        _check_config(stored.description.config, place)
+    if stored.description.graphs and (obstacle := _obstacle(stored.description.config)):
+        raise SdpError(
+            f"{place}: {obstacle}. Use the model without exporting it, or as the --teacher of one "
+            "that can be exported."
+        )
     model = Model.restore(stored._replace(exported={}), Placement("cpu", "torch"), place=place)
     try:
         graphs, heads = _trace(model.network.eval(), sample_batch(model, SAMPLE))
@@ -57,24 +61,14 @@ def export(stored: Stored, *, place: str) -> Stored:
     return exported
 
 
-def _check_config(config: ModelConfig, place: str) -> None:
+def _obstacle(config: ModelConfig) -> str | None:
     if config.parser not in EXPORTABLE:
-        raise SdpError(
-            f"{place}: the parser {config.parser} cannot be exported, only "
-            f"{' and '.join(EXPORTABLE)}. Use the model without exporting it, or as the --teacher "
-            "of one of those."
-        )
+        return f"the parser {config.parser} cannot be exported, only {' and '.join(EXPORTABLE)}"
     if own := config.plugin_relations:
-        raise SdpError(
-            f"{place}: the relation '{own[0]}' is a plug-in, and only sib, cop, grdp and grds can "
-            "be exported. Use the model without exporting it, or as the --teacher of a model "
-            "that has only those relations."
-        )
+        return f"the relation '{own[0]}' is a plug-in, and only E-GNN's own four can be exported"
     if config.parser == "egnn-pruned" and config.egnn.candidates_per_word > MAX_CANDIDATES_PER_WORD:
-        raise SdpError(
-            f"{place}: only a model with egnn.candidates_per_word up to {MAX_CANDIDATES_PER_WORD} "
-            "can be exported. Use this one without exporting it."
-        )
+        return f"an export takes only egnn.candidates_per_word up to {MAX_CANDIDATES_PER_WORD}"
+    return None
 
 
 def _trace(
@@ -88,7 +82,7 @@ def _trace(
             graphs[TRANSFORMER] = trace_transformer(network, own, batch.subwords)
             inputs["subword_states"] = np.zeros((*ids.shape, own.config.hidden_size), np.float32)
         graphs[ENCODER] = trace(network, partial(_encode, network), inputs)
-        states = _encode(network, as_tensors(inputs))["states"].numpy()
+        states = _encode(network, to_device(inputs, network.device))["states"].numpy()
     words = {"states": states, "lengths": batch.lengths}
     pairs = np.array([[0, 0, 1], [0, 1, 2], [1, 2, 1], [1, 1, 2], [1, 0, 2]], dtype=np.int64)
     for index, name in enumerate(network.heads):

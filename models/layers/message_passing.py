@@ -5,7 +5,6 @@ that autocast lowers, so the inputs' precision holds.
 """
 
 import logging
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -28,30 +27,51 @@ def full_precision(tensor: Tensor) -> Tensor:
     return tensor if tensor.dtype == dtype else tensor.to(dtype)
 
 
-class Messenger(ABC):
-    """Node tensors are [nodes, ..., width], and scores and weights are [edges, ..., 1]."""
+class Messenger:
+    """The operations in plain torch. Node tensors are [nodes, ..., width], and scores and weights
+    are [edges, ..., 1]."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
 
-    @abstractmethod
     def dot(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
         """For each edge, the inner product of its two ends."""
+        starts, ends = self.graph.relations[relation]
+        products = [
+            (_rows(sources, starts[part]) * _rows(targets, ends[part])).sum(-1, keepdim=True)
+            for part in _parts(len(starts), sources)
+        ]
+        return torch.cat(products)
 
-    @abstractmethod
     def add(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
         """For each edge, the sum of its two ends."""
+        starts, ends = self.graph.relations[relation]
+        return _rows(sources, starts) + _rows(targets, ends)
 
-    @abstractmethod
     def softmax(self, relation: str, scores: Tensor) -> Tensor:
         """Normalise over each node's incoming edges of this relation alone."""
+        ends, scores = self.graph.relations[relation].targets, full_precision(scores)
+        zeros = scores.new_zeros(self.graph.n_nodes, *scores.shape[1:])
+        index = ends.view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
+        peaks = zeros.scatter_reduce(0, index, scores.detach(), "amax", include_self=False)
+        powers = (scores - _rows(peaks, ends)).exp()
+        return powers / _rows(zeros.index_add(0, ends, powers), ends)
 
-    @abstractmethod
     def sum(self, relation: str, values: Tensor, weights: Tensor | None = None) -> Tensor:
         """For each node, the weighted sum of its neighbours' values; zero if it has none."""
+        starts, ends = self.graph.relations[relation]
+        total = torch.zeros_like(full_precision(values), memory_format=torch.contiguous_format)
+        for part in _parts(len(starts), values):
+            messages = _rows(values, starts[part])
+            total.index_add_(
+                0, ends[part], messages if weights is None else messages * weights[part]
+            )
+        return total
 
 
 class DglMessenger(Messenger):
+    """The same operations in DGL's kernels."""
+
     def __init__(self, graph: Graph, heterograph: Any = None) -> None:
         """`heterograph` is the same graph in DGL, if the caller has it already."""
         super().__init__(graph)
@@ -79,38 +99,6 @@ class DglMessenger(Messenger):
     def _run(self, operation: Any, relation: str, *tensors: Tensor) -> Tensor:
         with torch.autocast(tensors[0].device.type, enabled=False):
             return operation(self._slices[relation], *map(full_precision, tensors))
-
-
-class TorchMessenger(Messenger):
-    def dot(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
-        starts, ends = self.graph.relations[relation]
-        products = [
-            (_rows(sources, starts[part]) * _rows(targets, ends[part])).sum(-1, keepdim=True)
-            for part in _parts(len(starts), sources)
-        ]
-        return torch.cat(products)
-
-    def add(self, relation: str, sources: Tensor, targets: Tensor) -> Tensor:
-        starts, ends = self.graph.relations[relation]
-        return _rows(sources, starts) + _rows(targets, ends)
-
-    def softmax(self, relation: str, scores: Tensor) -> Tensor:
-        ends, scores = self.graph.relations[relation].targets, full_precision(scores)
-        zeros = scores.new_zeros(self.graph.n_nodes, *scores.shape[1:])
-        index = ends.view(-1, *[1] * (scores.dim() - 1)).expand_as(scores)
-        peaks = zeros.scatter_reduce(0, index, scores.detach(), "amax", include_self=False)
-        powers = (scores - _rows(peaks, ends)).exp()
-        return powers / _rows(zeros.index_add(0, ends, powers), ends)
-
-    def sum(self, relation: str, values: Tensor, weights: Tensor | None = None) -> Tensor:
-        starts, ends = self.graph.relations[relation]
-        total = torch.zeros_like(full_precision(values), memory_format=torch.contiguous_format)
-        for part in _parts(len(starts), values):
-            messages = _rows(values, starts[part])
-            total.index_add_(
-                0, ends[part], messages if weights is None else messages * weights[part]
-            )
-        return total
 
 
 def _rows(tensor: Tensor, index: Tensor) -> Tensor:
@@ -141,7 +129,7 @@ def messenger_for(graph: Any, relations: Sequence[str]) -> Messenger:
     return DglMessenger(Graph(kind, graph.num_nodes(kind), edges), graph)
 
 
-MESSENGERS: dict[str, type[Messenger]] = {"dgl": DglMessenger, "torch": TorchMessenger}
+MESSENGERS: dict[str, type[Messenger]] = {"dgl": DglMessenger, "torch": Messenger}
 KERNELS = ("auto", *MESSENGERS)
 
 

@@ -1,6 +1,8 @@
-"""Attention from word pairs to their neighbours: over an edge graph, or as matrix products."""
+"""Attention from word pairs to their neighbours: over an edge graph, or as matrix products.
 
-from typing import Protocol
+Queries, keys and values are [pairs, width]. Each kind of neighbourhood lays out the weights in its
+own way, so pass them only to its own `mix`.
+"""
 
 import torch
 from torch import Tensor
@@ -15,17 +17,6 @@ FAR = -1e30  # masks a score; unlike -inf, it gives no NaN if a whole row is mas
 NEGLIGIBLE = 50.0
 
 
-class Neighbourhood(Protocol):
-    """Queries, keys and values are [pairs, width]. Each implementation lays out the weights in its
-    own way, so pass them only to its own `mix`."""
-
-    def weights(self, relation: str, queries: Tensor, keys: Tensor) -> Tensor:
-        """α: the softmax of query · key over each pair's neighbours in one relation."""
-
-    def mix(self, relation: str, weights: Tensor, values: Tensor) -> Tensor:
-        """Σ α · value"""
-
-
 class GraphNeighbourhood:
     """Attention among any set of pairs, by message passing over their edge graph."""
 
@@ -33,9 +24,11 @@ class GraphNeighbourhood:
         self.messenger = messenger
 
     def weights(self, relation: str, queries: Tensor, keys: Tensor) -> Tensor:
+        """α: the softmax of query · key over each pair's neighbours in one relation."""
         return self.messenger.softmax(relation, self.messenger.dot(relation, keys, queries))
 
     def mix(self, relation: str, weights: Tensor, values: Tensor) -> Tensor:
+        """Σ α · value"""
         return self.messenger.sum(relation, values, weights)
 
 
@@ -52,9 +45,9 @@ class CandidateNeighbourhood:
         counts = (pairs[:, 0] == sentences).long().sum(1, keepdim=True)
         places = torch.arange(counts.max())  # type: ignore[call-overload]
         real = places < counts  # [sentences, K]
-        self._slots = (counts.cumsum(0) - counts + places) * real
+        self._slots = (counts.cumsum(0) - counts + places) * real  # their rows in `pairs`
         self._rows = real.flatten().nonzero()[:, 0]
-        ends = {end: self._padded(pairs[:, 1 + end]) for end in (HEAD, DEPENDENT)}
+        ends = {end: pairs[:, 1 + end][self._slots] for end in (HEAD, DEPENDENT)}
         self._pivots = {end: sentences * n_positions + words for end, words in ends.items()}
         # [sentences * N, K]: 1 where the word is that end of the pair
         self._meets = {
@@ -70,18 +63,15 @@ class CandidateNeighbourhood:
         mask = embedding(self._pivots[own], (1 - self._meets[other]) * FAR)  # [sentences, K, K]
         if self._itself is not None:
             mask = torch.maximum(mask, self._itself)
-        scores = self._padded(queries) @ self._padded(keys).transpose(1, 2) + mask
+        scores = queries[self._slots] @ keys[self._slots].transpose(1, 2) + mask
         return scores.maximum((scores.amax(-1) - NEGLIGIBLE)[..., None]).softmax(-1)
 
     def mix(self, relation: str, weights: Tensor, values: Tensor) -> Tensor:
         own, other = SHARED_ENDS[relation]
-        mixed = weights @ self._padded(values)
+        mixed = weights @ values[self._slots]
         if own != other and self._itself is None:  # a pair may have no neighbour
             mixed = mixed * embedding(self._pivots[own], self._meets[other].amax(1, keepdim=True))
         return mixed.flatten(0, 1).index_select(0, self._rows)
-
-    def _padded(self, pairs: Tensor) -> Tensor:
-        return pairs[self._slots]
 
 
 class CompleteNeighbourhood:
@@ -121,3 +111,6 @@ class CompleteNeighbourhood:
     def _by_pivot(self, pairs: Tensor, end: int) -> Tensor:
         grid = full_precision(pairs).unflatten(0, self._shape)
         return grid.transpose(1, 2) if end == DEPENDENT else grid
+
+
+Neighbourhood = GraphNeighbourhood | CandidateNeighbourhood | CompleteNeighbourhood

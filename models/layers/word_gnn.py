@@ -21,6 +21,8 @@ class GcnLayer(nn.Module):
     W r_j becomes (1 + g_l) ∘ W r_j + b_l.
     """
 
+    n_heads = 1
+
     def __init__(
         self,
         input_width: int,
@@ -72,7 +74,7 @@ class GcnLayer(nn.Module):
         return (total.relu(), attention) if get_attention else total.relu()
 
     def by_head(self, rows: Tensor) -> Tensor:
-        return rows[:, None]
+        return rows.unflatten(1, (self.n_heads, -1))
 
     def attend(self, relation: str, values: Tensor, messenger: Messenger) -> Tensor:
         return values.new_ones(len(messenger.graph.relations[relation].sources), 1, 1)
@@ -101,9 +103,6 @@ class GatLayer(GcnLayer):
         self.attention = nn.ParameterDict(
             {name: torch.randn(shape) / shape[-1] ** 0.5 for name in relations}
         )
-
-    def by_head(self, rows: Tensor) -> Tensor:
-        return rows.unflatten(1, (self.n_heads, -1))
 
     def attend(self, relation: str, values: Tensor, messenger: Messenger) -> Tensor:
         u, v = self.attention[relation]

@@ -44,7 +44,7 @@ class Parser(OutputLayer):
     def loss(self, words: Words, gold: Gold) -> Losses: ...
 
     def predict(self, words: Words) -> EdgeScores:
-        if not self.needs_windows(words.states.shape[1] - 1):
+        if not self.windowed or words.states.shape[1] - 1 <= self.decoding.window:
             return self(words)
         return score_in_windows(self, words, window=self.decoding.window, n_labels=self.n_labels)
 
@@ -55,9 +55,6 @@ class Parser(OutputLayer):
             f"{type(self).__name__} has no E-GNN attention over its pairs to show. Use an "
             "egnn or egnn-pruned model, or give your own parser a method attention(words, pair)."
         )
-
-    def needs_windows(self, n_words: int) -> bool:
-        return self.windowed and n_words > self.decoding.window
 
     @classmethod
     def reads_first_pass(cls, config: ModelConfig) -> bool:

@@ -95,16 +95,13 @@ class EgnnParser(Parser):
 
     def refine(self, states: Tensor, words: Words, pairs: Tensor) -> Tensor:
         """From the pairs' first states to their last, [pairs, width]."""
-        return self.gnn(states, self.neighbourhood(words, pairs))[0]
-
-    def neighbourhood(self, words: Words, pairs: Tensor) -> GraphNeighbourhood:
         graph = edge_graph(
             pairs,
             n_positions=words.states.shape[1],
             relations=self.relations,
             include_self=self.config.include_self,
         )
-        return GraphNeighbourhood(self.messenger(graph, pairs.device))
+        return self.gnn(states, GraphNeighbourhood(self.messenger(graph, pairs.device)))[0]
 
     def nodes(self, words: Words) -> Tensor:
         """The pairs in the edge graph, [pairs, 3]."""

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from sdp_gnn.data_utils.batching.batch import FirstPass, Gold
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.graphs.graph import word_graph
-from sdp_gnn.models.config import HosdpConfig, ModelConfig
+from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.basic import SharedDropout
 from sdp_gnn.models.layers.biaffine import EdgeBiaffine
 from sdp_gnn.models.layers.message_passing import choose_kernel
@@ -24,27 +24,24 @@ class HosdpParser(Parser):
 
     def __init__(self, config: ModelConfig, *, input_width: int, n_labels: int) -> None:
         super().__init__(config, input_width=input_width, n_labels=n_labels)
-        hosdp = config.hosdp
-        if not self.reads_first_pass(config):  # a joint first pass is given whole, and unlabelled
+        hosdp, is_joint = config.hosdp, not self.reads_first_pass(config)
+        if is_joint:  # a joint first pass is given whole, and unlabelled
             hosdp = replace(hosdp, withhold=0.0, labels=False, trust=1.0)
         self.config = hosdp
         widths = [input_width] + [hosdp.hidden_width] * hosdp.n_layers
         decoder_width = widths.pop() + input_width * (hosdp.concatenate and hosdp.n_layers > 0)
         # One more label stands for those that a file's first pass has, and training had not.
         n_known = (n_labels + 1) * hosdp.labels
-        self.layers = nn.ModuleList(self.build_layer(width, hosdp, n_known) for width in widths)
+        self.layers = nn.ModuleList(self.build_layer(width, n_known) for width in widths)
         self.dropout = SharedDropout(hosdp.dropout, shared_axis=1)
         self.decoder = BiaffineParser(config, input_width=decoder_width, n_labels=n_labels)
         self.adjacency = None
-        if not self.reads_first_pass(config):
-            scorer = config.scorer
-            self.adjacency = EdgeBiaffine(
-                input_width, width=scorer.edge_width, dropout=scorer.dropout
-            )
+        if is_joint:
+            width, dropout = config.scorer.edge_width, config.scorer.dropout
+            self.adjacency = EdgeBiaffine(input_width, width=width, dropout=dropout)
 
-    @staticmethod
     @abstractmethod
-    def build_layer(input_width: int, config: HosdpConfig, n_labels: int) -> nn.Module: ...
+    def build_layer(self, input_width: int, n_labels: int) -> nn.Module: ...
 
     @classmethod
     def reads_first_pass(cls, config: ModelConfig) -> bool:
@@ -106,26 +103,21 @@ class HosdpParser(Parser):
 class GcnParser(HosdpParser):
     unread = ("second_order.", "egnn.", "decoding.window", "hosdp.n_heads")
 
-    @staticmethod
-    def build_layer(input_width: int, config: HosdpConfig, n_labels: int) -> nn.Module:
-        return GcnLayer(
-            input_width, config.hidden_width, relations=config.relations, n_labels=n_labels
-        )
+    def build_layer(self, input_width: int, n_labels: int) -> nn.Module:
+        width, relations = self.config.hidden_width, self.config.relations
+        return GcnLayer(input_width, width, relations=relations, n_labels=n_labels)
 
 
 class GatParser(HosdpParser):
     unread = ("second_order.", "egnn.", "decoding.window")
 
-    @staticmethod
-    def build_layer(input_width: int, config: HosdpConfig, n_labels: int) -> nn.Module:
-        width, n_attentions = config.hidden_width, config.n_heads
-        if width % n_attentions:
+    def build_layer(self, input_width: int, n_labels: int) -> nn.Module:
+        width, relations = self.config.hidden_width, self.config.relations
+        if width % (n_heads := self.config.n_heads):
             raise SdpError(
-                f"Make hosdp.hidden_width={width} a multiple of hosdp.n_heads={n_attentions}."
+                f"Make hosdp.hidden_width={width} a multiple of hosdp.n_heads={n_heads}."
             )
-        return GatLayer(
-            input_width, width, n_attentions, relations=config.relations, n_labels=n_labels
-        )
+        return GatLayer(input_width, width, n_heads, relations=relations, n_labels=n_labels)
 
 
 def rewire(edges: FirstPass, lengths: Tensor, *, rate: float) -> FirstPass:

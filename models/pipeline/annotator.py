@@ -120,8 +120,9 @@ class Annotator(ABC):
         """Like `parse`, but lazy and in constant memory. With `skip_invalid`, a sentence that is
         too long comes back without edges, where it would otherwise raise an error. With
         `by_line`, each sentence is answered before the next is read."""
-        for chunk in self.chunks(sentences, first_pass, skip_invalid=skip_invalid, singly=by_line):
-            yield from self.parse_chunk(*chunk)
+        chunks = self.chunks(sentences, skip_invalid=skip_invalid, singly=by_line)
+        graphs = None if first_pass is None else inputs.as_sentences(first_pass, self._from_text)
+        yield from self.parse_chunks(inputs.aligned(chunks, graphs), by_line=by_line)
 
     def parse_texts(
         self, texts: Iterable[str], *, skip_invalid: bool = False
@@ -192,21 +193,16 @@ class Annotator(ABC):
         return list(self.with_lead_ins(self.split(text)))
 
     def chunks(
-        self,
-        sentences: Input,
-        first_pass: Input | None,
-        *,
-        skip_invalid: bool,
-        singly: bool = False,
-    ) -> Iterator[Chunk]:
+        self, source: Input, *, skip_invalid: bool = False, singly: bool = False
+    ) -> Iterator[list[Sentence]]:
         """Check the input, and cut it into chunks for `parse_chunk`."""
-        chunks = inputs.chunks(
-            inputs.as_sentences(sentences, self._from_text),
-            skip_invalid=skip_invalid,
-            singly=singly,
-        )
-        graphs = None if first_pass is None else inputs.as_sentences(first_pass, self._from_text)
-        return inputs.aligned(inputs.checked(chunks, self.descriptions, self.task), graphs)
+        sentences = inputs.as_sentences(source, self._from_text)
+        chunks = inputs.chunks(sentences, skip_invalid=skip_invalid, singly=singly)
+        return inputs.checked(chunks, self.descriptions, self.task)
+
+    def parse_chunks(self, chunks: Iterable[Chunk], *, by_line: bool) -> Iterator[Sentence]:
+        for chunk in chunks:
+            yield from self.parse_chunk(*chunk)
 
     @abstractmethod
     def parse_chunk(

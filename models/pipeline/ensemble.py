@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from sdp_gnn.data_utils.batching.budget import pack
+from sdp_gnn.data_utils.batching.budget import parsing_batches
 from sdp_gnn.data_utils.batching.vocabulary import union
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.description import rank
 from sdp_gnn.models.pipeline.annotator import LocalAnnotator, Scored
-from sdp_gnn.models.pipeline.model import Model, parsing_order
+from sdp_gnn.models.pipeline.model import Model
 
 
 class Ensemble(LocalAnnotator):
@@ -29,7 +29,7 @@ class Ensemble(LocalAnnotator):
         def share(n_words: int, n_subwords: int) -> float:
             return max(member.runtime.share(n_words, n_subwords) for member in members)
 
-        for run in pack(examples[0], parsing_order(examples[0]), cost=share, budget=1):
+        for run in parsing_batches(examples[0], share=share):
             each = [
                 members[i].score_run(heads[i], own, run).outputs for i, own in enumerate(examples)
             ]

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from sdp_gnn.data_utils.batching.budget import by_length, pack
+from sdp_gnn.data_utils.batching.budget import parsing_batches
 from sdp_gnn.data_utils.batching.featurizer import Example, Featurizer
 from sdp_gnn.data_utils.batching.vocabulary import pair_labels
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.workers import in_threads
+from sdp_gnn.data_utils.files.workers import count_threads, in_threads
 from sdp_gnn.data_utils.sentence import GRAPH, MAX_WORDS, Sentence
 from sdp_gnn.models.description import Description, Heads
 from sdp_gnn.models.pipeline.annotator import LocalAnnotator, Scored
@@ -37,7 +37,7 @@ class Model(LocalAnnotator):
     """A trained model, which `load` returns. Pickling it stores the bytes of its saved files."""
 
     def __init__(self, description: Description, runtime: Runtime) -> None:
-        self.descriptions, self.runtime = [description], runtime
+        self.description, self.descriptions, self.runtime = description, [description], runtime
         self.config = config = description.config
         self.task = description.default_task
         outline = description.outline
@@ -56,17 +56,12 @@ class Model(LocalAnnotator):
         return cls(stored.description, TorchRuntime.restore(stored, placement, place=place))
 
     @property
-    def description(self) -> Description:
-        return self.descriptions[0]
-
-    @property
     def network(self) -> "Network":
         """The torch module. A model that runs in ONNX Runtime has none."""
         return cast("TorchRuntime", self.runtime).network
 
     def attention(self, sentence: Sentence, head: int, dependent: int) -> "list[LayerAttention]":
         """For each E-GNN layer and relation, the weight of each neighbour of one pair."""
-        from sdp_gnn.models.devices import to_device
         from sdp_gnn.models.runtimes.eager import TorchRuntime
 
         runtime, name = self.runtime, f"{self.task}/{GRAPH}"
@@ -75,15 +70,16 @@ class Model(LocalAnnotator):
         network = runtime.network.eval()
         if (parser := network.parsers.get(name)) is None:
             raise SdpError("This model predicts no graph, so it has no attention. Use an E-GNN.")
-        if parser.needs_windows(len(sentence)):
+        if parser.windowed and len(sentence) > self.config.decoding.window:
             raise SdpError(
                 f"{sentence.place}: the sentence is too long to show its attention. Choose one of "
                 f"at most {self.config.decoding.window} words."
             )
-        [(chunk, _)] = self.chunks([sentence], None, skip_invalid=False)
-        batch = to_device(self.featurizer.batch(self.examples(chunk)), network.device)
-        with runtime.inferring():
-            layers = parser.attention(network.encode(batch, [name])[name], (head, dependent))
+        [chunk] = self.chunks([sentence])
+        attend = runtime.on_arrays(
+            lambda batch: parser.attention(network.encode(batch, [name])[name], (head, dependent))
+        )
+        layers = attend(self.featurizer.batch(self.examples(chunk)))
         if layers is None:
             raise SdpError(
                 f"{sentence.place}: the pair {head} -> {dependent} is not in this model's edge "
@@ -138,11 +134,10 @@ class Model(LocalAnnotator):
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
     ) -> Iterator[Scored]:
         examples = self.prepare(sentences, first_pass)
-        runs = pack(examples, parsing_order(examples), cost=self.runtime.share, budget=1)
-        score_run = partial(
-            self.score_run, self.description.select(self.task, self.asked), examples
-        )
-        return in_threads(score_run, runs, n_threads=self.runtime.n_threads)
+        runs = parsing_batches(examples, share=self.runtime.share)
+        heads = self.description.select(self.task, self.asked)
+        n_threads = count_threads() if self.runtime.uses_one_thread else 1
+        return in_threads(partial(self.score_run, heads, examples), runs, n_threads=n_threads)
 
     def prepare(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None
@@ -155,8 +150,9 @@ class Model(LocalAnnotator):
             raise SdpError("First-pass graphs are for the layer `graph`. Ask for that layer too.")
         if first_pass is None and reads and self.config.hosdp.first_pass == "file":
             raise SdpError("This model refines graphs from a file. Give them with --first-pass.")
-        needs_windows, window = self.runtime.needs_windows, self.config.decoding.window
-        if cut := [s for s in sentences if window < len(s) <= MAX_WORDS and needs_windows(len(s))]:
+        window = self.config.decoding.window
+        cut = [sentence for sentence in sentences if window < len(sentence) <= MAX_WORDS]
+        if cut and self.runtime.is_windowed:
             logger.warning(
                 "%s: %d sentence(s) of over %d words are scored in windows, which can miss an edge "
                 "between words that are more than %d apart. Split them, or use a parser without "
@@ -177,11 +173,6 @@ class Model(LocalAnnotator):
 
     def __repr__(self) -> str:
         return f"<Model {self.config.parser}: {', '.join(self.description.heads)}>"
-
-
-def parsing_order(examples: Sequence[Example]) -> list[int]:
-    """The indices of the examples by length, without those that are empty or too long."""
-    return by_length(examples, (i for i, each in enumerate(examples) if 0 < len(each) <= MAX_WORDS))
 
 
 def _unpickled(saved: files.Files, placement: Placement) -> Model:

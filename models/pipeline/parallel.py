@@ -1,7 +1,7 @@
 """Parsing in several processes, in order."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack
 from functools import cache
@@ -14,7 +14,6 @@ from sdp_gnn.data_utils.files.workers import count_threads, in_order, worker_pro
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.models.description import Description
 from sdp_gnn.models.pipeline.annotator import Annotator, Chunk
-from sdp_gnn.models.pipeline.inputs import Input
 
 _loaded: list[Annotator] = []  # a worker loads its model once, and keeps it here
 
@@ -28,14 +27,7 @@ class Workers(Annotator):
         self.descriptions, self.load, self.n_processes = descriptions, load, n_processes
         self.task = self.default_task
 
-    def stream(
-        self,
-        sentences: Input,
-        *,
-        first_pass: Input | None = None,
-        skip_invalid: bool = False,
-        by_line: bool = False,
-    ) -> Iterator[Sentence]:
+    def parse_chunks(self, chunks: Iterable[Chunk], *, by_line: bool) -> Iterator[Sentence]:
         """Deal the chunks to the processes in turn. A process starts when it gets its first
         chunk."""
 
@@ -45,7 +37,6 @@ class Workers(Annotator):
             return stack.enter_context(worker_process(n_threads, LOCAL_RANK=str(rank)))
 
         n_ahead = 0 if by_line else self.n_processes
-        chunks = self.chunks(sentences, first_pass, skip_invalid=skip_invalid, singly=by_line)
         turns = zip(cycle(range(self.n_processes)), chunks)
         futures = (worker(rank).submit(_parse, self.load, chunk) for rank, chunk in turns)
         said: set[str] = set()

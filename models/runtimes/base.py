@@ -27,22 +27,15 @@ class Placement(NamedTuple):
 
 class Runtime(Protocol):
     placement: Placement
-
-    @property
-    def reads_first_pass(self) -> bool:
-        """Whether the parser refines first-pass graphs, from its own vanilla parser or a file."""
-
-    @property
-    def n_threads(self) -> int:
-        """How many batches to run at once."""
+    reads_first_pass: bool  # whether it refines the graphs of its own vanilla parser or of a file
+    is_windowed: bool  # whether it scores a long sentence a window at a time
+    uses_one_thread: bool  # whether a batch takes one thread, so that several should run at once
 
     def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
         """The scores of these heads, from one pass of the encoder. No other head runs."""
 
     def share(self, n_words: int, n_subwords: int) -> float:
         """The fraction of a batch that one sentence of this size takes up."""
-
-    def needs_windows(self, n_words: int) -> bool: ...
 
     def stored(self, description: Description) -> Stored: ...
 

@@ -1,7 +1,6 @@
 """Running the network in torch, which also trains it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -31,7 +30,7 @@ VECTOR_TABLE = "encoder.lookups.vectors.table"
 
 
 class TorchRuntime:
-    n_threads = 1  # one batch at a time, since torch spreads each product over its own threads
+    uses_one_thread = False  # torch spreads each product over its own threads
 
     def __init__(self, network: Network, description: Description, placement: Placement) -> None:
         self.placement = placement
@@ -45,8 +44,9 @@ class TorchRuntime:
             words.network.set_attn_implementation("eager")
         for name in network.heads:
             network.output(name).kernel = placement.backend
-        self._parsers = list(network.parsers.values())
-        self.reads_first_pass = any(p.reads_first_pass(description.config) for p in self._parsers)
+        parsers = network.parsers.values()
+        self.reads_first_pass = any(own.reads_first_pass(description.config) for own in parsers)
+        self.is_windowed = any(own.windowed for own in parsers)
         self._source: Stored | None = None  # the exported model that it was loaded from, if any
         self._megabytes = batch_megabytes(self.device)
 
@@ -78,13 +78,10 @@ class TorchRuntime:
         return runtime
 
     def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
-        return self._on_arrays(self.network.eval().predict)(batch, names)
+        return self.on_arrays(self.network.eval().predict)(batch, names)
 
     def share(self, n_words: int, n_subwords: int) -> float:
         return self.network.cost(n_words, n_subwords) / self._megabytes
-
-    def needs_windows(self, n_words: int) -> bool:
-        return any(parser.needs_windows(n_words) for parser in self._parsers)
 
     def stored(self, description: Description) -> Stored:
         """The model as it would be saved. Its ONNX graphs are kept only if no weight has changed
@@ -96,12 +93,7 @@ class TorchRuntime:
                 return self._source._replace(description=description)
         return Stored(description, weights, {})
 
-    @contextmanager
-    def inferring(self) -> Iterator[None]:
-        with torch.no_grad(), autocast(self.precision, self.device):
-            yield
-
-    def _on_arrays(self, function: Callable[..., Any]) -> Callable[..., Any]:
+    def on_arrays(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """Wrap a torch function to take and return numpy arrays. Functions among its results, such
         as `EdgeScores.labels`, are wrapped too."""
 
@@ -112,10 +104,10 @@ class TorchRuntime:
                 return {key: convert(item) for key, item in value.items()}
             if isinstance(value, tuple):
                 return type(value)(*map(convert, value))
-            return self._on_arrays(value) if callable(value) else value
+            return self.on_arrays(value) if callable(value) else value
 
         def run(*arguments: Any) -> Any:
-            with self.inferring():
+            with torch.no_grad(), autocast(self.precision, self.device):
                 return convert(function(*to_device(arguments, self.device)))
 
         return run

@@ -10,7 +10,6 @@ import numpy as np
 import onnxruntime as ort
 
 from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords, integers
-from sdp_gnn.data_utils.files.workers import count_threads
 from sdp_gnn.models.description import Description
 from sdp_gnn.models.runtimes.base import Placement
 from sdp_gnn.models.storage.files import Stored, damaged
@@ -51,7 +50,7 @@ class Session:
         folder = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(folder, os.devnull)
         wrap = ort.OrtValue.ortvalue_from_numpy
-        if values := {name: wrap(_weight(name, weights)) for name in names}:
+        if values := {name: wrap(graph_array(name, weights)) for name in names}:
             options.add_external_initializers(list(values), list(values.values()))
         self._session = ort.InferenceSession(
             graph,
@@ -74,14 +73,16 @@ class Session:
         return dict(zip(self._outputs, results, strict=True))
 
 
-def _weight(name: str, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+def graph_array(name: str, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The array that a graph takes under this name."""
     if name + SCALES in weights:
         return expand({key: weights[key] for key in (name, name + SCALES)})[name]
     return weights[name.removesuffix(LEVELS)]
 
 
 class OnnxRuntime:
-    reads_first_pass = False
+    reads_first_pass = is_windowed = False
+    uses_one_thread = True
 
     def __init__(self, stored: Stored, placement: Placement, *, place: str) -> None:
         self.placement, self._stored, self._place = placement, stored, place
@@ -111,10 +112,6 @@ class OnnxRuntime:
         except Exception as error:  # ONNX Runtime's errors have no narrower base
             raise damaged(self._place, f"its ONNX runtime does not load: {error}") from error
 
-    @property
-    def n_threads(self) -> int:
-        return count_threads()
-
     def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
         inputs = encoder_inputs(batch)
         if self._transformer and batch.subwords:
@@ -124,9 +121,6 @@ class OnnxRuntime:
 
     def share(self, n_words: int, n_subwords: int) -> float:
         return max(n_subwords / BATCH_SUBWORDS, n_words**2 / BATCH_PAIRS)
-
-    def needs_windows(self, n_words: int) -> bool:
-        return False
 
     def stored(self, description: Description) -> Stored:
         return self._stored._replace(description=description)
