@@ -27,8 +27,8 @@ _UD_RELATIONS = (
 )
 _TYPICAL_LABELS = {
     "dm": re.compile(
-        r"ARG\d|BV|_\S+_c|appos|comp(_\S+)?|compound|conj|discourse|loc|manner|measure|mwe|neg|of|"
-        r"parenthetical|part|plus|poss|subord|temp|than|times"
+        r"ARG\d|BV|_\S+_c|appos|comp(_[a-z+]+)?|compound|conj|discourse|loc|manner|measure|mwe|"
+        r"neg|of|parenthetical|part|plus|poss|subord|temp|than|times"
     ),
     "pas": re.compile(r"[a-z][a-z_]*_(ARG\d|MOD)"),
     "psd": re.compile(

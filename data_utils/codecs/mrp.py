@@ -10,7 +10,7 @@ from itertools import chain, islice, pairwise
 from typing import Any
 
 from sdp_gnn.data_utils.codecs.blocks import check_labels
-from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, id_of, probability_of
+from sdp_gnn.data_utils.codecs.jsonl import Record, dump_object, probability_of
 from sdp_gnn.data_utils.codecs.mrp_words import all_spans, anchored_text
 from sdp_gnn.data_utils.codecs.words import CharSpan, forms
 from sdp_gnn.data_utils.errors import SdpError
@@ -28,7 +28,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d( \(\d\d:\d\d\))?")
 _MAX_HELD = 50
 
 
-def _get(holder: Any, key: str, kind: type, default: Any = ...) -> Any:
+def _get(holder: Any, key: str, kind: type | tuple[type, ...], default: Any = ...) -> Any:
     found = holder.get(key) if isinstance(holder, dict) else None
     if found is None and default is not ...:
         return default
@@ -84,7 +84,7 @@ def from_object(record: Record) -> Sentence:
             for (start, end), (form, lemma, tag, frame) in words.items()
         ),
         _edges(record, {identifier: position[span] for identifier, span in anchors}),
-        id=id_of(record) or None,
+        id=str(_get(record, "id", (str, int), "")) or None,
         text=text,
         offset=offset,
         extras=Extras(metadata=json.dumps(metadata) if metadata else None),

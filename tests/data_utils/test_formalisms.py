@@ -41,3 +41,10 @@ def test_no_label_of_dm_is_taken_for_another_formalisms():
 def test_every_label_of_dm_is_known():
     labels = {*LABELS, "_as+well+as_c", "_together-with_c"} - {"top"}
     assert {known_representation([graph(2, (1, 2, label))]) for label in labels} == {"dm"}
+
+
+def test_a_complementisers_label_shows_pas_and_a_comparisons_shows_dm():
+    truth = {"comp_ARG1": "pas", "comp_MOD": "pas", "comp_so": "dm", "comp_not+too": "dm"}
+    for label, name in truth.items():
+        sentence = graph(2, (1, 2, label))
+        assert shown_representation(sentence) == known_representation([sentence]) == name

@@ -4,6 +4,7 @@ from operator import itemgetter
 
 import pytest
 
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 from tests.data_utils.formats.samples import MRP, save
@@ -69,3 +70,10 @@ def test_graphs_have_what_mtool_requires_and_the_mrp_tasks_own_edges(shared, tmp
         assert sorted(map(triple, graph["edges"])) == sorted(map(triple, truth["edges"]))
         assert sorted(graph["tops"]) == sorted(truth.get("tops", []))
     assert not truths
+
+
+@pytest.mark.parametrize("identifier", [[1], {"n": 1}, True])
+def test_an_id_that_is_no_text_or_number_is_refused(tmp_path, identifier):
+    path = save(tmp_path, json.dumps({"id": identifier, "input": "Dogs bark"}), "in.mrp")
+    with pytest.raises(SdpError, match=r'in\.mrp:1: "id" is .*of the wrong type'):
+        list(read(path))
