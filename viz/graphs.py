@@ -75,7 +75,8 @@ def word_graph(
         edge[:2]: "near" if min(distances.get(end, hops) for end in edge[:2]) < hops else "far"
         for edge in edges
     }
-    return diagram([Panel(title, sentence, shown, edges, False, pens, looks, notes)], width)
+    panel = Panel(title, sentence, shown, edges, is_spans=False)
+    return diagram([panel._replace(pens=pens, looks=looks, notes=notes)], width)
 
 
 def sentence_svg(sentence: Sentence) -> str | None:

@@ -50,7 +50,8 @@ class Projection:
 def project(
     gold: Layout, system: Layout, aligned: Iterable[tuple[Word, Word]], *, spans: bool
 ) -> list[Projection]:
-    """An edge goes to the gold sentence that holds its head, so that a predication stays whole."""
+    """What the system says about each gold sentence. An edge goes to the one that holds its head,
+    so that a predication stays whole."""
     projections = [Projection(system.corpus, list(sentence.tokens)) for sentence in gold.corpus]
     starts = [start for start, _ in gold.sentences]
     homes = {

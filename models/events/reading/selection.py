@@ -9,10 +9,8 @@ from sdp_gnn.models.events.reading.clauses import Clause
 from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph, kind_of_tag
 from sdp_gnn.models.events.reading.roles import is_phrase
 
-_KIND_OF_CLASS = {
-    **{"verb": "verb", "modal": "verb", "preposition": "preposition"},
-    **{"adjective": "adjective", "adverb": "adjective", "noun": "noun"},
-}
+_KINDS = ("verb", "adjective", "preposition", "noun")
+_KIND_OF_CLASS = {kind: kind for kind in _KINDS} | {"modal": "verb", "adverb": "adjective"}
 _DASHES = (",", "–", "—", "-", "--")
 
 
