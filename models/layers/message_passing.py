@@ -63,9 +63,8 @@ class Messenger:
         total = torch.zeros_like(full_precision(values), memory_format=torch.contiguous_format)
         for part in _parts(len(starts), values):
             messages = _rows(values, starts[part])
-            total.index_add_(
-                0, ends[part], messages if weights is None else messages * weights[part]
-            )
+            weighted = messages if weights is None else messages * weights[part]
+            total.index_add_(0, ends[part], weighted)
         return total
 
 

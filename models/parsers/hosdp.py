@@ -113,11 +113,9 @@ class GatParser(HosdpParser):
 
     def build_layer(self, input_width: int, n_labels: int) -> nn.Module:
         width, relations = self.config.hidden_width, self.config.relations
-        if width % (n_heads := self.config.n_heads):
-            raise SdpError(
-                f"Make hosdp.hidden_width={width} a multiple of hosdp.n_heads={n_heads}."
-            )
-        return GatLayer(input_width, width, n_heads, relations=relations, n_labels=n_labels)
+        if width % (count := self.config.n_heads):
+            raise SdpError(f"Make hosdp.hidden_width={width} a multiple of hosdp.n_heads={count}.")
+        return GatLayer(input_width, width, count, relations=relations, n_labels=n_labels)
 
 
 def rewire(edges: FirstPass, lengths: Tensor, *, rate: float) -> FirstPass:

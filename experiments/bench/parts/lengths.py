@@ -13,6 +13,7 @@ from sdp_gnn.experiments.bench.measuring import peak_megabytes, steady_seconds, 
 from sdp_gnn.experiments.bench.report import table
 from sdp_gnn.experiments.bench.samples import count_tokens, of_length
 from sdp_gnn.experiments.bench.stand_ins import Subject
+from sdp_gnn.experiments.settings.presets import PLAIN_FIRST_PASS
 from sdp_gnn.models.devices import CPU_BATCH_MEGABYTES
 from sdp_gnn.models.parsers.egnn import EgnnParser
 from sdp_gnn.models.parsers.hosdp import HosdpParser
@@ -52,7 +53,7 @@ def run(bench: Bench, *, lengths: Sequence[int], megabytes: float) -> list[str]:
 
 def subjects(bench: Bench) -> Iterator[tuple[tuple[str, str], Subject]]:
     backends = ["torch"] if why_not_dgl(torch.device("cpu")) else ["dgl", "torch"]
-    hosdp = replace(bench.config.hosdp, first_pass="vanilla")
+    hosdp = replace(bench.config.hosdp, **PLAIN_FIRST_PASS)  # a withheld one sends no messages
     egnn = replace(bench.config.egnn, matrix_products=True)  # a named back end overrides this
     for parser, kind in PARSERS.items():
         ways = backends if issubclass(kind, HosdpParser | EgnnParser) else ["none"]

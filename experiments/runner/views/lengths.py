@@ -52,9 +52,10 @@ def by_length(
     for corpus, split in results.splits(final=True):
         # For each variant and finished seed, each bucket's gold, system and correct counts.
         seeds = {variant: results.figures(variant, corpus, split.name, by) for variant in order}
-        if not (shown := [variant for variant in order if seeds[variant]]):
+        shown = [variant for variant in order if seeds[variant]]
+        first = seeds[shown[0]][0] if shown else {}
+        if not (n_gold := {bucket: gold for bucket, (gold, _, _) in first.items() if gold}):
             continue
-        n_gold = {bucket: gold for bucket, (gold, _, _) in seeds[shown[0]][0].items() if gold}
         cells = {}
         for variant in results.variants:
             counts = {bucket: [[Matches(*x[bucket])] for x in seeds[variant]] for bucket in n_gold}

@@ -9,7 +9,7 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 from sdp_gnn.experiments.bench.bench import Bench
-from sdp_gnn.experiments.bench.measuring import in_new_process, peak_megabytes
+from sdp_gnn.experiments.bench.measuring import in_new_process, peak_megabytes, training_steps
 from sdp_gnn.experiments.bench.parts import lengths
 from sdp_gnn.experiments.bench.samples import count_tokens, of_length, sample, typical_batches
 from sdp_gnn.experiments.bench.stand_ins import Subject
@@ -80,3 +80,15 @@ def test_each_row_of_egnn_passes_messages_as_it_says(tmp_path):
     for way, subject in rows.items():
         [parser] = subject.build().network.parsers.values()
         assert parser.messages(torch.device("cpu")).endswith(way)
+
+
+def test_every_sentence_sends_messages_in_a_timed_step_of_hosdp(tmp_path):
+    files = {"train_file": demo.DEV, "dev_file": demo.DEV, "scratch": tmp_path}
+    bench = Bench(**files, config=build_config({}, preset="tiny"), threads=1)
+    subject = dict(lengths.subjects(bench))["hosdp-gcn", "torch"]
+    model, batch, heard = subject.build(), bench.train[:20], []
+    layer = model.network.parsers["main/graph"].layers[0]
+    layer.register_forward_pre_hook(lambda _, given: heard.append(given[0].graph.relations))
+    training_steps(model, subject.config.train, [batch])[0]()
+    n_edges = sum(len(sentence.edges) for sentence in batch)
+    assert sum(len(relations["heads"].sources) for relations in heard) == n_edges

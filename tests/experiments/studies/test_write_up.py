@@ -15,6 +15,7 @@ from sdp_gnn.data_utils.metrics.counts import Matches
 from sdp_gnn.data_utils.metrics.official import labelled_totals
 from sdp_gnn.experiments.runner.output.exhibits import Table, f1_over_seeds, over_seeds, percent
 from sdp_gnn.experiments.runner.output.markup import latex, markdown
+from sdp_gnn.experiments.runner.views.lengths import by_length
 from sdp_gnn.viz.drawing import output
 from sdp_gnn.viz.panels import distance
 from tests.experiments.studies.small import arguments, make_corpus, records, tables
@@ -396,3 +397,10 @@ def test_figure_3_has_each_blocks_gain_over_its_own_biaffine(sdp, root, monkeypa
     assert gains["hosdp-gcn/char-lemma"]["1-10"].mean == pytest.approx(own - other)
     rows = tables(root)["inputs short-sentences"]
     assert [row["against"] for row in rows] == ["biaffine/basic", "biaffine/char-lemma"]
+
+
+def test_a_split_without_edges_gets_no_table_by_length():
+    results = MagicMock(runs=[], variants=["biaffine"], baseline="biaffine")
+    results.splits.return_value = [(MagicMock(), MagicMock())]
+    results.figures.return_value = [{"1": [0, 3, 0]}]  # the parser's own edges are all wrong
+    assert list(by_length(results, "edge-length", "Distance")) == []

@@ -9,6 +9,7 @@ import torch
 from sdp_gnn import SdpError, load, read, train, write
 from sdp_gnn.data_utils.demo import DEV, TRAIN
 from sdp_gnn.data_utils.metrics import labelled_f1
+from sdp_gnn.experiments.settings.presets import PLAIN_FIRST_PASS
 from sdp_gnn.experiments.training.request import Request
 from sdp_gnn.models.config import HosdpConfig
 from tests.training import FORMAT_3, dev_sentences, metrics, quick_train, reversed_graphs, triples
@@ -140,3 +141,11 @@ def test_settings_that_the_starting_model_never_read_are_not_inherited(tmp_path)
     start = FORMAT_3 / "interrupted/stages/vanilla"  # biaffine, with hosdp.hidden_width=12
     config = Request(out=tmp_path, init=start, parser="hosdp-gcn").configure()
     assert (config.hosdp, config.encoder.hidden_width) == (HosdpConfig(), 12)
+
+
+def test_hosdp_keeps_a_first_pass_that_is_not_the_default(tmp_path):
+    quick_train(start := tmp_path / "old", "hosdp-gcn", FROZEN | {"hosdp.first_pass": "joint"})
+    joint = Request(out=tmp_path, init=start)
+    assert joint.configure().hosdp.first_pass == "joint"
+    vanilla = Request(out=tmp_path, init=FORMAT_3 / "hosdp-gcn")
+    assert vars(vanilla.configure().hosdp).items() >= PLAIN_FIRST_PASS.items()
