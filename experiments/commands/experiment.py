@@ -89,12 +89,13 @@ def experiment(
     from sdp_gnn.experiments.runner.write_up import write_up
     from sdp_gnn.experiments.settings.files import parse_overrides, read_settings
 
+    stated = parse_overrides(settings or [])  # a --config file may serve other studies too
     choices = Choices(
         store=store.resolve(),
         out=out or Path("results", study.name + "-dev" * dev_only),
         preset=preset or study.preset,
         inputs=inputs,
-        settings=(read_settings(config) if config else {}) | parse_overrides(settings or []),
+        settings=(read_settings(config) if config else {}) | stated,
         n_seeds=seeds,
         only=[variant.strip() for names in only or () for variant in names.split(",")],
         code=[*(code or ()), *[Path(name)] * name.endswith(".py")],
@@ -105,7 +106,7 @@ def experiment(
     archive = Archive(choices.store, choices.out)
     runs = archive.plan(study, corpora, choices)
     if runs:
-        refuse_unread(study, runs)
+        refuse_unread(study, runs, stated)
         for overlap in filter(None, (each.overlap for each in corpora)):
             logger.warning("%s", overlap)
     archive.check_settings(study, runs, refuse=not (force or dry_run or report_only))

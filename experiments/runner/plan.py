@@ -50,15 +50,15 @@ def by_priority(study: Study, runs: Sequence[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (bool(run.members), ranks.get(run.variant, len(ranks))))
 
 
-def refuse_unread(study: Study, runs: Sequence[Run]) -> None:
-    """Refuse a setting that the user changed and that no variant reads.
+def refuse_unread(study: Study, runs: Sequence[Run], stated: Settings) -> None:
+    """Refuse a setting that the command line changes and that no variant reads.
 
     The variants that `--only` leaves out count too, so the same settings serve every part of a
     study.
     """
     corpus, choices = runs[0].corpus, runs[0].choices
     read = {key for run in runs for key in run.decisive}
-    given = {k: v for k, v in flatten(choices.settings).items() if not k.startswith(FREE)}
+    given = {k: v for k, v in flatten(stated).items() if not k.startswith(FREE)}
     for variant in study.variants:
         if given.keys() <= read:
             return

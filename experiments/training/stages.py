@@ -74,7 +74,7 @@ class Stages:
         train = {name: Split(train[name].sentences, graphs.get(name)) for name in train}
         heads = dict(self.description.heads)
         for task, head in self.description.graphs.items():
-            cut = config.hosdp.threshold or parser.description.graphs[task].threshold
+            cut = parser.description.graphs[task].threshold
             heads[f"{task}/{GRAPH}"] = replace(head, first_pass_threshold=cut)
         self.description = replace(self.description, heads=heads)
         seed = self.config.train.seed + SECOND_STAGE_SEEDS * config.hosdp.own_seed
@@ -164,21 +164,24 @@ class Stages:
         return graphs
 
     def first_pass_parser(self, stage: str, config: ModelConfig, train: Splits) -> Model:
+        """It gives the raw adjacency, with no rule, as the saved model will see it."""
         folder = self.folder / STAGES / stage
         if not self.team.from_leader((folder / RESULT).exists):
             result = self.fit(stage, folder, self.build(config), train)
             self.team.from_leader(lambda: finish(folder, result))
-        return load(folder, device=self.request.device, backend=self.request.backend)
+        parser = load(folder, device=self.request.device, backend=self.request.backend)
+        is_kept = read_json(folder / RESULT)["best_epoch"] == 0  # the one that --init gave
+        heads = dict(parser.description.heads)
+        for task, head in parser.description.graphs.items():
+            own = self.description.graphs[task].first_pass_threshold if is_kept else head.threshold
+            cut = config.hosdp.threshold or own
+            heads[f"{task}/{GRAPH}"] = replace(head, rules=Rules(), threshold=cut, spans=False)
+        return Model(replace(parser.description, heads=heads), parser.runtime)
 
     def graphs(self, parser: Model, splits: Splits) -> dict[str, list[Sentence]]:
-        """The raw adjacency, with no rule, as the saved model will see it."""
-        heads, graphs = dict(parser.description.heads), parser.description.graphs
-        for task, head in graphs.items():
-            cut = self.config.hosdp.threshold or head.threshold
-            heads[f"{task}/{GRAPH}"] = replace(head, rules=Rules(), threshold=cut, spans=False)
-        raw = Model(replace(parser.description, heads=heads), parser.runtime)
+        tasks = parser.description.graphs
         return self.team.from_leader(
-            lambda: {x: raw.on(x, [GRAPH]).parse_chunk(splits[x].sentences) for x in graphs}
+            lambda: {x: parser.on(x, [GRAPH]).parse_chunk(splits[x].sentences) for x in tasks}
         )
 
     def build(self, config: ModelConfig) -> Model:

@@ -71,6 +71,7 @@ class GraphHead(EdgeHead):
             lexicon,
             old.threshold,
             has_spans(sentences),
+            old.first_pass_threshold,
         )
 
     def known_share(self, sentences: Sequence[Sentence]) -> float:

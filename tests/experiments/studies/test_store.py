@@ -163,3 +163,9 @@ def test_mistakes_get_a_remedy(sdp, tmp_path, study, more, remedy):
     make_corpus(tmp_path / "first")
     result = sdp(*arguments(study, tmp_path, *more))
     assert (result.status, remedy in result.err) == (2, True)
+
+
+def test_a_config_may_hold_settings_that_the_study_does_not_read(sdp, root):
+    (config := root / "settings.yaml").write_text("hosdp: {first_pass: joint}")
+    more = ("--only", "depth-1", "--seeds", 1, "--config", config)
+    assert states(sdp, root, *more, study="egnn-depth") == ["to train"]

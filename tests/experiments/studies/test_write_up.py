@@ -103,7 +103,7 @@ def test_the_report_names_its_case_study(root):
 
 def test_missing_runs_are_marked_and_not_started(sdp, root):
     result = sdp(*arguments("main", root, "--seeds", 3, "--report-only"))
-    assert "32 of 39 runs are missing" in result.out
+    assert "34 of 39 runs are missing" in result.out
     assert re.search(r"\| biaffine \|[^|]* \(2/3\) \|", result.out)
     assert "| egnn | missing | missing |" in result.out
     assert len(list((root / "store").iterdir())) == 5  # with the ensemble of seeds 1 and 2
