@@ -148,7 +148,7 @@ def test_the_published_table_on_semevals_samples(sdp, shared, tmp_path):
 
 @pytest.mark.parametrize(
     ("study", "more", "n_runs"),
-    [("claims", ("train.epochs=4", "parser=egnn-pruned"), 63), ("pretrained", ("--seeds", 1), 1)],
+    [("claims", ("train.epochs=4", "parser=egnn-pruned"), 54), ("pretrained", ("--seeds", 1), 1)],
 )
 def test_the_documented_commands_find_the_committed_runs(
     sdp, tmp_path, monkeypatch, study, more, n_runs
