@@ -1,6 +1,7 @@
 """Very small corpora, and the command that runs studies on them."""
 
 import json
+from html.parser import HTMLParser
 from itertools import islice
 
 from sdp_gnn.data_utils import demo
@@ -56,3 +57,16 @@ def planned(name, root, **choices):
     corpora = open_corpora([root / "first"], dev_only=False)
     runs = plan_runs(find_study(name), corpora, Choices(root, root, n_seeds=1, **choices))
     return {run.variant: run for run in runs}
+
+
+class Page(HTMLParser):
+    def __init__(self, root):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed((root / "out/report.html").read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts.append(text)
