@@ -1,15 +1,17 @@
 """Helpers for reading and writing that all corpora share."""
 
+import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from sdp_gnn.data_utils.codecs.registry import READERS
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.archives import find_files
+from sdp_gnn.data_utils.files.archives import read_files
 from sdp_gnn.data_utils.files.atomic import write_text
-from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.files.text_file import TextFile
+from sdp_gnn.data_utils.formats import write
 from sdp_gnn.data_utils.sentence import Sentence
 
 SPLITS = ("train", "dev", "test")
@@ -38,11 +40,23 @@ class Output(NamedTuple):
         return {self.folder / name: len(sentences) for name, sentences in splits.items()}
 
 
-def read_copy(copy: Path, files: Mapping[str, str]) -> Splits:
-    """Read each split whose file is in a folder or an archive. `files` has their names."""
-    with TemporaryDirectory() as scratch:
-        found = find_files(copy, files.values(), Path(scratch))
-        return {split: list(read(found[name])) for split, name in files.items() if name in found}
+def read_copy(copy: Path, files: Mapping[str, str], format: str) -> Splits:
+    """Read each split whose file, gzipped or not, is in a folder or an archive.
+
+    `files` has their names. Of several files with one name, the one nearest the top is taken.
+    """
+    contents = read_files(copy, *files.values(), *(f"{name}.gz" for name in files.values()))
+    deepest_first = sorted(contents, key=lambda path: (len(path.parts), path), reverse=True)
+    paths = {path.name.removesuffix(".gz"): path for path in deepest_first}
+
+    def sentences(path: Path) -> Iterator[Sentence]:
+        file = TextFile(path, content=io.BufferedReader(io.BytesIO(contents[path])))
+        for sentence, faults in READERS[format](file.numbered("Check your copy."), file.name):
+            if faults:
+                raise SdpError(str(faults[0]))
+            yield sentence
+
+    return {split: list(sentences(paths[name])) for split, name in files.items() if name in paths}
 
 
 def bare_text(sentence: Sentence) -> str:

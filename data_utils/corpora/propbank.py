@@ -10,7 +10,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import nullcontext
 from difflib import SequenceMatcher
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from xml.etree import ElementTree
 
 from sdp_gnn.data_utils.codecs.brackets import NONE, BracketError, Cells, read_column
@@ -18,7 +18,7 @@ from sdp_gnn.data_utils.corpora.download import downloaded
 from sdp_gnn.data_utils.corpora.files import SPLITS, Output, Splits, Written, read_copy
 from sdp_gnn.data_utils.corpora.universal import TREEBANKS, download_treebank
 from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
-from sdp_gnn.data_utils.files.archives import open_archive
+from sdp_gnn.data_utils.files.archives import read_files
 from sdp_gnn.data_utils.files.text_file import TextFile
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.data_utils.spans import CONTINUED, VERB, Proposition, Span, with_propositions
@@ -72,19 +72,10 @@ def build_propbank(
     return output.write(splits, {"rolesets.tsv": rolesets, "SOURCE.txt": _TERMS}, "propbank")
 
 
-def _files(copy: Path | None, url: str, pattern: str) -> dict[PurePosixPath, bytes]:
+def _files(copy: Path | None, url: str, pattern: str) -> dict[Path, bytes]:
     """The contents of the files that match `pattern`, from the local `copy` or else from `url`."""
-    if copy and not copy.exists():
-        raise SdpError(f"{copy}: no such file or folder. Check the path.")
     with nullcontext(copy) if copy else downloaded(url) as source:
-        if source.is_dir():
-            paths = filter(lambda path: path.match(pattern), source.resolve().rglob("*"))
-            found = {PurePosixPath(path.as_posix()): path.read_bytes() for path in paths}
-        else:
-            with open_archive(source) as members:
-                names = (name for name in members if PurePosixPath(name).match(pattern))
-                found = {PurePosixPath(name): members[name]().read() for name in names}
-        if not found:
+        if not (found := read_files(source, pattern)):
             raise DamagedFileError(f"{source} holds no {pattern}. Give a copy of {url}.")
     return found
 
@@ -94,7 +85,7 @@ def _treebank(copy: Path | None) -> Splits:
     if copy is None:
         remedy = "fetch it by `sdp data ud english-ewt`, and give that folder as --treebank"
         return download_treebank(ewt, None, remedy)
-    found = read_copy(copy, {split: ewt.file(split) for split in SPLITS})
+    found = read_copy(copy, {split: ewt.file(split) for split in SPLITS}, "conllu")
     if missing := [ewt.file(split) for split in SPLITS if split not in found]:
         raise SdpError(
             f"{copy} holds no {missing[0]}. Give the folder from `sdp data ud english-ewt`."
@@ -102,12 +93,12 @@ def _treebank(copy: Path | None) -> Splits:
     return found
 
 
-def _skeletons(files: dict[PurePosixPath, bytes]) -> dict[str, Cells]:
+def _skeletons(files: dict[Path, bytes]) -> dict[str, Cells]:
     """The rows of each sentence's skeleton, keyed by the id that the sentence has in UD."""
     tables: dict[str, Cells] = {}
     for path, content in files.items():
         document = f"{path.parts[-3]}-{path.name.partition('.xml')[0]}"
-        text = TextFile(str(path), content=io.BytesIO(content)).text()
+        text = TextFile(path, content=io.BytesIO(content)).text()
         for number, line in enumerate(text.splitlines(), start=1):
             if not (cells := line.split()):
                 continue
@@ -170,7 +161,7 @@ def _aligned(tags: list[str], ud_tags: list[str | None]) -> dict[int, tuple[int,
     return words if is_alike and abs(len(tags) - len(ud_tags)) <= _MAX_EXTRA_WORDS else {}
 
 
-def _roleset_rows(files: dict[PurePosixPath, bytes]) -> Iterator[str]:
+def _roleset_rows(files: dict[Path, bytes]) -> Iterator[str]:
     """A row for each role of each sense, and one for a sense with no roles."""
     yield "roleset\tn\tfunction\tdescription\troleset_name\taliases\n"
     seen = set()

@@ -49,7 +49,7 @@ def cut_ldc_copy(copy: Path, representation: str, output: Output, any_counts: bo
 def _cut(source: Path, representation: str, any_counts: bool) -> Splits:
     training = f"en.{representation}.sdp"
     tests = {f"test.{domain}": f"en.{domain}.{representation}.sdp" for domain in ("id", "ood")}
-    found = read_copy(source, {"training": training} | tests)
+    found = read_copy(source, {"training": training} | tests, "sdp")
     if (sentences := found.pop("training", None)) is None:
         raise SdpError(
             f"{source} holds no file named {training}. Give the folder or archive that has the "

@@ -1,15 +1,14 @@
-"""The files in a tar or zip archive, and finding files by name in one or in a folder."""
+"""The files in a tar or zip archive, and finding files in one or in a folder."""
 
 import gzip
 import lzma
-import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
@@ -48,24 +47,18 @@ def open_archive(path: Path) -> Iterator[dict[str, Callable[[], Any]]]:
         ) from error
 
 
-def find_files(source: Path, names: Collection[str], scratch: Path) -> dict[str, Path]:
-    """Find files by name, gzipped or not, at any depth of a folder or an archive.
+def read_files(source: Path, *patterns: str) -> dict[Path, bytes]:
+    """The content of each file that matches a pattern, at any depth of a folder or an archive."""
 
-    Of several files with one name, the one nearest the top is taken. Files in an archive are copied
-    into `scratch` without their folders, so that an archive cannot write anywhere else.
-    """
-    wanted = {spelling: name for name in names for spelling in (name, f"{name}.gz")}
+    def is_wanted(path: Path) -> bool:
+        return any(map(path.match, patterns))
+
     if not source.exists():
         raise SdpError(f"{source}: no such file or folder. Check the path.")
     if source.is_dir():
-        paths = [path for path in source.rglob("*") if path.name in wanted and path.is_file()]
-        paths.sort(key=lambda path: (len(path.parts), path), reverse=True)
-        return {wanted[path.name]: path for path in paths}
-    found: dict[str, Path] = {}
+        paths = filter(is_wanted, source.resolve().rglob("*"))
+        return {path: path.read_bytes() for path in paths if path.is_file()}
     with open_archive(source) as members:
-        for member in sorted(members, key=lambda member: member.count("/")):
-            if (name := PurePosixPath(member).name) in wanted and wanted[name] not in found:
-                found[wanted[name]] = scratch / name
-                with members[member]() as content, (scratch / name).open("wb") as copy:
-                    shutil.copyfileobj(content, copy)
-    return found
+        return {
+            source / name: own().read() for name, own in members.items() if is_wanted(Path(name))
+        }

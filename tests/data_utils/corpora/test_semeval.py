@@ -119,6 +119,14 @@ def test_an_ldc_copy_is_cut_however_it_is_kept(sdp, server, small_counts, kind):
     assert (written("data/psd"), server.requests) == (SPLITS, [])
 
 
+def test_a_fault_in_an_archive_names_the_file_inside_it(sdp):
+    files = release() | {"sdp/2015/test/en.id.dm.sdp": corpus(22100002).replace(b"\tPRP", b"")}
+    Path("copy.tgz").write_bytes(tar_of(files))
+    result = sdp("data", "ldc", "copy.tgz", "--representation", "dm")
+    assert result.status == 2
+    assert "copy.tgz/sdp/2015/test/en.id.dm.sdp:3: " in result.err
+
+
 @pytest.mark.parametrize(
     ("copy", "representation", "message"),
     [("absent", "dm", "no such file"), (".", "pas", "en.pas.sdp"), (".", "eds", "dm, pas, psd")],
