@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sdp_gnn.data_utils.errors import unknown_name
 from sdp_gnn.data_utils.metrics.constructions import CONSTRUCTIONS, Constructions
@@ -11,11 +10,7 @@ from sdp_gnn.data_utils.metrics.counts import Item, ItemPair, Matches
 from sdp_gnn.data_utils.metrics.pairing.matching import Matching, match
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
 Group = tuple[int, str]  # a sort key, such as the start of a range of lengths, and the group's name
-Tally = dict[Group, "NDArray"]  # for each group, [sentences, 3]: gold, system and correct counts
 Row = dict[str, Any]  # a group's name, its three counts, and LP, LR and LF
 
 BREAKDOWNS = ("label", "edge-length", "sentence-length", "construction")
@@ -47,26 +42,8 @@ def rows_of(matching: Matching, by: str) -> list[Row]:
     for number, pair in enumerate(matching.items()):
         for group, items in grouped(matching, number, pair, by).items():
             groups[group] += Matches.of(items & pair[0], items & pair[1])
-    n_gold = {group: counts.gold for group, counts in groups.items()}
-    return [
-        {"group": group[1], **asdict(groups[group]), **groups[group].figures("L")}
-        for group in in_order(n_gold, by)
-    ]
-
-
-def tallies(matching: Matching, by: Sequence[str]) -> dict[str, Tally]:
-    """For each breakdown, the counts that a bootstrap draws from."""
-    import numpy as np
-
-    found: dict[str, Tally] = {name: {} for name in by}
-    for number, (gold, system) in enumerate(matching.items()):
-        for name, tally in found.items():
-            for group, items in grouped(matching, number, (gold, system), name).items():
-                if group not in tally:
-                    tally[group] = np.zeros((len(matching.pairs), 3), np.int32)
-                wanted = items & gold
-                tally[group][number] = len(wanted), len(items & system), len(wanted & system)
-    return found
+    order = in_order({group: counts.gold for group, counts in groups.items()}, by)
+    return [{"group": x[1], **groups[x]._asdict(), **groups[x].figures("L")} for x in order]
 
 
 def grouped(matching: Matching, number: int, pair: ItemPair, by: str) -> dict[Group, set[Item]]:

@@ -10,13 +10,15 @@ import numpy as np
 from sdp_gnn.data_utils.errors import SdpError, unknown_name
 from sdp_gnn.data_utils.metrics import breakdowns
 from sdp_gnn.data_utils.metrics.bootstrap import Sides, bootstrap_groups
-from sdp_gnn.data_utils.metrics.breakdowns import Row, Tally
+from sdp_gnn.data_utils.metrics.breakdowns import Group, Row
 from sdp_gnn.data_utils.metrics.counts import Item, Matches, Pair
 from sdp_gnn.data_utils.metrics.pairing.matching import Matching
 from sdp_gnn.data_utils.metrics.tables import Scores
 from sdp_gnn.data_utils.sentence import ROOT
 
 SIDES = ("baseline", "system")
+
+Tally = dict[Group, np.ndarray]  # for each group, [sentences, 3]: gold, system and correct counts
 
 
 def compare(
@@ -28,13 +30,26 @@ def compare(
     scores = Scores(asdict(bootstrap_groups(*counts, **draws)[0]))
     scores["n_runs"], scores.notes = list(map(len, sides.values())), sides["baseline"][0].notes
     if by:
-        first, second = ([breakdowns.tallies(run, by) for run in side] for side in sides.values())
+        first, second = ([tallies(run, by) for run in side] for side in sides.values())
         scores["breakdowns"] = {
             name: compare_groups([x[name] for x in first], [x[name] for x in second], name, **draws)
             for name in by
         }
     scores.update(breakdowns.confusions_of(sides, confusions, by))
     return scores
+
+
+def tallies(matching: Matching, by: Sequence[str]) -> dict[str, Tally]:
+    """For each breakdown, the counts that a bootstrap draws from."""
+    found: dict[str, Tally] = {name: {} for name in by}
+    for number, (gold, system) in enumerate(matching.items()):
+        for name, tally in found.items():
+            for group, items in breakdowns.grouped(matching, number, (gold, system), name).items():
+                if group not in tally:
+                    tally[group] = np.zeros((len(matching.pairs), 3), np.int32)
+                wanted = items & gold
+                tally[group][number] = len(wanted), len(items & system), len(wanted & system)
+    return found
 
 
 def compare_groups(

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from collections.abc import Set as AbstractSet
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Sentence
@@ -42,8 +41,7 @@ def ratio(part: int, whole: int) -> float:
     return part / whole if whole else 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class Matches:
+class Matches(NamedTuple):
     """Items in the gold, in the system's output, and in both. Adding them micro-averages."""
 
     gold: int = 0
@@ -54,7 +52,7 @@ class Matches:
     def of(cls, gold: AbstractSet[Hashable], system: AbstractSet[Hashable]) -> "Matches":
         return cls(len(gold), len(system), len(gold & system))
 
-    def __add__(self, other: "Matches") -> "Matches":
+    def __add__(self, other: "Matches") -> "Matches":  # type: ignore[override]
         return Matches(
             self.gold + other.gold, self.system + other.system, self.correct + other.correct
         )

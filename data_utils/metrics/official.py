@@ -27,7 +27,7 @@ def labelled_f1(gold: Iterable[Sentence], system: Iterable[Sentence]) -> float:
 
 def labelled_totals(gold: Iterable[Sentence], system: Iterable[Sentence]) -> Matches:
     """The counts behind LF with tops, with their `precision`, `recall` and `f1`."""
-    return sum((Matches(*each) for each in match(gold, [system])[0].sentence_counts()), Matches())
+    return sum(match(gold, [system])[0].sentence_counts(), Matches())
 
 
 def headline(scores: Mapping[str, Any]) -> float:

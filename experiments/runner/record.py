@@ -16,13 +16,8 @@ from numpy.typing import NDArray
 
 from sdp_gnn.data_utils.errors import reporting_damage
 from sdp_gnn.data_utils.files.atomic import atomic_path, write_text
-from sdp_gnn.data_utils.metrics.breakdowns import (
-    SENTENCE_LENGTH_LIMITS,
-    Group,
-    Tally,
-    range_of,
-    tallies,
-)
+from sdp_gnn.data_utils.metrics.breakdowns import SENTENCE_LENGTH_LIMITS, Group, range_of
+from sdp_gnn.data_utils.metrics.comparison import Tally, tallies
 from sdp_gnn.data_utils.metrics.counts import labelled_edges
 from sdp_gnn.data_utils.metrics.pairing.matching import match
 from sdp_gnn.data_utils.sentence import Edge, Sentence

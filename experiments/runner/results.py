@@ -9,7 +9,7 @@ from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.metrics.breakdowns import Tally
+from sdp_gnn.data_utils.metrics.comparison import Tally
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.runner.archive import Archive
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile

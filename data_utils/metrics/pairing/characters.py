@@ -4,7 +4,6 @@ tasks do, and saying where two texts part."""
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
@@ -30,20 +29,14 @@ class Word(NamedTuple):
     position: int
 
 
-@dataclass(frozen=True)
 class Layout:
     """Part of a corpus as one string with no spaces, and where each of its pieces lies in that."""
 
-    corpus: Sequence[Sentence]
-    n_before: int  # sentences in the earlier parts
-    text: str
-    sentences: list[tuple[int, int]]
-    tokens: set[tuple[int, int]]
-    words: list[Word]
-
-    @classmethod
-    def of(cls, corpus: Sequence[Sentence], n_before: int) -> "Layout":
-        pieces, words, bounds, end = [], [], [0], 0
+    def __init__(self, corpus: Sequence[Sentence], n_before: int) -> None:
+        self.corpus = corpus
+        self.n_before = n_before  # sentences in the earlier parts
+        self.words: list[Word] = []
+        pieces, bounds, end = [], [0], 0
         for number, sentence in enumerate(corpus):
             for form, positions, _ in sentence.written_tokens():
                 is_multiword = len(positions) > 1
@@ -51,10 +44,10 @@ class Layout:
                 start, end = end, end + len(pieces[-1])
                 for position in positions:
                     own = sentence.tokens[position - 1].form if is_multiword else pieces[-1]
-                    words.append(Word(start, end, own, is_multiword, number, position))
+                    self.words.append(Word(start, end, own, is_multiword, number, position))
             bounds.append(end)
-        tokens = {(word.start, word.end) for word in words}
-        return cls(corpus, n_before, "".join(pieces), list(pairwise(bounds)), tokens, words)
+        self.text, self.sentences = "".join(pieces), list(pairwise(bounds))
+        self.tokens = {(word.start, word.end) for word in self.words}
 
 
 def stretches(
@@ -65,7 +58,7 @@ def stretches(
     shared = [(number, theirs[start]) for start, number in ours.items() if start in theirs]
     cuts = [(0, 0), *shared[STRETCH::STRETCH], (len(gold), len(system))]
     for (g, s), (next_g, next_s) in pairwise(cuts):
-        layouts = Layout.of(gold[g:next_g], g), Layout.of(system[s:next_s], s)
+        layouts = Layout(gold[g:next_g], g), Layout(system[s:next_s], s)
         _check_same_text(*layouts)
         yield layouts
 

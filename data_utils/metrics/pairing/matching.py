@@ -41,13 +41,11 @@ class Matching:
             else:
                 yield expected, scored_items(system, spans=self.spans)
 
-    def sentence_counts(self) -> list[tuple[int, int, int]]:
-        """Each gold sentence's labelled edges and tops, or arguments: (gold, system, correct)."""
+    def sentence_counts(self) -> list[Matches]:
+        """The counts of each gold sentence's labelled edges and tops, or of its arguments."""
         if self.is_2016:
-            counts = [sum(semeval2016.word_counts(*pair)["L"], Matches()) for pair in self.pairs]
-        else:
-            counts = [Matches.of(*sides) for sides in self.items()]
-        return [(each.gold, each.system, each.correct) for each in counts]
+            return [sum(semeval2016.word_counts(*pair)["L"], Matches()) for pair in self.pairs]
+        return [Matches.of(*sides) for sides in self.items()]
 
 
 def lean(sentences: Iterable[Sentence]) -> list[Sentence]:

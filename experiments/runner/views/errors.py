@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_groups
-from sdp_gnn.data_utils.metrics.breakdowns import Group, Tally, in_order
-from sdp_gnn.data_utils.metrics.comparison import compare_groups
+from sdp_gnn.data_utils.metrics.breakdowns import Group, in_order
+from sdp_gnn.data_utils.metrics.comparison import Tally, compare_groups
 from sdp_gnn.data_utils.metrics.constructions import CO_PARENT, GRANDPARENT, SIBLING
 from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
 from sdp_gnn.experiments.runner.output.exhibits import (
