@@ -30,4 +30,4 @@ def reporting_damage(path: object, remedy: str) -> Iterator[None]:
         raise
     except Exception as error:
         reason = f"it lacks the key {error}" if isinstance(error, KeyError) else error
-        raise SdpError(f"{path}: damaged ({reason}). {remedy}") from error
+        raise SdpError(f"{path}: damaged or cut short ({reason}). {remedy}") from error

@@ -154,9 +154,7 @@ def _check_extra_ids(block: Block, ids: list[tuple[int, int, re.Match[str]]], n_
 
 
 def _unescape(text: str) -> str:
-    if "%" not in text:
-        return text
-    return re.sub("%(7C|25)", lambda found: chr(int(found[1], 16)), text)
+    return text.replace("%7C", "|").replace("%25", "%")
 
 
 def render(sentence: Sentence, number: int, probabilities: bool) -> str:
@@ -222,6 +220,4 @@ def _field_comment(name: str, value: Any) -> str:
 
 def _escape(text: str) -> str:
     """Percent-encode the separator |, and any % that would be read as such an escape."""
-    if "|" not in text and "%" not in text:
-        return text
-    return re.sub(r"\||%(?=7C|25)", lambda found: f"%{ord(found[0]):X}", text)
+    return text.replace("%25", "%2525").replace("%7C", "%257C").replace("|", "%7C")

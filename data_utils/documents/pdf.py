@@ -12,7 +12,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from sdp_gnn.data_utils.documents.text import SUPERSCRIPTS, Document
-from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
+from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.text_file import TextFile
 
 logger = logging.getLogger(__name__)
@@ -39,11 +39,10 @@ def from_pdf(file: TextFile) -> Document:
         with _LOCK, pypdfium2.PdfDocument(content) as pdf:
             pages = list(map(_text, pdf))
     except pypdfium2.PdfiumError as error:
+        message = "this is no PDF, or it is damaged or cut short. Copy or download it again."
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             message = "the PDF is locked. Open it with its password, and save a copy without one."
-            raise SdpError(f"{file.name}: {message}") from error
-        message = "this is no PDF, or it is damaged or cut short. Copy or download it again."
-        raise DamagedFileError(f"{file.name}: {message}") from error
+        raise SdpError(f"{file.name}: {message}") from error
     blank = [number for number, text in enumerate(pages, start=1) if not text.strip()]
     if len(blank) == len(pages):
         raise SdpError(f"{file.name}: the PDF has no text, so it is probably a scan. {_OCR}")

@@ -9,7 +9,7 @@ import mammoth
 
 from sdp_gnn.data_utils.documents.html import from_html
 from sdp_gnn.data_utils.documents.text import Document
-from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
+from sdp_gnn.data_utils.errors import SdpError, reporting_damage
 from sdp_gnn.data_utils.files.text_file import TextFile
 
 MAX_UNPACKED_BYTES = 30_000_000  # of XML, which takes up to forty times as much memory
@@ -66,20 +66,13 @@ def from_word(file: TextFile, left_out: Counter[str]) -> Document:
             f"{file.name}: the file is locked, or is in Word's older format. Open it, and save a "
             "copy as .docx without a password."
         )
-    try:
+    with reporting_damage(file.name, "Copy it again, or open it in Word and save it as .docx."):
         html = mammoth.convert_to_html(
             _text_parts(content, file.name, left_out),
             style_map=_STYLE_MAP,
             include_embedded_style_map=False,
             convert_image=lambda image: [],
         ).value
-    except (SdpError, MemoryError):
-        raise
-    except Exception as error:  # mammoth has no error of its own, and raises whatever it meets
-        raise DamagedFileError(
-            f"{file.name}: this is no Word file, or it is damaged or cut short ({error}). Copy it "
-            "again, or open it and save it as .docx."
-        ) from error
     page = Document([_BACK_LINK.sub("", html)], "html", file.name)
     text = from_html(page, left_out)._replace(file_line=int)
     if not text.pieces:

@@ -64,20 +64,11 @@ def read(
     With `salvage` as well, its legible words are kept without their graph, so that the output stays
     aligned with the input. Plain text is split by `segmenter`, or by the bundled English one.
     """
-    return Reader(list_files(path, graphs=True), format, segmenter, skip_invalid, salvage)
+    return Reader(path, format, skip_invalid, salvage, segmenter, graphs=True)
 
 
-def read_all(
-    paths: Paths,
-    *,
-    format: str | None = None,
-    field: str | None = None,
-    keep: Collection[str] | None = None,
-    by_line: bool = False,
-    skip_invalid: bool = False,
-    salvage: bool = False,
-    segmenter: Segmenter | None = None,
-) -> "Reader":
+@dataclass(repr=False, eq=False)
+class Reader(Iterator[Sentence]):
     """Like `read`, for a job's texts and records. `skip_invalid` also skips a damaged file.
 
     With `field`, the inputs are JSON Lines or tables, and `format` says how to read the text in
@@ -86,35 +77,28 @@ def read_all(
 
     With `by_line`, each line's sentences are yielded before the next line is read, as a terminal
     needs.
-    """
-    if field is not None and format not in (None, *FIELD_FORMATS):
-        raise SdpError(f"With --field, --format must be one of: {', '.join(FIELD_FORMATS)}.")
-    files, skips = list_files(paths), skip_invalid
-    return Reader(files, format, segmenter, skips, salvage, field, keep, by_line, skips_files=skips)
 
-
-@dataclass(repr=False, eq=False)
-class Reader(Iterator[Sentence]):
-    """An iterator over the sentences of some files.
-
-    `format` is the first file's format, and `n_skipped` counts the invalid sentences so far.
+    `format` becomes the first file's format, and `n_skipped` counts the invalid sentences so far.
     Iterate over `with_faults` instead to get every sentence, valid or not, with its faults.
     """
 
-    paths: list[str]
-    given_format: str | None
-    segmenter: Segmenter | None
-    skip_invalid: bool
-    salvage: bool
+    paths: Paths
+    format: str | None = None
+    skip_invalid: bool = False
+    salvage: bool = False
+    segmenter: Segmenter | None = None
     field: str | None = None
     keep: Collection[str] | None = None
-    by_line: bool = False  # whether each sentence should be answered before the next is read
-    skips_files: bool = False  # whether reading goes on with the next file after a damaged one
+    by_line: bool = False
+    graphs: bool = False  # whether a folder gives only its graphs, and no file may be skipped
 
     def __post_init__(self) -> None:
-        if self.given_format not in (None, *INPUT_FORMATS):
-            raise unknown_name("format", str(self.given_format), INPUT_FORMATS)
-        self.by_line |= STANDARD_STREAM in self.paths and sys.stdin.isatty()
+        if self.field is not None and self.format not in (None, *FIELD_FORMATS):
+            raise SdpError(f"With --field, --format must be one of: {', '.join(FIELD_FORMATS)}.")
+        if self.format is not None and self.format not in INPUT_FORMATS:
+            raise unknown_name("format", self.format, INPUT_FORMATS)
+        self.given_format, self.files = self.format, list_files(self.paths, graphs=self.graphs)
+        self.by_line |= STANDARD_STREAM in self.files and sys.stdin.isatty()
         self.n_skipped = self.n_records = self.n_empty_records = self.n_bad_records = 0
         self.left_out: Counter[str] = Counter()  # words of documents, by the reason
         self._failures: list[SdpError] = []
@@ -143,17 +127,17 @@ class Reader(Iterator[Sentence]):
             logger.info(f"Words left out: {', '.join(kinds)}.")
 
     def _each_opened(self) -> Iterator[tuple[str, str, Iterator[Parsed]]]:
-        for path in self.paths:
+        for path in self.files:
             try:
                 yield path, *self._open(TextFile(path))
             except SdpError as error:
                 self._fail(error)
 
     def _fail(self, error: SdpError) -> None:
-        if not self.skips_files:
+        if self.graphs or not self.skip_invalid:
             raise error
         self._failures.append(error)
-        if len(self.paths) > 1 or self._has_words:  # otherwise this error is raised shortly
+        if len(self.files) > 1 or self._has_words:  # otherwise this error is raised shortly
             logger.warning("%s The rest of this file is skipped.", error)
 
     def _open(self, file: TextFile) -> tuple[str, Iterator[Parsed]]:
@@ -204,7 +188,7 @@ class Reader(Iterator[Sentence]):
     def _parsed(self, files: Iterator[tuple[str, str, Iterator[Parsed]]]) -> Iterator[Parsed]:
         names, ids, has_orphans = set[str](), set[str](), False
         for path, format, parsed in files:
-            if len(self.paths) > 1:
+            if len(self.files) > 1:
                 parsed = _with_unique_ids(parsed, _unused(_stem(path), names), format, ids)
             try:
                 for item in parsed:
@@ -237,6 +221,9 @@ class Reader(Iterator[Sentence]):
             action = "kept only the words of" if is_salvaged else "skipped"
             what = f"{n:,} invalid {'record' if self.n_bad_records else 'sentence'}{'s' * (n > 1)}"
             logger.warning("In all, %s %s. `sdp check` lists every fault.", action, what)
+
+
+read_all = Reader
 
 
 def _with_unique_ids(
