@@ -17,6 +17,11 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> SdpError:
     return SdpError(f"Unknown {kind} '{name}'.{hint} Choose from: {', '.join(choices)}.")
 
 
+def first_line(error: Exception) -> str:
+    """What a library's error says, to be quoted within a sentence of ours."""
+    return (str(error).strip() or repr(error)).splitlines()[0].rstrip(". ")
+
+
 class DamagedFileError(SdpError):
     """A file is cut short, or is not of the kind that its name says."""
 

@@ -33,13 +33,7 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         config = description.config
-        self.encoder = Encoder(
-            config.inputs,
-            config.encoder,
-            vocabularies=description.vocabularies,
-            vectors=vectors,
-            transformer=transformer,
-        )
+        self.encoder = Encoder(config, description.vocabularies, vectors, transformer)
         self.heads = nn.ModuleDict(
             {
                 name: head.module(config, self.encoder.output_width)

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from sdp_gnn.models.config import EncoderConfig
 from sdp_gnn.models.layers.basic import SharedDropout
 from sdp_gnn.models.layers.message_passing import full_precision
 
@@ -22,15 +23,13 @@ class BiLstm(nn.Module):
     padding comes last and affects no word.
     """
 
-    def __init__(
-        self, *, input_width: int, hidden_width: int, n_layers: int, dropout: float
-    ) -> None:
+    def __init__(self, input_width: int, config: EncoderConfig) -> None:
         super().__init__()
-        widths = [input_width] + [2 * hidden_width] * n_layers
+        widths = [input_width] + [2 * config.hidden_width] * config.n_layers
         self.output_width = widths.pop()
-        self.forwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in widths)
-        self.backwards = nn.ModuleList(nn.LSTM(width, hidden_width) for width in widths)
-        self.dropout = SharedDropout(dropout, shared_axis=0)
+        self.forwards = nn.ModuleList(nn.LSTM(width, config.hidden_width) for width in widths)
+        self.backwards = nn.ModuleList(nn.LSTM(width, config.hidden_width) for width in widths)
+        self.dropout = SharedDropout(config.dropout, shared_axis=0)
         for name, parameter in self.named_parameters():
             if "weight" in name:
                 nn.init.xavier_uniform_(parameter, gain=2.0 if "_ih_" in name else 1.0)

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from sdp_gnn.models.config import EncoderConfig
 from sdp_gnn.models.layers.basic import SharedDropout
 
 REACH = 3  # how many words a layer sees on each side
@@ -36,14 +37,12 @@ class GatedConvolution(nn.Module):
 class Convolutions(nn.Module):
     """It has the arguments and the output width of `BiLstm`."""
 
-    def __init__(
-        self, *, input_width: int, hidden_width: int, n_layers: int, dropout: float
-    ) -> None:
+    def __init__(self, input_width: int, config: EncoderConfig) -> None:
         super().__init__()
-        widths = [input_width] + [2 * hidden_width] * n_layers
+        widths = [input_width] + [2 * config.hidden_width] * config.n_layers
         self.output_width = widths.pop()
-        self.layers = nn.ModuleList(GatedConvolution(width, 2 * hidden_width) for width in widths)
-        self.dropout = SharedDropout(dropout, shared_axis=1)
+        self.layers = nn.ModuleList(GatedConvolution(width, self.output_width) for width in widths)
+        self.dropout = SharedDropout(config.dropout, shared_axis=1)
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         mask = torch.arange(states.shape[1], device=states.device) < lengths[:, None]

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from sdp_gnn.data_utils.batching.batch import Batch
 from sdp_gnn.data_utils.batching.vocabulary import Vocabularies
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.models.config import EncoderConfig, InputsConfig
+from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.encoder.bilstm import BiLstm
 from sdp_gnn.models.encoder.characters import CharCnn, CharLstm
 from sdp_gnn.models.encoder.convolution import Convolutions
@@ -41,14 +41,13 @@ class FrozenVectors(nn.Module):
 class Encoder(nn.Module):
     def __init__(
         self,
-        inputs: InputsConfig,
-        config: EncoderConfig,
-        *,
+        config: ModelConfig,
         vocabularies: Vocabularies,
         vectors: Tensor | None,
         transformer: Any,
     ) -> None:
         super().__init__()
+        inputs, layers = config.inputs, config.encoder
         self.lookups = nn.ModuleDict()  # each is named after the field of a batch that it reads
         self.chars: nn.Module | None = None
         self.transformer: TransformerWords | None = None
@@ -69,26 +68,16 @@ class Encoder(nn.Module):
             )
             width += inputs.width
         if transformer is not None:
-            self.transformer = TransformerWords(
-                transformer,
-                fine_tune=inputs.fine_tune,
-                frozen_layers=inputs.frozen_layers,
-                output_width=inputs.transformer_width,
-            )
+            self.transformer = TransformerWords(transformer, inputs)
             width += self.transformer.output_width
         if not width:
             raise SdpError("The model would have no input. Turn one on, as in inputs.words=true.")
         self.input_dropout = SharedDropout(inputs.dropout, shared_axis=-1)
         self.feature_dropout = SharedDropout(inputs.dropout, shared_axis=1)
-        context = (BiLstm if config.kind == "lstm" else Convolutions)(
-            input_width=width,
-            hidden_width=config.hidden_width,
-            n_layers=config.n_layers,
-            dropout=config.dropout,
-        )
-        self.add_module(config.kind, context)
-        self._kind, self.output_width = config.kind, context.output_width
-        self._floats_per_word = 4 * width + 24 * config.hidden_width * config.n_layers
+        context = (BiLstm if layers.kind == "lstm" else Convolutions)(width, layers)
+        self.add_module(layers.kind, context)
+        self._kind, self.output_width = layers.kind, context.output_width
+        self._floats_per_word = 4 * width + 24 * layers.hidden_width * layers.n_layers
 
     def forward(self, batch: Batch) -> Tensor:
         """[sentences, N, output_width]"""

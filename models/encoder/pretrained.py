@@ -8,7 +8,7 @@ from typing import Any
 
 from torch import nn
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, first_line
 from sdp_gnn.models.encoder.outline import OFFLINE, Outline, import_transformers
 
 _PER_LAYER = ("layer_types", "mlp_layer_types", "attention_window")  # these have an entry a layer
@@ -58,10 +58,6 @@ def blank(outline: Outline) -> Any:
     with outline.as_folder() as folder:
         config = transformers.AutoConfig.from_pretrained(folder, **OFFLINE)
     return _trim(transformers.AutoModel.from_config(config, **_NO_FOREIGN_CODE))
-
-
-def first_line(error: Exception) -> str:
-    return (str(error).strip() or repr(error)).splitlines()[0].rstrip(". ")
 
 
 def _keep_layers(config: Any, n_layers: int) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 
 import torch
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, first_line
 from sdp_gnn.models.config import InputsConfig
 from sdp_gnn.models.devices import autocast, choose_precision, to_device
 from sdp_gnn.models.encoder.outline import Outline
-from sdp_gnn.models.encoder.pretrained import blank, first_line
+from sdp_gnn.models.encoder.pretrained import blank
 from sdp_gnn.models.encoder.transformer import TransformerWords
 
 _SENTENCES = (["Yes"], ["The", "dogs", "bark", "."])
@@ -22,12 +22,7 @@ def probe(
     saved model would."""
     precision = choose_precision(precision, device)
     try:
-        words = TransformerWords(
-            deepcopy(network),
-            fine_tune=inputs.fine_tune,
-            frozen_layers=inputs.frozen_layers,
-            output_width=None,
-        )
+        words = TransformerWords(deepcopy(network), inputs)
         shape = torch.Size([len(_SENTENCES), len(_SENTENCES[-1]) + 1])
         splitter = outline.splitter(inputs.transformer_window)
         subwords = to_device(splitter.collate(_SENTENCES, n_positions=shape[1]), device)

@@ -9,20 +9,19 @@ from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import Subwords
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.models.config import InputsConfig
 
 _FLOAT32_ONLY = ("deberta",)  # it masks its attention with a number that bf16 cannot hold
 
 
 class TransformerWords(nn.Module):
-    def __init__(
-        self, network: Any, *, fine_tune: bool, frozen_layers: int | None, output_width: int | None
-    ) -> None:
+    def __init__(self, network: Any, inputs: InputsConfig) -> None:
         super().__init__()
-        width = network.config.hidden_size
-        self.network = network.requires_grad_(fine_tune)
-        if frozen_layers is not None:
-            _freeze(network, frozen_layers)
-        self.fine_tune = fine_tune
+        width, output_width = network.config.hidden_size, inputs.transformer_width
+        self.network = network.requires_grad_(inputs.fine_tune)
+        if inputs.frozen_layers is not None:
+            _freeze(network, inputs.frozen_layers)
+        self.fine_tune = inputs.fine_tune
         self.root = nn.Parameter(torch.randn(width) / 2)
         self.output = nn.Linear(width, output_width) if output_width else nn.Identity()
         self.output_width = output_width or width

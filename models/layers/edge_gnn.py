@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.graphs.edge_graph import EDGE_RELATIONS
+from sdp_gnn.models.config import EgnnConfig
 from sdp_gnn.models.layers.basic import LEAKY_SLOPE, SharedDropout, select_ends
 from sdp_gnn.models.layers.message_passing import messenger_for
 from sdp_gnn.models.layers.neighbourhoods import GraphNeighbourhood, Neighbourhood
@@ -172,20 +173,14 @@ class EdgeGnn(nn.Module):
     """A stack of `EdgeGnnLayer`s, which may share their parts. With no relations it keeps its depth
     but passes no messages, which is the baseline that `egnn.messages=false` selects."""
 
-    def __init__(
-        self,
-        sizes: LayerSizes,
-        *,
-        n_layers: int,
-        prenorm: bool,
-        share_layers: bool,
-        recompute_attention: bool,
-    ) -> None:
+    def __init__(self, config: EgnnConfig, relations: Sequence[str]) -> None:
         super().__init__()
-        self.recompute_attention = recompute_attention
-        n_updates = min(n_layers, 1) if share_layers else n_layers
-        n_attentions = n_updates if recompute_attention else min(n_layers, 1)
-        attentions = [BiaffineAttention(sizes) for _ in range(n_attentions) if sizes.relations]
+        sizes = LayerSizes(config.hidden_width, config.attention_width, relations, config.dropout)
+        n_layers, prenorm = config.n_layers, config.update == "prenorm"
+        self.recompute_attention = config.recompute_attention
+        n_updates = min(n_layers, 1) if config.share_layers else n_layers
+        n_attentions = n_updates if config.recompute_attention else min(n_layers, 1)
+        attentions = [BiaffineAttention(sizes) for _ in range(n_attentions) if relations]
         updates = [(PrenormUpdate if prenorm else PaperUpdate)(sizes) for _ in range(n_updates)]
         self.attentions, self.updates = nn.ModuleList(attentions), nn.ModuleList(updates)
         self.norm = nn.LayerNorm(sizes.width) if prenorm else nn.Identity()

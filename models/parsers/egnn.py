@@ -17,7 +17,7 @@ from sdp_gnn.data_utils.graphs.edge_graph import (
 from sdp_gnn.data_utils.graphs.graph import Graph
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.basic import LEAKY_SLOPE, at_pairs, put_pairs
-from sdp_gnn.models.layers.edge_gnn import Attention, BilinearPooling, EdgeGnn, LayerSizes
+from sdp_gnn.models.layers.edge_gnn import Attention, BilinearPooling, EdgeGnn
 from sdp_gnn.models.layers.message_passing import choose_kernel, full_precision
 from sdp_gnn.models.layers.neighbourhoods import CompleteNeighbourhood, GraphNeighbourhood
 from sdp_gnn.models.parsers.base import EdgeScores, LayerAttention, Losses, Pair, Parser, Words
@@ -49,14 +49,7 @@ class EgnnParser(Parser):
         self._floats_per_pair = 5 * width + 3 * n_labels + egnn.n_layers * per_layer
 
     def build_gnn(self) -> nn.Module:
-        egnn = self.config
-        return EdgeGnn(
-            LayerSizes(egnn.hidden_width, egnn.attention_width, self.relations, egnn.dropout),
-            n_layers=egnn.n_layers,
-            prenorm=egnn.update == "prenorm",
-            share_layers=egnn.share_layers,
-            recompute_attention=egnn.recompute_attention,
-        )
+        return EdgeGnn(self.config, self.relations)
 
     @property
     def by_matrix_products(self) -> bool:

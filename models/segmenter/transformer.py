@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.documents.segments import Segment
+from sdp_gnn.models.config import InputsConfig
 from sdp_gnn.models.devices import BUILDING, to_array, to_device
 from sdp_gnn.models.encoder.outline import Outline
 from sdp_gnn.models.encoder.pretrained import blank
@@ -22,9 +23,7 @@ class EndScorer(nn.Module):
     def __init__(self, transformer: Any, outline: Outline) -> None:
         super().__init__()
         self.outline, self.splitter = outline, outline.splitter(WINDOW)
-        self.words = TransformerWords(
-            transformer, fine_tune=True, frozen_layers=0, output_width=None
-        )
+        self.words = TransformerWords(transformer, InputsConfig(frozen_layers=0))
         self.output = nn.Linear(2 * self.words.output_width, 1)
 
     def forward(self, paragraphs: Sequence[Sequence[str]]) -> Tensor:

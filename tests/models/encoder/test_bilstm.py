@@ -3,6 +3,7 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from sdp_gnn.models.config import EncoderConfig
 from sdp_gnn.models.encoder.bilstm import BiLstm
 from tests.models.layers.checking import assert_same, noise, on_each_device, randomised
 
@@ -31,21 +32,21 @@ def test_it_equals_torchs_bidirectional_lstm_on_a_packed_sequence(lengths, n_lay
     def fast(ours, inputs, lengths):
         return on_words(ours(inputs, lengths), lengths)
 
-    ours = randomised(BiLstm(input_width=4, hidden_width=3, n_layers=n_layers, dropout=0))
+    ours = randomised(BiLstm(4, EncoderConfig(hidden_width=3, n_layers=n_layers, dropout=0)))
     inputs = noise(len(lengths), max(lengths), 4)
     assert ours.output_width == 6
     assert_same(fast, packed_lstm, ours, inputs, torch.tensor(lengths), device=device)
 
 
 def test_with_no_layers_it_passes_its_inputs_on():
-    ours, inputs = BiLstm(input_width=4, hidden_width=3, n_layers=0, dropout=0.5), noise(2, 3, 4)
+    ours, inputs = BiLstm(4, EncoderConfig(hidden_width=3, n_layers=0, dropout=0.5)), noise(2, 3, 4)
     assert ours.output_width == 4
     assert torch.equal(ours(inputs, torch.tensor([3, 2])), inputs)
 
 
 def test_a_sentences_words_share_one_dropout_mask():
     torch.manual_seed(0)
-    ours = BiLstm(input_width=4, hidden_width=20, n_layers=1, dropout=0.5).double()
+    ours = BiLstm(4, EncoderConfig(hidden_width=20, n_layers=1, dropout=0.5)).double()
     dropped = ours(noise(2, 3, 4), torch.tensor([3, 3])) == 0
     assert (dropped == dropped[:, :1]).all()
     assert (dropped[0] != dropped[1]).any()

@@ -1,15 +1,16 @@
 import pytest
 import torch
 
+from sdp_gnn.models.config import EncoderConfig
 from sdp_gnn.models.encoder.bilstm import BiLstm
 from sdp_gnn.models.encoder.convolution import Convolutions
 
-SIZES = {"input_width": 5, "hidden_width": 3, "n_layers": 2, "dropout": 0.0}
+CONFIG = EncoderConfig(hidden_width=3, n_layers=2, dropout=0.0)
 
 
 def test_each_sentence_of_a_batch_gets_torchs_depthwise_convolution():
     torch.manual_seed(0)
-    network, inputs, lengths = Convolutions(**SIZES), torch.randn(3, 11, 5), [11, 1, 4]
+    network, inputs, lengths = Convolutions(5, CONFIG), torch.randn(3, 11, 5), [11, 1, 4]
     for layer in network.layers:
         torch.nn.init.normal_(layer.kernel)
     for found, states, length in zip(
@@ -27,8 +28,8 @@ def test_each_sentence_of_a_batch_gets_torchs_depthwise_convolution():
 @pytest.mark.parametrize("seed", range(3))
 def test_it_can_start_near_a_bilstm(seed):
     torch.manual_seed(seed)
-    sizes = SIZES | {"input_width": 32, "hidden_width": 16, "n_layers": 1}
-    lstm, network = BiLstm(**sizes), Convolutions(**sizes)
+    config = EncoderConfig(hidden_width=16, n_layers=1, dropout=0.0)
+    lstm, network = BiLstm(32, config), Convolutions(32, config)
     batch = torch.randn(8, 12, 32), torch.full([8], 12)
     network.start_from(lstm)
     assert (network(*batch) - lstm(*batch)).square().sum() < 0.7 * lstm(*batch).square().sum()

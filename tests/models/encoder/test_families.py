@@ -14,6 +14,7 @@ from sdp_gnn.experiments.settings.presets import build_config
 from sdp_gnn.experiments.training.materials import ON_CPU, Materials
 from sdp_gnn.experiments.training.processes import join_team
 from sdp_gnn.experiments.training.updates import Updater
+from sdp_gnn.models.config import InputsConfig
 from sdp_gnn.models.devices import to_device
 from sdp_gnn.models.encoder.outline import Outline
 from sdp_gnn.models.encoder.pretrained import blank, fetch
@@ -65,9 +66,7 @@ def test_its_lowest_layers_train_and_parse_the_same_once_saved(family, fetched, 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_padding_and_bf16_leave_its_states_as_they_are(family, fetched):
     materials, _ = fetched(family)
-    words = TransformerWords(
-        materials.transformer, fine_tune=False, frozen_layers=None, output_width=None
-    ).eval()
+    words = TransformerWords(materials.transformer, InputsConfig(fine_tune=False)).eval()
 
     def states(*sentences):
         subwords = materials.description.outline.splitter(32).collate(sentences, n_positions=12)
@@ -100,7 +99,7 @@ def test_our_tokenizer_gives_the_ids_of_the_librarys(family, fetched):
 @pytest.mark.parametrize("n_frozen", [0, 1])
 def test_the_embeddings_and_the_lowest_layers_freeze(family, n_frozen, fetched):
     network, stack = fetched(family)[0].transformer, FAMILIES[family][1]
-    TransformerWords(network, fine_tune=True, frozen_layers=n_frozen, output_width=None)
+    TransformerWords(network, InputsConfig(frozen_layers=n_frozen))
     for number, layer in enumerate(network.get_submodule(stack)):
         assert {weight.requires_grad for weight in layer.parameters()} == {number >= n_frozen}
     free = {n for n, w in network.named_parameters() if w.requires_grad and not n.startswith(stack)}
