@@ -30,8 +30,10 @@ class Registry(Generic[Plugin]):
         self.plugins: dict[str, Plugin] = {}
         self._digests: dict[str, str] = {}
 
-    def add(self, name: str, plugin: Plugin, digest: str) -> None:
-        self.plugins[name], self._digests[name] = plugin, digest
+    def add(self, name: str, plugin: Plugin) -> None:
+        """A `register_*` decorator calls this, so the user's code is two frames up."""
+        self.plugins[name] = plugin
+        self._digests[name] = _digest(sys._getframe(2).f_code.co_filename)
 
     def find(self, name: str) -> Plugin:
         if name not in self.plugins and name not in self.load(name=name):
@@ -78,10 +80,9 @@ def load_code(paths: Iterable[str | Path]) -> None:
             raise SdpError(f"{path}:{line}: {type(error).__name__}: {error}") from error
 
 
-def digest_of_caller() -> str:
-    """A digest of the file or notebook cell that called a `register_*` function. Studies use it to
-    notice that a plug-in has changed since a run was trained."""
-    file = sys._getframe(2).f_code.co_filename
+def _digest(file: str) -> str:
+    """A digest of the code in a file or notebook cell. Studies use it to notice that a plug-in has
+    changed since a run was trained."""
     linecache.checkcache(file)
     source = "".join(linecache.getlines(file))
     with suppress(SyntaxError):  # a notebook cell may hold commands such as %time

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, first_line, unknown_name
 
 # Building a network draws from torch's global generator, so only one thread may do it at a time.
 BUILDING = threading.Lock()
@@ -50,7 +50,7 @@ def why_not_gpu(device: torch.device) -> str | None:
     try:
         torch.ones(1, device=device).add(1).item()
     except RuntimeError as error:
-        return str(error).partition("\n")[0]
+        return first_line(error)
     return None
 
 

@@ -8,7 +8,7 @@ from dataclasses import Field, field, fields, is_dataclass
 from functools import cache, reduce
 from typing import Any, TypeVar, cast
 
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, first_line, unknown_name
 
 Config = TypeVar("Config")
 
@@ -83,8 +83,7 @@ def fill(schema: type[Config], *layers: Mapping[str, Any]) -> Config:
                 OmegaConf.update(config, key, value, merge=False)
                 OmegaConf.select(config, key, throw_on_missing=True)
             except (OmegaConfBaseException, OverflowError) as error:
-                reason = str(error).splitlines()[0]
-                raise SdpError(f"{key}={value} has the wrong type: {reason}.") from error
+                raise SdpError(f"{key}={value} has the wrong type: {first_line(error)}.") from error
     filled = cast(Config, OmegaConf.to_object(config))
     for key, declaration, value in _leaves(filled):
         _check(key, value, declaration.metadata)

@@ -1,1 +1,1 @@
-"""Exporting a network as ONNX graphs. Running the graphs needs only `manifest` from here."""
+"""Exporting a network as ONNX graphs. Running the graphs needs nothing from here."""

@@ -9,7 +9,7 @@ import onnx
 import torch
 
 from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, first_line
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.devices import to_device
 from sdp_gnn.models.export.checking import SAMPLE, check, sample_batch
@@ -44,7 +44,7 @@ def export(stored: Stored, *, place: str) -> Stored:
     try:
         graphs, heads = _trace(model.network.eval(), sample_batch(model, SAMPLE))
     except RuntimeError as error:
-        reason = str(error).strip().splitlines()[0][:200]
+        reason = first_line(error)[:200]
         raise SdpError(
             f"{place}: ONNX cannot express this model ({reason}). Use it without exporting it."
         ) from error

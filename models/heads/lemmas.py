@@ -137,7 +137,7 @@ def _with_prefix(form: str, lemma: str, known: set[str]) -> str:
     """Put back a prefix that the lemma lost, if the result is a known lemma. DM's lemma of
     "unlocked" is "lock", which means the opposite.
 
-    predicates/reading/lemmas.py has a similar rule with a fixed list of prefixes, because it also
+    events/reading/lemmas.py has a similar rule with a fixed list of prefixes, because it also
     serves graphs from DM files, which come without a model's lexicon.
     """
     if (word := form.lower()).startswith(lemma[:-1].lower()):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.plugins import MissingCodeError, Registry, digest_of_caller
+from sdp_gnn.data_utils.plugins import MissingCodeError, Registry
 from sdp_gnn.models.heads.base import Head
 from sdp_gnn.models.heads.columns import FrameHead, TagHead, UposHead
 from sdp_gnn.models.heads.graph import GraphHead
@@ -40,7 +40,6 @@ def register_head(name: str) -> Callable[[HeadClass], HeadClass]:
     """Decorate a `WordHead` or `RatingHead`. A corpus with the layer `name` then trains it."""
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][\w-]*", name) or name in HEADS:
         raise SdpError(f"{name!r} cannot name a head. Give a new name of letters, digits and -.")
-    digest = digest_of_caller()
 
     def register(head: HeadClass) -> HeadClass:
         if not issubclass(head, Head) or inspect.isabstract(head):
@@ -48,7 +47,7 @@ def register_head(name: str) -> Callable[[HeadClass], HeadClass]:
                 f"The head '{name}' must be a subclass of sdp_gnn.WordHead or sdp_gnn.RatingHead."
             )
         head.kind = name
-        PLUGIN_HEADS.add(name, head, digest)
+        PLUGIN_HEADS.add(name, head)
         return head
 
     return register

@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 
 import torch
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, first_line
 from sdp_gnn.data_utils.graphs.edge_graph import (
     EDGE_RELATIONS,
     PLUGIN_RELATIONS,
     Neighbours,
     neighbour_mask,
 )
-from sdp_gnn.data_utils.plugins import Registry, digest_of_caller
+from sdp_gnn.data_utils.plugins import Registry
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.parsers.base import Parser
 from sdp_gnn.models.parsers.biaffine import BiaffineParser
@@ -57,12 +57,10 @@ def register_parser(
         if settings is not None:
             fill(settings, _as_json(fill(settings)))
     except (TypeError, ValueError, SdpError) as error:
-        reason = str(error).splitlines()[0]
         raise SdpError(
-            f"The settings of the parser '{name}' cannot be stored ({reason}). Give a dataclass "
-            "with defaults, whose fields are plain values, lists or such dataclasses."
+            f"The settings of the parser '{name}' cannot be stored ({first_line(error)}). Give a "
+            "dataclass with defaults, whose fields are plain values, lists or such dataclasses."
         ) from error
-    digest = digest_of_caller()
 
     def register(parser: ParserClass) -> ParserClass:
         if not issubclass(parser, Parser):
@@ -70,7 +68,7 @@ def register_parser(
         if missing := sorted(parser.__abstractmethods__):
             raise SdpError(f"The parser '{name}' lacks a method. Write {' and '.join(missing)}.")
         parser.settings_class = settings or parser.settings_class
-        PLUGIN_PARSERS.add(name, parser, digest)
+        PLUGIN_PARSERS.add(name, parser)
         return parser
 
     return register
@@ -86,7 +84,6 @@ def register_relation(name: str) -> Callable[[Neighbours], Neighbours]:
             f"{name!r} cannot name a relation. Give a name of letters, digits and - that neither "
             "E-GNN nor torch.nn.ModuleDict uses."
         )
-    digest = digest_of_caller()
 
     def register(relation: Neighbours) -> Neighbours:
         pairs = torch.ones(3, 3).nonzero()
@@ -99,7 +96,7 @@ def register_relation(name: str) -> Callable[[Neighbours], Neighbours]:
                 "that compares their .head and .dependent and returns a tensor of booleans. Join "
                 "conditions with &, | and ~, each in brackets."
             ) from error
-        PLUGIN_RELATIONS.add(name, relation, digest)
+        PLUGIN_RELATIONS.add(name, relation)
         return relation
 
     return register

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, first_line
 from sdp_gnn.models.storage.files import LICENCES
 from sdp_gnn.models.storage.folder import DESCRIPTION, PARTS
 
@@ -44,8 +44,7 @@ def _snapshot(name: str, *, repository: str, revision: str | None) -> Path:
                 f"{name} is not in the cache {constants.HF_HUB_CACHE}, and HF_HUB_OFFLINE forbids "
                 "downloads. Check its name and revision, or unset that variable."
             ) from error
-        reason = (str(error).strip() or type(error).__name__).partition("\n")[0]
         raise SdpError(
-            f"{name}: cannot get the model ({reason}). Check its name, its revision and the "
-            "connection, or run `hf auth login` if it is private."
+            f"{name}: cannot get the model ({first_line(error)}). Check its name, its revision and "
+            "the connection, or run `hf auth login` if it is private."
         ) from error

@@ -93,3 +93,12 @@ def test_what_cannot_work_is_refused_as_it_is_registered():
     for settings in (int, Settings(), *(make_dataclass("S", [f]) for f in (("n", int), mapping))):
         with pytest.raises(SdpError, match="Give a dataclass with defaults"):
             register_parser("odd", settings=settings)
+
+
+def test_an_error_without_words_in_the_settings_is_named():
+    def refuse(self):
+        raise ValueError
+
+    settings = make_dataclass("S", [("n", int, 0)], namespace={"__post_init__": refuse})
+    with pytest.raises(SdpError, match=r"cannot be stored \(ValueError\(\)\)"):
+        register_parser("odd", settings=settings)
