@@ -32,7 +32,7 @@ from sdp_gnn.models.network import Network, vanilla_config
 from sdp_gnn.models.pipeline.loading import load
 from sdp_gnn.models.pipeline.model import Model
 from sdp_gnn.models.runtimes.base import Placement
-from sdp_gnn.models.segmenter import LearnedSegmenter, StoredSegmenter, english_segmenter
+from sdp_gnn.models.segmenter import LearnedSegmenter, english_segmenter
 from sdp_gnn.models.segmenter.training.ends import add_transformer
 from sdp_gnn.models.segmenter.training.gold import can_train
 from sdp_gnn.models.segmenter.training.loop import train_segmenter
@@ -98,7 +98,7 @@ class Stages:
             write_bytes(path, segmenter.to_bytes())
         return path.read_bytes()
 
-    def advised(self, small: LearnedSegmenter, sentences: Sequence[Sentence]) -> StoredSegmenter:
+    def advised(self, small: LearnedSegmenter, sentences: Sequence[Sentence]) -> LearnedSegmenter:
         logger.info("segmenter: fine-tuning a copy of the transformer on where sentences end.")
         materials, device = self.materials, choose_device(self.request.device)
         encoder = materials.transformer, cast(Outline, materials.description.outline)

@@ -19,7 +19,7 @@ from sdp_gnn.models.heads.base import Head
 from sdp_gnn.models.heads.graph import GraphHead
 from sdp_gnn.models.pipeline import inputs
 from sdp_gnn.models.pipeline.inputs import Input
-from sdp_gnn.models.segmenter import StoredSegmenter, english_segmenter, load_segmenter
+from sdp_gnn.models.segmenter import LearnedSegmenter, english_segmenter, load_segmenter
 from sdp_gnn.models.segmenter.language import english_only
 from sdp_gnn.models.segmenter.lists import whole_items
 
@@ -90,7 +90,7 @@ class Annotator(ABC):
         return found
 
     @cached_property
-    def segmenter(self) -> StoredSegmenter:
+    def segmenter(self) -> LearnedSegmenter:
         """It is loaded when it is first used, and only once for all copies of a model."""
         if self._original is not None:
             return self._original.segmenter

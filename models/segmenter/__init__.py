@@ -2,7 +2,6 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, TypeAlias
 
 from safetensors import SafetensorError
 
@@ -10,13 +9,8 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.models.segmenter.base import unpack
 from sdp_gnn.models.segmenter.learned import LearnedSegmenter
 
-if TYPE_CHECKING:
-    from sdp_gnn.models.segmenter.transformer import TransformerSegmenter
 
-StoredSegmenter: TypeAlias = "LearnedSegmenter | TransformerSegmenter"
-
-
-def load_segmenter(content: bytes) -> StoredSegmenter:
+def load_segmenter(content: bytes) -> LearnedSegmenter:
     """Raises ValueError if the content is not a segmenter's file, or has a newer format. A file of
     the kind `rules` holds no network, and stands for the English segmenter."""
     try:
@@ -33,7 +27,7 @@ def load_segmenter(content: bytes) -> StoredSegmenter:
 
 
 @cache
-def english_segmenter() -> StoredSegmenter:
+def english_segmenter() -> LearnedSegmenter:
     """The bundled segmenter, which cuts words as the DM corpora do."""
     path = files("sdp_gnn") / "models" / "english" / "segmenter.safetensors"
     try:

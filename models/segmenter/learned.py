@@ -2,7 +2,7 @@
 end of a sentence."""
 
 from bisect import bisect, bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -14,17 +14,12 @@ from sdp_gnn.models.segmenter import layout
 from sdp_gnn.models.segmenter.base import Arrays, pack
 from sdp_gnn.models.segmenter.by_paragraph import is_wrapped, mend_paragraph, paragraphs
 from sdp_gnn.models.segmenter.expansions import Expansion
-from sdp_gnn.models.segmenter.features import SPACED, TOUCHING, Atoms, FeatureIndex, is_full_line
+from sdp_gnn.models.segmenter.features import SPACED, TOUCHING, Atoms, FeatureIndex
 from sdp_gnn.models.segmenter.mending import mend
 
 JOIN, WORD_END, SENTENCE_END, FURNITURE = range(4)
 N_GAP_CLASSES = 3  # without FURNITURE, which ends such a line, and is learned only with layouts
 _MOST_HEADS = 3  # lines of furniture at the top of a page, or at its foot
-_ADVICE_WEIGHT = 0.85  # the advice's share in the mixed log-odds, chosen on EWT's dev text
-
-# Advice is a transformer's opinion. Given the atoms, it returns the log-odds that a sentence ends
-# after each but the last.
-Advice = Callable[[list[str]], np.ndarray]
 
 
 class Network:
@@ -83,21 +78,21 @@ class LearnedSegmenter:
     def to_bytes(self) -> bytes:
         return pack(self._header, self._arrays)
 
-    def split(self, text: str, *, advice: Advice | None = None) -> list[Segment]:
+    def split(self, text: str) -> list[Segment]:
         if self._knows_layouts:
-            return self._split_document(text, advice)
+            return self._split_document(text)
         segments = []
         for start, end in paragraphs(text):
             own = text[start:end]
             own, places = (own, range(len(own))) if self.is_verbatim else mend_paragraph(own)
-            segments += _placed(self._split_plain(own, advice), places, start)
+            segments += _placed(self._split_plain(own), places, start)
         return segments
 
-    def _split_plain(self, text: str, advice: Advice | None) -> list[Segment]:
+    def _split_plain(self, text: str) -> list[Segment]:
         atoms = Atoms(text)
-        return self._decide(atoms, self._network(self._index(atoms)), advice) if atoms.spans else []
+        return self._decide(atoms, self._network(self._index(atoms))) if atoms.spans else []
 
-    def _split_document(self, text: str, advice: Advice | None) -> list[Segment]:
+    def _split_document(self, text: str) -> list[Segment]:
         """Clear the furniture from the pages' edges inwards, and split what is left. Furniture that
         interrupts no sentence is then split by itself."""
         plain, furniture = layout.without_furniture(text)
@@ -117,19 +112,21 @@ class LearnedSegmenter:
             n = bisect_left(atoms.spans, (end,))
             if 0 < n < len(atoms.spans) and atoms.gaps[n - 1] is gap:  # else it was mended away
                 scores[n - 1, SENTENCE_END] += layout.odds_to_go_on(gap, atoms.forms[n][0])
-        segments = _placed(self._decide(atoms, scores, advice), places) if atoms.spans else []
+        segments = _placed(self._decide(atoms, scores), places) if atoms.spans else []
         edges = [edge for _, spans, _ in segments for edge in (spans[0][0], spans[-1][1])]
         for start, end in furniture:
             if bisect(edges, start) % 2 == 0:
                 own, places = mend(text[start:end])
-                segments += _placed(self._split_plain(own, None), places, start)
+                segments += _placed(self._split_plain(own), places, start)
         return sorted(segments, key=lambda segment: segment.spans[0])
 
-    def _decide(self, atoms: Atoms, scores: np.ndarray, advice: Advice | None) -> list[Segment]:
+    def _classes(self, atoms: Atoms, scores: np.ndarray) -> np.ndarray:
+        """The class of the gap after each atom."""
+        return scores[:, :N_GAP_CLASSES].argmax(1)
+
+    def _decide(self, atoms: Atoms, scores: np.ndarray) -> list[Segment]:
         """The sentences, given `scores` [atoms, gap classes + expansions]."""
-        classes, gaps = scores[:, :N_GAP_CLASSES].argmax(1), atoms.gaps
-        if advice and len(classes) > 1:
-            classes[:-1] = _advised(atoms, scores[:-1], classes[:-1], advice)
+        classes, gaps = self._classes(atoms, scores), atoms.gaps
         classes[-1] = SENTENCE_END
         expansion_scores = scores[:, N_GAP_CLASSES + self._knows_layouts :]
         expands = expansion_scores.argmax(1)
@@ -179,15 +176,6 @@ class LearnedSegmenter:
         elif self._spaced:
             words = [" ".join(word.split()) for word in words]
         return Segment(words, spans, multiwords)
-
-
-def _advised(atoms: Atoms, scores: np.ndarray, classes: np.ndarray, advice: Advice) -> np.ndarray:
-    """The class of each gap, after mixing in the advice. Advice is ignored inside a word, and at a
-    line that ends early, because the transformer does not see line ends."""
-    own, odds = scores[:, SENTENCE_END] - scores[:, WORD_END], advice(atoms.forms)
-    ends = np.where(_ADVICE_WEIGHT * odds + (1 - _ADVICE_WEIGHT) * own > 0, SENTENCE_END, WORD_END)
-    is_plain = np.array([gap in (TOUCHING, SPACED) or is_full_line(gap) for gap in atoms.gaps[:-1]])
-    return np.where(is_plain & (classes != JOIN), ends, classes)
 
 
 def _placed(segments: list[Segment], places: Sequence[int], offset: int = 0) -> list[Segment]:

@@ -65,7 +65,7 @@ def add_transformer(
         functional.binary_cross_entropy_with_logits(logits[known], ends[known].float()).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
-    return TransformerSegmenter(small, scorer)
+    return TransformerSegmenter(small.to_bytes(), scorer)
 
 
 def _epoch(paragraphs: list[Paragraph], random: Random) -> list[list[_Example]]:

@@ -37,13 +37,10 @@ def answers(paragraph: Paragraph, text: str, atoms: list[CharSpan]) -> Iterator[
         for token in line:
             end = position + len(token.text)
             position = end + len(token.space)
+            words += token.words or (token.text,)
             if (index := ends.get(end)) is None:
-                words += token.words or (token.text,)
                 continue
-            expansion = None
-            if words or token.words:
-                words += token.words or (token.text,)
-                expansion = _expansion(text[start:end], words, bool(token.words))
+            expansion = _expansion(text[start:end], words, bool(token.words)) if words[1:] else None
             if index > done:
                 yield from [Answer(JOIN)] * (index - done)
             gap = SENTENCE_END if token is line[-1] else WORD_END

@@ -1,7 +1,7 @@
 """Training the segmenter's network in torch. `learned.Network` runs the result in numpy."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
 
@@ -71,8 +71,6 @@ class TrainingNetwork(nn.Module):
         return self.output(self._drop(hidden))
 
     def _drop(self, hidden: Tensor) -> Tensor:
-        if not self.training:
-            return hidden
         start = self.random.integers(_NOISE_ROWS - len(hidden))
         return hidden * self.noise[start : start + len(hidden)]
 
@@ -126,7 +124,7 @@ def fit(
     for epoch in range(epochs):
         texts = draw(random) if epoch else texts
         random.shuffle(texts)
-        batches = list(_batches([inventory.encode(*item) for item in texts], batch_size))
+        batches = _batches([inventory.encode(*item) for item in texts], batch_size)
         for step, rows in enumerate(batches):
             progress = (epoch + (step + 0.5) / len(batches)) / epochs
             factor = min(progress / _WARM_UP, 1 - progress)
@@ -146,12 +144,12 @@ def fit(
     return LearnedSegmenter(header, network.export(sum(sizes[:2])))
 
 
-def _batches(paragraphs: list[np.ndarray], size: int) -> Iterator[np.ndarray]:
+def _batches(paragraphs: list[np.ndarray], size: int) -> list[np.ndarray]:
     """Join the paragraphs end to end and cut them into batches. Empty rows between paragraphs keep
     a convolution from reaching across."""
     between = np.array([[0] * N_FEATURES + [IGNORED] * N_TARGETS] * max(DILATIONS), dtype=np.int32)
     rows = np.concatenate([part for paragraph in paragraphs for part in (paragraph, between)])
-    yield from np.array_split(rows, math.ceil(len(rows) / size))
+    return np.array_split(rows, math.ceil(len(rows) / size))
 
 
 def _loss(

@@ -1,4 +1,5 @@
-import numpy as np
+import pickle
+
 import pytest
 import torch
 
@@ -13,11 +14,18 @@ from tests.models.segmenter.test_training import treebank
 from tests.models.test_pretrained import make_bert
 
 
-def advised(text, odds):
-    def advice(atoms):
-        return np.array([odds.get(atom, -99) for atom in atoms[:-1]])
+class Advice(torch.nn.Module):
+    def __init__(self, odds):
+        super().__init__()
+        self.odds = odds
 
-    return [" ".join(s.forms) for s in english_segmenter().split(text, advice=advice)]
+    def forward(self, paragraphs):
+        return torch.tensor([[self.odds.get(atom, -99) for atom in paragraphs[0][:-1]]])
+
+
+def advised(text, odds):
+    segmenter = TransformerSegmenter(english_segmenter().to_bytes(), Advice(odds))
+    return [" ".join(s.forms) for s in pickle.loads(pickle.dumps(segmenter)).split(text)]
 
 
 def test_firm_advice_makes_and_unmakes_sentence_ends():

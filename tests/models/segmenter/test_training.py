@@ -81,7 +81,8 @@ def test_the_seed_alone_decides_and_torchs_generator_is_untouched():
 
 def test_numpy_gives_torchs_scores_whatever_shares_the_batch():
     random = np.random.default_rng(0)
-    network = TrainingNetwork(30, 6, width=16, random=random).eval()
+    network = TrainingNetwork(30, 6, width=16, random=random)
+    network.noise.fill_(1)  # no dropout
     features = random.integers(31, size=(30, 7))
     is_atom = torch.tensor([True] * 13 + [False] * max(DILATIONS) + [True] * (17 - max(DILATIONS)))
     expected = network(torch.from_numpy(features), is_atom)[:13, :4].detach()
