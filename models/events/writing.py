@@ -73,7 +73,7 @@ def write_predicates(
     def found() -> Iterator[Found]:
         nonlocal n_records, latest
         for sentence in sentences:
-            every = Finder(sentence).predicates(all=all)
+            every = Finder(sentence, all=all).predicates()
             record = sentence.path, (sentence.id or "").rpartition("-")[0]
             if every and sentence.record is not None and record != latest:
                 n_records, latest = n_records + 1, record

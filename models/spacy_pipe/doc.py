@@ -96,7 +96,7 @@ class Findings:
                 modifiers=phrases(one.modifiers, index),
             )
             for whole, (*_, index) in zip(wholes, self._sentences, strict=True)
-            for one in Finder(whole).predicates(all=False)
+            for one in Finder(whole).predicates()
             if one.position in index
         ]
 

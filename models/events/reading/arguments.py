@@ -1,19 +1,20 @@
 """A predicate's arguments and modifiers, as the edges of a DM graph give them."""
 
-from collections.abc import Container, Iterator, Mapping, Set
+from collections.abc import Set
 from math import prod
 from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.sentence import Edge
-from sdp_gnn.models.events.reading import circumstances, english
+from sdp_gnn.models.events.reading import english
+from sdp_gnn.models.events.reading.circumstances import bare_role, marked_role
 from sdp_gnn.models.events.reading.clauses import Clause
-from sdp_gnn.models.events.reading.graph import NOMINAL, DmGraph
+from sdp_gnn.models.events.reading.graph import NOMINAL, PHRASAL, DmGraph
 from sdp_gnn.models.events.reading.lemmas import lemma
 from sdp_gnn.models.events.reading.phrases import Text, extent
+from sdp_gnn.models.events.reading.selection import Selection
 from sdp_gnn.models.events.results import ROLES, Argument
 
 MARKERS = english.PREPOSITIONS | {"that"}
-_ROLE_OF_LABEL = {"temp": "when", "manner": "how", "subord": "other"}
 
 
 class Sketch(NamedTuple):
@@ -43,18 +44,18 @@ def _splitting_edges(graph: DmGraph) -> dict[int, list[Edge]]:
 
 
 class EdgeReader:
-    def __init__(self, graph: DmGraph, kinds: Mapping[int, str], events: Container[int]) -> None:
-        """`kinds` has the kind of each predicate, and `events` those that name an event."""
-        self.graph, self.kinds, self.events = graph, kinds, events
-        self.text = Text(graph.sentence)
-        self._splits = _splitting_edges(graph)
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.graph, self.kinds = selection, selection.graph, selection.kinds
+        self.text = Text(self.graph.sentence)
+        self._splits = _splitting_edges(self.graph)
 
     def phrases(self, word: int) -> list[Argument]:
         return [self.phrase(word, one) for one in self.sketches(word)]
 
     def sketches(self, word: int) -> list[Sketch]:
         found = [self.argument(path) for e in self._edges(word) for path in self._conjuncts(e)]
-        found += self._modifiers(word)
+        edges = Clause(self.graph, word).modifiers()
+        found += [self._modifier(word, edge) for edge in edges if self._is_shown(word, edge)]
         return [one for one in found if one.position != word]  # a cycle leads back
 
     def splits(self, word: int) -> list[Edge]:
@@ -70,7 +71,8 @@ class EdgeReader:
         graph = self.graph
         edges = graph.arguments(word)
         if self.kinds[word] == "noun":
-            return self._nominal_edges(word, edges) if word in self.events else edges
+            is_event = word in self.selection.stances or word in self.selection.spans
+            return self._nominal_edges(word, edges) if is_event else edges
         if not edges and (place := graph.edge(word, "loc")) and self.kinds[word] == "adjective":
             return [place._replace(label="ARG1")]  # "Ana is here"
         if self.kinds[word] == "verb" and not (clause := Clause(graph, word)).is_finite():
@@ -140,48 +142,30 @@ class EdgeReader:
             return Sketch(role, roots[-1], roots, [*path, complement], conjuncts, marker)
         return Sketch(role, roots[-1], roots, path, conjuncts)
 
-    def _modifiers(self, predicate: int) -> Iterator[Sketch]:
-        graph = self.graph
-        is_noun = self.kinds[predicate] == "noun"
-        for edge in Clause(graph, predicate).modifiers():
-            word = edge.head
-            if edge.label != "ARG1":
-                if not (word == 1 and graph.words[word][:1].isdigit()):  # skip an item's number
-                    yield self._modifier(predicate, edge, None)
-                continue
-            is_negator = graph.edge(word, "neg") or graph.name(word) in english.NEVER
-            is_taken = is_noun and (
-                graph.kinds[word] == "adverb" or graph.words[word] in ("by", "of")
-            )
-            if not (word in self.kinds or is_negator or is_taken):
-                yield self._modifier(predicate, edge, graph.edge(word, "ARG2"))
+    def _is_shown(self, predicate: int, edge: Edge) -> bool:
+        """Whether the edge's head is listed among the predicate's modifiers."""
+        graph, word = self.graph, edge.head
+        if edge.label != "ARG1":
+            return not (word == 1 and graph.words[word][:1].isdigit())  # an item's number
+        if word in self.kinds or graph.edge(word, "neg") or graph.name(word) in english.NEVER:
+            return False
+        is_taken = graph.kinds[word] == "adverb" or graph.words[word] in ("by", "of")
+        return not (is_taken and self.kinds[predicate] == "noun")
 
-    def _modifier(self, predicate: int, edge: Edge, complement: Edge | None) -> Sketch:
+    def _modifier(self, predicate: int, edge: Edge) -> Sketch:
         graph = self.graph
-        if complement is None:
-            role = _ROLE_OF_LABEL.get(edge.label) or circumstances.word_role(
-                graph.name(edge.head), graph.frames[edge.head]
-            )
-            if role == "other" and edge.label == "loc" and edge.head in graph.ancestors(predicate):
-                role = "where"  # "the town where I live"
-            return Sketch(role, edge.head, [edge.head], [edge], set())
+        if edge.label != "ARG1" or not (complement := graph.edge(edge.head, "ARG2")):
+            return Sketch(bare_role(graph, predicate, edge), edge.head, [edge.head], [edge], set())
         roots = graph.downwards(complement.dependent)
         marker, head = graph.name(edge.head), roots[-1]
-        is_clause = graph.kinds[head] not in ("noun", "other", "adverb")
+        is_clause = graph.kinds[head] not in PHRASAL
         # Other words that hang from a conjunction, such as "But" in "But if…", belong to the whole
         # sentence and not to this phrase.
         barred = set(graph.children[edge.head] if is_clause else ()) - {*graph.parts(edge.head)}
         if roots[0] not in graph.ancestors(edge.head):  # not so in "the pen with which I write"
             roots.insert(0, edge.head)
-        role = self.circumstance(predicate, marker, head)
+        role = marked_role(graph, predicate, marker, head)
         return Sketch(role, head, roots, [edge, complement], barred, marker)
-
-    def circumstance(self, predicate: int, marker: str, head: int) -> str:
-        graph = self.graph
-        if graph.kinds[head] not in ("noun", "other", "adverb"):
-            return circumstances.clause_role(marker, graph.words[head])
-        verb = lemma(graph, predicate)
-        return circumstances.phrase_role(marker, graph.words[head], graph.frames[head], verb)
 
     def phrase(self, predicate: int, sketch: Sketch) -> Argument:
         """The sketched phrase, without the branch that holds the predicate."""
@@ -216,7 +200,7 @@ class EdgeReader:
             position=head,
             text=self.text.quote(first, last),
             span=self.text.span(first, last),
-            predicate=head if self.is_clause(head) else None,
+            predicate=head if head in self.selection.listed and self.is_clause(head) else None,
             **fields,
         )
 

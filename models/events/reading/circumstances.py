@@ -3,8 +3,12 @@
 import re
 from functools import lru_cache
 
+from sdp_gnn.data_utils.sentence import Edge
 from sdp_gnn.models.events.reading.english import ROLE_OF_MARKER, WORDS
+from sdp_gnn.models.events.reading.graph import PHRASAL, DmGraph
+from sdp_gnn.models.events.reading.lemmas import lemma
 
+_ROLE_OF_LABEL = {"temp": "when", "manner": "how", "subord": "other"}
 _BEFORE_CLAUSE = {"to": "why", "so": "why", "by": "how"}
 _TIME_FRAME = re.compile(r"(time_n|dof[mw]|mofy|yofc|numbered_hour|season|holiday|year_range):")
 _TIME = re.compile(
@@ -25,32 +29,36 @@ _NO_PLACE = re.compile(
 )
 
 
-def word_role(word: str, frame: str) -> str:
-    """The role of an adverb, or of a noun with no preposition."""
+def bare_role(graph: DmGraph, predicate: int, edge: Edge) -> str:
+    """The role of the edge's head: an adverb, or a noun or clause that no word introduces."""
+    word, frame = graph.name(edge.head), graph.frames[edge.head]
+    if edge.label in _ROLE_OF_LABEL:
+        return _ROLE_OF_LABEL[edge.label]
     if _is_time(word, frame):
         return "when"
     if word in WORDS["places"] or frame.startswith("place_n"):
         return "where"
     if word not in WORDS["no_manner"] and re.fullmatch(r"\w+ly|well|fast|hard", word):
         return "how"
-    return word if word in ("when", "where", "how", "why") else "other"
+    if word in ("when", "where", "how", "why"):
+        return word
+    is_relative = edge.label == "loc" and edge.head in graph.ancestors(predicate)
+    return "where" if is_relative else "other"  # "the town where I live"
 
 
-def phrase_role(preposition: str, noun: str, frame: str, verb: str) -> str:
-    role = ROLE_OF_MARKER.get(preposition, "other")
-    if _is_time(noun, frame) and preposition != "to":
-        return "when" if role == "where" or preposition in ("by", "for", "as of") else role
-    is_abstract = _NO_PLACE.fullmatch(noun) and noun not in WORDS["places_in_ion"]
-    is_still = preposition in ("to", "from") and verb.partition(" ")[0] not in WORDS["motion"]
-    return "other" if role == "where" and (is_abstract or is_still) else role
-
-
-def clause_role(conjunction: str, verb: str) -> str:
-    if conjunction == "to" and verb.endswith("ing"):
+def marked_role(graph: DmGraph, predicate: int, marker: str, head: int) -> str:
+    """The role of a clause or phrase that a conjunction or preposition introduces."""
+    word, role = graph.words[head], ROLE_OF_MARKER.get(marker, "other")
+    if graph.kinds[head] not in PHRASAL:
+        role = _BEFORE_CLAUSE.get(marker, role)
+        is_preposition = role in ("where", "with") and not marker.startswith("where")
+        return "other" if is_preposition or (marker == "to" and word.endswith("ing")) else role
+    if _is_time(word, graph.frames[head]) and marker != "to":
+        return "when" if role == "where" or marker in ("by", "for", "as of") else role
+    if marker in ("to", "from") and lemma(graph, predicate).split(" ")[0] not in WORDS["motion"]:
         return "other"
-    role = _BEFORE_CLAUSE.get(conjunction) or ROLE_OF_MARKER.get(conjunction, "other")
-    is_preposition = role in ("where", "with") and not conjunction.startswith("where")
-    return "other" if is_preposition else role
+    is_abstract = _NO_PLACE.fullmatch(word) and word not in WORDS["places_in_ion"]
+    return "other" if role == "where" and is_abstract else role
 
 
 @lru_cache(maxsize=4096)

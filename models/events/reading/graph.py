@@ -14,6 +14,7 @@ from sdp_gnn.models.events.reading.english import MODALS
 from sdp_gnn.models.events.results import ROLES
 
 NOMINAL = ("noun", "other")
+PHRASAL = (*NOMINAL, "adverb")  # the kinds of word that head no clause
 
 _KIND_OF_FRAME = {
     "modal": r"v_q?modal:",

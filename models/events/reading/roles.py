@@ -9,25 +9,20 @@ from collections.abc import Iterator, Sequence
 from sdp_gnn.data_utils.spans import Span
 from sdp_gnn.models.events.reading import english
 from sdp_gnn.models.events.reading.arguments import MARKERS, EdgeReader, Sketch
+from sdp_gnn.models.events.reading.circumstances import marked_role
 from sdp_gnn.models.events.reading.clauses import Clause
-from sdp_gnn.models.events.reading.graph import NOMINAL
+from sdp_gnn.models.events.reading.graph import PHRASAL
 from sdp_gnn.models.events.reading.lemmas import lexicon
 from sdp_gnn.models.events.reading.phrases import balanced, particle
+from sdp_gnn.models.events.reading.selection import is_phrase
 from sdp_gnn.models.events.results import MODIFIER_ROLES, ROLES, Argument
 
 _ROLE_OF_LABEL = {
     **{"ARGM-TMP": "when", "ARGM-LOC": "where", "ARGM-MNR": "how", "ARGM-COM": "with"},
     **{"ARGM-CAU": "why", "ARGM-PRP": "why"},
 }
-# These labels give no phrase: relative pronouns, modals and negations (which the status covers),
-# words such as "however", the parts of light verbs, and the predicate itself.
-_NO_PHRASE = ("R-", "ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "ARGM-PRR", "V")
 _MARKER_STARTS = {marker.split()[0] for marker in MARKERS}
 _PUNCTUATION = english.word_set(", . ; : ! ? - -- – — \" “ ” `` '' ( ) -lrb- -rrb-")
-
-
-def is_phrase(span: Span) -> bool:
-    return not span.label.removeprefix("C-").startswith(_NO_PHRASE)
 
 
 class RoleReader:
@@ -104,13 +99,13 @@ class RoleReader:
         if span.label == "ARG1":
             is_verb = self.edges.kinds[self.word] == "verb"
             return is_verb and ruled is not None and ruled.role in ("where", "when")
-        is_thing = self.graph.kinds[self._head(span)] in (*NOMINAL, "adverb")
+        is_thing = self.graph.kinds[self._head(span)] in PHRASAL
         is_adverb = ruled is not None and ruled.role in ("where", "when", "how")
         return is_thing and (is_adverb or self._marker(span) not in (None, "of", "that"))
 
     def _circumstance(self, span: Span) -> str:
         marker, ruled = self._marker(span), self._match(span)
-        role = self.edges.circumstance(self.word, marker, self._head(span)) if marker else "other"
+        role = marked_role(self.graph, self.word, marker, self._head(span)) if marker else "other"
         if ruled and ruled.role in MODIFIER_ROLES:
             role = ruled.role
         if role == "if" or (role == "with" and span.label == "ARGM-MNR"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from sdp_gnn.data_utils.enhanced import UdGraph, relation_of
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence
@@ -41,10 +42,7 @@ class _Converter(UdGraph):
         head, word, label, probability = edge
         relation, clause, inner = relation_of(label), self.clause[head], self.clause[word]
         form = plain(self.tokens[word].form)
-
-        def link(source: int, target: int, label: str) -> Edge:
-            return Edge(source, target, label, probability)
-
+        link = partial(Edge, probability=probability)
         if head == ROOT:
             yield link(ROOT, inner, label)
         elif label.endswith(":outer") and (copula := self._child(head, "cop")):
@@ -61,12 +59,11 @@ class _Converter(UdGraph):
             if form in english.MODALS and self.tokens[word].lemma != "have":
                 self.kinds[word] = "modal"
                 yield link(word, clause, "ARG1")
-        elif relation in ("amod", "advmod"):
-            if relation == "advmod":
-                self.kinds[word] = "adverb"
-                yield link(word, clause, "ARG1")
-            else:
-                yield link(word, head, "ARG2" if self.tokens[word].tag == "VBN" else "ARG1")
+        elif relation == "advmod":
+            self.kinds[word] = "adverb"
+            yield link(word, clause, "ARG1")
+        elif relation == "amod":
+            yield link(word, head, "ARG2" if self.tokens[word].tag == "VBN" else "ARG1")
         elif relation == "conj":
             conjunction = self._child(word, "cc")
             name = f"_{plain(self.tokens[conjunction].form)}_c" if conjunction else "conj"

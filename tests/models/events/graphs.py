@@ -8,7 +8,7 @@ from sdp_gnn.models.events.finding import Finder
 
 def predicates(sentence, *, all=False):
     """Read the sentence as it is, without any layer from the bundled model."""
-    return Finder(sentence).predicates(all=all)
+    return Finder(sentence, all=all).predicates()
 
 
 def graph(words, edges, **fields):
