@@ -10,7 +10,7 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.viz.drawing import fonts
 from sdp_gnn.viz.drawing.canvas import BLACK, BLUE, GREY, LIGHT_GREY, SHADE, Canvas, Pen
-from sdp_gnn.viz.panels import Crop, shown_words, word_name
+from sdp_gnn.viz.panels import MAX_WORDS, Crop, check_size, shown_words, word_name
 from sdp_gnn.viz.text import edge_label, visible
 
 Pair = tuple[int, int]  # head, dependent
@@ -51,9 +51,7 @@ def edge_graph(
             "Use one with egnn.messages=true and egnn.n_layers of 1 or more."
         )
     tables = {
-        _MEANINGS.get(relation) or visible(relation): list(
-            _rows(sentence, [layer.get(relation, {}) for layer in layers], shown)
-        )
+        _MEANINGS.get(relation) or visible(relation): list(_rows(sentence, layers, relation, shown))
         for relation in dict.fromkeys(relation for layer in layers for relation in layer)
     }
     names = [name for rows in tables.values() for name, _ in rows]
@@ -87,9 +85,10 @@ def _name(sentence: Sentence, pair: Pair) -> str:
     return f"{name}: {', '.join(labels)}" if labels else name
 
 
-def _rows(sentence: Sentence, layers: Sequence[Mapping[Pair, float]], shown: int) -> Iterator[Row]:
+def _rows(sentence: Sentence, layers: Sequence[Layer], relation: str, shown: int) -> Iterator[Row]:
     """The rows of one relation. A neighbour whose weights all round to zero is never named."""
-    weights = {pair: [each.get(pair, 0) for each in layers] for layer in layers for pair in layer}
+    own = [layer.get(relation, {}) for layer in layers]
+    weights = {pair: [each.get(pair, 0) for each in own] for layer in own for pair in layer}
     ranked = sorted(weights, key=lambda pair: (-max(weights[pair]), pair))
     heavy = [pair for pair in ranked if round(max(weights[pair]), 2)]
     named = heavy if len(ranked) == shown + 1 else heavy[:shown]
@@ -105,6 +104,7 @@ def _draw_sentence(
     canvas: Canvas, sentence: Sentence, words: range, pair: Pair, width: float
 ) -> float:
     """Draw the words as running text with their numbers. Returns the y of the next line."""
+    check_size(sentence, "words", len(words), MAX_WORDS)
     looks: dict[int, dict[str, Any]] = {
         pair[1]: {"fill": SHADE, "outline": BLACK},
         pair[0]: {"fill": BLACK, "colour": "white"},

@@ -197,10 +197,9 @@ def _inches(names: Sequence[str]) -> float:
     return max((fonts.width(name, TEXT_SIZE) for name in names), default=0) / POINTS_PER_INCH
 
 
-def _columns(scores: Sequence[Score]) -> tuple[np.ndarray, np.ndarray]:
-    """Means and deviations. None becomes NaN, for which matplotlib draws nothing."""
-    means, deviations = np.array(scores, dtype=float).reshape(-1, 2).T
-    return means, deviations
+def _columns(scores: Sequence[Score]) -> np.ndarray:
+    """A row of means and a row of deviations. None becomes NaN, which is not drawn."""
+    return np.array(scores, dtype=float).reshape(-1, 2).T
 
 
 def _written(score: Score) -> str:

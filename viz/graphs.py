@@ -8,13 +8,12 @@ from matplotlib.figure import Figure
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.viz.drawing.canvas import BLACK, GREY, POINTS_PER_INCH
-from sdp_gnn.viz.drawing.diagram import diagram, line_of
+from sdp_gnn.viz.drawing.canvas import BLACK, GREY
+from sdp_gnn.viz.drawing.diagram import diagram
 from sdp_gnn.viz.drawing.output import render
-from sdp_gnn.viz.panels import Crop, Panel, case_panels, judge, sentence_panel, word_name
+from sdp_gnn.viz.panels import WIDTH, Crop, Panel, case_panels, judge, sentence_panel, word_name
 
-WIDTH = 12.0  # in inches; a wider sentence is broken into lines
-NOTEBOOK_WIDTH = 9.0
+NOTEBOOK_WIDTH = 9.0  # in inches
 
 
 def sentence_graph(
@@ -38,12 +37,6 @@ def case_study(
 ) -> Figure:
     """Gold above each named parser's graph, in which the mistakes are marked."""
     return diagram(case_panels(gold, systems, gold_name, words), width)
-
-
-def case_width(gold: Sentence, *systems: Sentence) -> float:
-    """The width in inches of a case study that is drawn on one line."""
-    panels = case_panels(gold, {str(n): each for n, each in enumerate(systems)}, "", None)
-    return line_of(panels, panels[0].words).xs[-1] / POINTS_PER_INCH
 
 
 def word_graph(
@@ -75,8 +68,7 @@ def word_graph(
         edge[:2]: "near" if min(distances.get(end, hops) for end in edge[:2]) < hops else "far"
         for edge in edges
     }
-    panel = Panel(title, sentence, shown, edges, is_spans=False)
-    return diagram([panel._replace(pens=pens, looks=looks, notes=notes)], width)
+    return diagram([Panel(title, sentence, shown, edges, False, pens, looks, notes)], width)
 
 
 def sentence_svg(sentence: Sentence) -> str | None:

@@ -8,11 +8,12 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
-from sdp_gnn.data_utils.spans import ROLES, SENSES, find_spans, has_spans, span_edges
+from sdp_gnn.data_utils.spans import ROLES, SENSES, find_spans, has_spans, loose_ends
 from sdp_gnn.viz.text import edge_label, visible
 
 MAX_WORDS = 500
 MAX_EDGES = 1000
+WIDTH = 12.0  # in inches; a wider picture is broken into lines
 
 Kind = Literal["correct", "missing", "extra", "mislabelled"]
 Crop = tuple[int, int]  # the first and the last word to show
@@ -162,7 +163,7 @@ def case_panels(
     shown, is_spans = shown_words(gold, words), are_spans([gold, *systems.values()])
 
     def verdicts(system: Sentence) -> list[Verdict]:
-        _check_size(system, "edges", len(system.edges), MAX_EDGES)
+        check_size(system, "edges", len(system.edges), MAX_EDGES)
         return [each for each in judge(gold, system, is_spans) if each.touches(shown)]
 
     panels = [Panel(visible(gold_name, 80), gold, shown, verdicts(gold), is_spans)]
@@ -175,18 +176,17 @@ def case_panels(
     return panels
 
 
-def shown_words(sentence: Sentence, words: Crop | None, limit: int = MAX_WORDS) -> range:
+def shown_words(sentence: Sentence, words: Crop | None) -> range:
     first, last = words or (1, len(sentence))
     if words and not 1 <= first <= last <= len(sentence):
         raise SdpError(
             f"{sentence.place}: there are no words {first}-{last}. "
             f"Choose them from 1 to {len(sentence)}."
         )
-    _check_size(sentence, "words", last - first + 1, limit)
     return range(first, last + 1)
 
 
-def _check_size(sentence: Sentence, name: str, size: int, limit: int) -> None:
+def check_size(sentence: Sentence, name: str, size: int, limit: int) -> None:
     if size > limit:
         raise SdpError(
             f"{sentence.place}: {size:,} {name} are too many to draw; the limit is {limit:,}. "
@@ -199,9 +199,8 @@ def are_spans(sentences: Sequence[Sentence]) -> bool:
 
     If any span lacks one of its ends, the graphs are drawn as edges, so that the fault is visible.
     """
-    for each in sentences:
-        if len(span_edges(each.tops, find_spans(each.edges))) != len(each.edges):
-            return False
+    if any(loose_ends(each.edges) for each in sentences):
+        return False
     # If no predicate has arguments, only the layer of senses shows that these are roles.
     return has_spans(sentences) or all(
         SENSES in each.layers and ROLES not in each.layers for each in sentences

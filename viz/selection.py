@@ -10,7 +10,7 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.formats.detection import TEXT_FORMATS
 from sdp_gnn.data_utils.sentence import Sentence
-from sdp_gnn.viz.panels import MAX_EDGES, MAX_WORDS, distance, require_same_words
+from sdp_gnn.viz.panels import MAX_EDGES, MAX_WORDS, case_panels, distance, require_same_words
 from sdp_gnn.viz.text import visible
 
 PAGE_WIDTH = 8.0  # in inches; when shrunk to a paper's text width, labels are still legible
@@ -87,13 +87,15 @@ def best_cases(
     other makes the most. They must fit on one line of `width` inches. If too few do, the list is
     filled with short sentences, preferably ones on which the parsers differ.
     """
-    from sdp_gnn.viz.graphs import case_width
+    from sdp_gnn.viz.drawing.canvas import POINTS_PER_INCH
+    from sdp_gnn.viz.drawing.diagram import line_of
 
     def fits(case: Case) -> bool:
-        graphs = case[:3]
-        is_small = max(len(each.edges) for each in graphs) <= MAX_EDGES
-        is_short = len(case.gold) <= min(MAX_WORDS_PER_INCH * width, MAX_WORDS)
-        return is_small and is_short and case_width(*graphs) <= width
+        is_long = len(case.gold) > min(MAX_WORDS_PER_INCH * width, MAX_WORDS)
+        if is_long or any(len(each.edges) > MAX_EDGES for each in case[:3]):
+            return False
+        panels = case_panels(case.gold, {"first": case.first, "second": case.second}, "", None)
+        return line_of(panels, panels[0].words).xs[-1] / POINTS_PER_INCH <= width
 
     cases = sorted(_cases(gold, first, second), key=lambda case: len(case.gold))
     unequal = [case for case in cases if case.errors[0] != case.errors[1]]

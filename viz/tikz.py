@@ -5,17 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
-from sdp_gnn.viz.panels import (
-    Arc,
-    Crop,
-    Kind,
-    Panel,
-    Verdict,
-    case_panels,
-    covered,
-    sentence_panel,
-    shown_words,
-)
+from sdp_gnn.viz.panels import Arc, Crop, Kind, Panel, Verdict, case_panels, check_size, covered
 from sdp_gnn.viz.text import latex_text, visible
 
 MAX_WORDS = 150  # all words stand on one line, and TeX allows no length above 5.75 metres
@@ -36,12 +26,6 @@ def is_tex(path: str | Path) -> bool:
     return Path(path).suffix.lower() == ".tex"
 
 
-def tikz(sentence: Sentence, gold: Sentence | None = None, *, words: Crop | None = None) -> str:
-    """One graph. With `gold`, the mistakes are marked."""
-    shown_words(sentence, words, MAX_WORDS)
-    return _written([sentence_panel(sentence, gold, words)._replace(title="")])
-
-
 def case_study(
     gold: Sentence,
     systems: Mapping[str, Sentence],
@@ -50,12 +34,12 @@ def case_study(
     words: Crop | None = None,
 ) -> str:
     """Gold above each named parser's graph, in which the mistakes are marked."""
-    shown_words(gold, words, MAX_WORDS)
-    return _written(case_panels(gold, systems, gold_name, words))
+    return latex(case_panels(gold, systems, gold_name, words))
 
 
-def _written(panels: Sequence[Panel]) -> str:
+def latex(panels: Sequence[Panel]) -> str:
     sentence, words = panels[0].sentence, panels[0].words
+    check_size(sentence, "words", len(words), MAX_WORDS)
     before, after = ["…"] * (words.start > 1), ["…"] * (words.stop <= len(sentence))
     cells = [*before, *(_form(sentence, word) for word in words), *after] or [""]
     body = _span_table if panels[0].is_spans else _dependencies
@@ -111,7 +95,7 @@ def _dependency(text: str, arcs: list[Arc], shift: int) -> Iterator[str]:
 def _span_table(panels: Sequence[Panel], cells: list[str], shift: int) -> Iterator[str]:
     yield rf"{{\setlength{{\tabcolsep}}{{2pt}}\begin{{tabular}}{{*{{{len(cells)}}}{{c}}}}"
     for panel in panels:
-        if panel.title:
+        if panel.title and len(panels) > 1:
             title = rf"\rule{{0pt}}{{4ex}}\small {_escaped(panel.title)}"
             yield rf"  \multicolumn{{{len(cells)}}}{{l}}{{{title}}} \\"
         yield rf"  {' & '.join(map(_escaped, cells))} \\"

@@ -8,15 +8,14 @@ from typer import Argument, Option
 
 from sdp_gnn.data_utils.demo import HOSDP_EXAMPLES
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.files.atomic import write_text
 from sdp_gnn.data_utils.formats import check_output
 from sdp_gnn.data_utils.metrics.tables import aligned
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.commands.draw import EXAMPLES, Words, located, parse_like, read_crop
 from sdp_gnn.experiments.commands.model_options import Code, HeadName, ModelChoice
 from sdp_gnn.experiments.commands.options import STORE, Force
-from sdp_gnn.viz import save, tikz
-from sdp_gnn.viz.panels import distance
+from sdp_gnn.viz import draw_panels, tikz
+from sdp_gnn.viz.panels import WIDTH, case_panels, distance
 from sdp_gnn.viz.selection import PAGE_WIDTH, Case, best_cases, counterpart, read_graphs, with_id
 from sdp_gnn.viz.text import visible
 
@@ -63,7 +62,6 @@ def case_study(
     force: Force = False,
 ) -> None:
     """List short sentences where one parser is right and the other wrong, and draw the first."""
-    from sdp_gnn.viz import graphs
     from sdp_gnn.viz.drawing.output import picture_format
 
     crop = read_crop(words)
@@ -103,13 +101,7 @@ def case_study(
             first_name, second_name = f"{first_name} (first)", f"{second_name} (second)"
         systems = {first_name: case.first, second_name: case.second}
         title = f"{'Model-labelled DM graph' if is_example else 'Gold'}, sentence {case.gold.id}"
-        if tikz.is_tex(output):
-            write_text(output, tikz.case_study(case.gold, systems, gold_name=title, words=crop))
-        else:
-            figure = graphs.case_study(
-                case.gold, systems, gold_name=title, words=crop, width=width or graphs.WIDTH
-            )
-            save(figure, output)
+        draw_panels(case_panels(case.gold, systems, title, crop), output, width or WIDTH)
 
 
 def _is_models_name(system: Path) -> bool:

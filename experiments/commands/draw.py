@@ -76,7 +76,7 @@ def draw(
     """Draw a sentence's graph. Text is parsed first, and so is any file if a model is named."""
     from sdp_gnn.viz.attention import edge_graph
     from sdp_gnn.viz.drawing.output import picture_format
-    from sdp_gnn.viz.graphs import sentence_graph, word_graph
+    from sdp_gnn.viz.graphs import word_graph
 
     if (file is None) == (text is None):
         raise SdpError('Give either a file or --text "...", as in `sdp draw dev.sdp -o graph.png`.')
@@ -97,7 +97,8 @@ def draw(
     else:
         reader = read(located(file), segmenter=choice)
         sentence, is_text = with_id(reader, id, display_name(file)), reader.format in TEXT_FORMATS
-    panels.shown_words(sentence, crop, tikz.MAX_WORDS if is_tex else panels.MAX_WORDS)
+    n_words = len(panels.shown_words(sentence, crop))
+    panels.check_size(sentence, "words", n_words, tikz.MAX_WORDS if is_tex else panels.MAX_WORDS)
     if edge is not None and not (0 <= edge[0] <= len(sentence) and 1 <= edge[1] <= len(sentence)):
         raise SdpError(
             f"{sentence.place}: no edge from {edge[0]} to {edge[1]}. "
@@ -107,17 +108,13 @@ def draw(
     if is_text or choice.is_explicit or edge is not None:
         [sentence] = parse_like([gold_sentence] if gold_sentence else [], choice, [sentence])
 
-    if is_tex:
-        viz.draw(sentence, output, gold_sentence, words=crop)
-        return
     if edge is not None:
         layers = cast("Model", choice.parser).attention(sentence, *edge)
-        figure = edge_graph(sentence, *edge, layers, words=crop)
+        viz.save(edge_graph(sentence, *edge, layers, words=crop), output)
     elif word is not None:
-        figure = word_graph(sentence, word, hops=hops, words=crop, width=width)
+        viz.save(word_graph(sentence, word, hops=hops, words=crop, width=width), output)
     else:
-        figure = sentence_graph(sentence, gold=gold_sentence, words=crop, width=width)
-    viz.save(figure, output)
+        viz.draw_panels([panels.sentence_panel(sentence, gold_sentence, crop)], output, width)
 
 
 def parse_like(

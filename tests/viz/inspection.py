@@ -7,11 +7,17 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.patches import PathPatch
 
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
+from sdp_gnn.viz.panels import sentence_panel
+from sdp_gnn.viz.tikz import latex
 
 
 def sentence_of(words, *edges, id=None):
     forms = words.split() if isinstance(words, str) else words
     return Sentence(tuple(map(Token, forms)), tuple(Edge(*edge) for edge in edges), id)
+
+
+def tikz(sentence, gold=None, words=None):
+    return latex([sentence_panel(sentence, gold, words)])
 
 
 def texts(figure):

@@ -7,10 +7,10 @@ from matplotlib.patches import FancyBboxPatch
 
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.spans import Span, span_edges
-from sdp_gnn.viz import terminal, tikz
+from sdp_gnn.viz import terminal
 from sdp_gnn.viz.graphs import case_study, sentence_graph
 from sdp_gnn.viz.panels import distance
-from tests.viz.inspection import arcs, assert_legible, extents, sentence_of, texts
+from tests.viz.inspection import arcs, assert_legible, extents, sentence_of, texts, tikz
 
 
 def roles(words, senses, *spans):
@@ -102,7 +102,7 @@ def test_the_terminal_lists_each_predicates_phrases():
 
 
 def test_latex_has_a_cell_across_the_words_of_each_span():
-    rows = [line.split("&") for line in tikz.tikz(WRONG, GOLD, words=(2, 6)).splitlines()[3:-1]]
+    rows = [line.split("&") for line in tikz(WRONG, GOLD, words=(2, 6)).splitlines()[3:-1]]
     assert "".join(rows[0]).split() == [r"\dots{}", *WORDS.split()[1:], r"\\"]
     _, agent, predicate, wish = rows[2]
     assert r"\multicolumn{1}" in agent and r"\dots{} ARG0" in agent

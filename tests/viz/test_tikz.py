@@ -1,8 +1,8 @@
 import pytest
 
 from sdp_gnn import viz
-from sdp_gnn.viz.tikz import tikz
-from tests.viz.inspection import sentence_of
+from sdp_gnn.data_utils.errors import SdpError
+from tests.viz.inspection import sentence_of, tikz
 
 DOGS = sentence_of("Big dogs bark", (0, 3, "root"), (1, 3, "_and_c"), (3, 2, "ARG1"))
 
@@ -31,6 +31,12 @@ def test_longer_edges_lie_higher(tmp_path):
 )
 def test_words_stay_text(word, written):
     assert rf"    {written} \& end \\" in tikz(sentence_of([word, "end"])).splitlines()
+
+
+@pytest.mark.parametrize("n_words", [151, 501])
+def test_too_many_words_are_refused_with_the_limit_of_latex(tmp_path, n_words):
+    with pytest.raises(SdpError, match="the limit is 150"):
+        viz.draw(sentence_of(["word"] * n_words), tmp_path / "a.tex")
 
 
 def test_mistakes_are_marked():

@@ -31,13 +31,12 @@ class ArcLine:
         self.legs = [_legs(arcs, len(words)) for arcs in self.arcs]
         columns = zip(*self.legs, strict=True)
         self.leg_widths = [LEG_SPACING * max(map(len, column)) for column in columns]
-        forms, notes = panels[0].sentence.forms, panels[0].notes
-        word_widths = [word_width(forms[word - 1], notes.get(word, str(word))) for word in words]
+        word_widths = [word_width(panels[0], word) for word in words]
         self.xs = _columns([0, *word_widths, 0], self.leg_widths, self.arcs)
         crossing = (arc for arcs in self.arcs for arc in arcs if arc.head != arc.dependent)
         self.cuts = [gap for arc in crossing for gap in arc.gaps]
 
-    def draw_above(self, canvas: Canvas, index: int, y: float) -> float:
+    def draw(self, canvas: Canvas, index: int, y: float) -> float:
         heights = dict(_label_heights(self.arcs[index]))
         base = y + max((height + LABEL_SIZE / 2 for height in heights.values()), default=0)
         legs = {
@@ -61,10 +60,7 @@ class ArcLine:
             canvas.text(
                 x, base - height, arc.text, size=LABEL_SIZE, colour=pen.colour, fill="white"
             )
-        return base
-
-    def draw_below(self, canvas: Canvas, index: int, y: float) -> float:
-        return y
+        return canvas.words(self.panels[index], self.words, self.xs, base)
 
     def _label_x(self, arc: Arc, start: float, end: float, legs: dict[Leg, float]) -> float:
         """The x of the label: as near the arc's middle as the legs of higher arcs allow."""

@@ -9,6 +9,7 @@ from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 
 from sdp_gnn.viz.drawing import fonts
+from sdp_gnn.viz.panels import Panel
 from sdp_gnn.viz.text import visible
 
 POINTS_PER_INCH = 72
@@ -104,6 +105,20 @@ class Canvas:
         )
         self.right = max(self.right, right)
 
+    def words(self, panel: Panel, words: range, xs: Sequence[float], y: float) -> float:
+        """Draw a line's words at `xs[1:-1]`, with their notes under them, and an ellipsis in a
+        margin where the sentence is cropped. Returns the y below them."""
+        forms = panel.sentence.forms
+        for word, x in zip(words, xs[1:-1], strict=True):
+            look = panel.looks.get(word, {})
+            self.text(x, y + 10, visible(forms[word - 1]), size=WORD_SIZE, **look)
+            self.text(x, y + 24, panel.notes.get(word, str(word)), size=LABEL_SIZE, colour=GREY)
+        if 1 < words.start == panel.words.start:
+            self.text(xs[0], y + 10, "…", size=WORD_SIZE, colour=GREY)
+        if len(forms) >= words.stop == panel.words.stop:
+            self.text(xs[-1], y + 10, "…", size=WORD_SIZE, colour=GREY)
+        return y + 31
+
     def legend(self, y: float, pens: Container[str]) -> float:
         """Draw a legend, wrapped to the width of the picture so far. Returns its lowest y."""
         x = 0.0
@@ -127,8 +142,9 @@ class Canvas:
         return self.figure
 
 
-def word_width(form: str, note: str) -> float:
+def word_width(panel: Panel, word: int) -> float:
     """The width of a word with its number, or another note, under it."""
+    form, note = panel.sentence.tokens[word - 1].form, panel.notes.get(word, str(word))
     return max(fonts.width(visible(form), WORD_SIZE), fonts.width(note, LABEL_SIZE))
 
 

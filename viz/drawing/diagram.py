@@ -8,10 +8,9 @@ from itertools import pairwise
 from matplotlib.figure import Figure
 
 from sdp_gnn.viz.drawing.arcs import ArcLine
-from sdp_gnn.viz.drawing.canvas import GREY, LABEL_SIZE, POINTS_PER_INCH, WORD_SIZE, Canvas, Pen
+from sdp_gnn.viz.drawing.canvas import GREY, POINTS_PER_INCH, Canvas, Pen
 from sdp_gnn.viz.drawing.spans import SpanLine
-from sdp_gnn.viz.panels import Panel
-from sdp_gnn.viz.text import visible
+from sdp_gnn.viz.panels import MAX_WORDS, Panel, check_size
 
 TITLE_SIZE = 10
 SLACK = 1.1  # a line is broken only if it is longer than this multiple of the width
@@ -19,6 +18,7 @@ SLACK = 1.1  # a line is broken only if it is longer than this multiple of the w
 
 def diagram(panels: Sequence[Panel], width: float) -> Figure:
     """Draw the panels one above another, in lines that are about `width` inches wide."""
+    check_size(panels[0].sentence, "words", len(panels[0].words), MAX_WORDS)
     lines = [line_of(panels, panels[0].words)]
     if len(parts := _breaks(lines[0], width * POINTS_PER_INCH)) > 1:
         lines = [line_of(panels, words) for words in parts]
@@ -32,9 +32,7 @@ def diagram(panels: Sequence[Panel], width: float) -> Figure:
             if panel.title and (number == 0 or len(panels) > 1):
                 canvas.text(0, y + 6, panel.title, size=TITLE_SIZE, align="left")
                 y += 18
-            y = line.draw_above(canvas, index, y)
-            _draw_words(canvas, panel, line, y)
-            y = line.draw_below(canvas, index, y + 31) + 9
+            y = line.draw(canvas, index, y) + 9
     used = {panel.pen(verdict) for panel in panels for verdict in panel.verdicts} - {"correct"}
     return canvas.finish(bottom=canvas.legend(y + 3, used) if used else max(y - 10, 0))
 
@@ -71,15 +69,3 @@ def _breaks(whole: ArcLine | SpanLine, width: float) -> list[range]:
             break
         ends.append(min(costs, key=costs.__getitem__))
     return [words[start:end] for start, end in pairwise([*ends, len(words)])]
-
-
-def _draw_words(canvas: Canvas, panel: Panel, line: ArcLine | SpanLine, base: float) -> None:
-    forms = panel.sentence.forms
-    for word, x in zip(line.words, line.xs[1:-1], strict=True):
-        look, note = panel.looks.get(word, {}), panel.notes.get(word, str(word))
-        canvas.text(x, base + 10, visible(forms[word - 1]), size=WORD_SIZE, **look)
-        canvas.text(x, base + 24, note, size=LABEL_SIZE, colour=GREY)
-    if 1 < line.words.start == panel.words.start:
-        canvas.text(line.xs[0], base + 10, "…", size=WORD_SIZE, colour=GREY)
-    if len(forms) >= line.words.stop == panel.words.stop:
-        canvas.text(line.xs[-1], base + 10, "…", size=WORD_SIZE, colour=GREY)

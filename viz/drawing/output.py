@@ -44,8 +44,13 @@ def picture_bytes(figure: Figure, path: Path) -> bytes:
     """The figure in the format that `path` names. Warnings about the picture name that path."""
     extension = picture_format(path)
     _warn_about_fonts(figure, path)
-    dots = _resolution(figure, path) if extension == "png" else DOTS_PER_INCH
-    return render(figure, extension, dots)
+    if extension != "png":
+        return render(figure, extension)
+    width, height = figure.get_size_inches()
+    most = min(math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height))
+    if most < DOTS_PER_INCH / 2:
+        logger.warning("%s: too large for a sharp PNG. Draw it as .svg or .pdf instead.", path)
+    return render(figure, extension, min(DOTS_PER_INCH, most))
 
 
 def render(figure: Figure, extension: str, dots: float = DOTS_PER_INCH) -> bytes:
@@ -53,14 +58,6 @@ def render(figure: Figure, extension: str, dots: float = DOTS_PER_INCH) -> bytes
     with matplotlib.rc_context(_SETTINGS), fonts.quiet_about_glyphs():
         figure.savefig(file, format=extension, dpi=dots, metadata=metadata, facecolor="white")
     return file.getvalue()
-
-
-def _resolution(figure: Figure, path: Path) -> float:
-    width, height = figure.get_size_inches()
-    most = min(math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height))
-    if most < DOTS_PER_INCH / 2:
-        logger.warning("%s: too large for a sharp PNG. Draw it as .svg or .pdf instead.", path)
-    return min(DOTS_PER_INCH, most)
 
 
 def _warn_about_fonts(figure: Figure, path: Path) -> None:

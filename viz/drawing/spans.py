@@ -21,8 +21,7 @@ class SpanLine:
 
     def __init__(self, panels: Sequence[Panel], words: range) -> None:
         self.panels, self.words = panels, words
-        forms = panels[0].sentence.forms
-        widths = {word: WORD_SPACING + word_width(forms[word - 1], str(word)) for word in words}
+        widths = {word: WORD_SPACING + word_width(panels[0], word) for word in words}
         boxes = [
             (covered(span, words), self._text(panel, span))
             for panel in panels
@@ -38,11 +37,9 @@ class SpanLine:
         self.xs = [0, *centres, self.sides[-1] + MARGIN]
         self.cuts = [word - words.start + 1 for own, _ in boxes for word in own[:-1]]
 
-    def draw_above(self, canvas: Canvas, index: int, y: float) -> float:
-        return y - 4
-
-    def draw_below(self, canvas: Canvas, index: int, y: float) -> float:
-        panel, top = self.panels[index], y
+    def draw(self, canvas: Canvas, index: int, y: float) -> float:
+        panel = self.panels[index]
+        top = y = canvas.words(panel, self.words, self.xs, y - 4)
         for rows in panel.span_rows(self.words):
             canvas.line([(self.sides[0], y), (self.sides[-1], y)], Pen(LIGHT_GREY, 0.4))
             for number, row in enumerate(rows):
