@@ -30,8 +30,10 @@ class StoredStudy:
             for record in map(RunRecord.read, record_files(self.folder, run["run"])):
                 for key, figures in record.fields["splits"].items():
                     split.name = key.rpartition("-")[0]  # the file's digest decides, not its name
+                    if key != split.key:  # as in all records of format 2, which name no parses
+                        continue
                     path = self.store / run["run"] / PREDICTIONS / figures["parses"]
-                    if key == split.key and (path.is_file() or record.has_graphs(split)):
+                    if path.is_file() or record.has_graphs(split):
                         return list(read(path)) if path.is_file() else record.graphs(split)
         return None
 

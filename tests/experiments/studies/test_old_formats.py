@@ -88,6 +88,14 @@ def test_the_write_up_is_as_it_was(study, released, format):
 
 
 @EACH
+def test_a_case_study_finds_the_variants_by_name(sdp, released):
+    folders = [next(Path("store").glob(f"{name}-*")) for name in ("biaffine", "hosdp-gcn")]
+    by_name = ("biaffine", "hosdp-gcn", "--study", "out", "--store", "store")
+    expected = sdp("case-study", "demo/dev.sdp", *folders).out
+    assert sdp("case-study", "demo/dev.sdp", *by_name).out == expected != ""
+
+
+@EACH
 def test_the_same_command_goes_on(study, released, format):
     assert dry_run(study, *ALL)[0] == ["finished", "finished", "to resume"]
     epochs = re.findall(r"parser, epoch (\d)", study(*ALL).err)
