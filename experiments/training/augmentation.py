@@ -9,6 +9,8 @@ from typing import Any
 from sdp_gnn.data_utils.sentence import ROOT, Edge, Sentence, Token, is_graph
 from sdp_gnn.data_utils.spans import find_spans, has_spans, span_edges
 
+Spell = Callable[[str], str]
+
 _TYPED = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "..."})
 _TYPESET = {"``": "“", "''": "”", "--": "—", "...": "…"}
 _DASHES = ("–", "—", "--")
@@ -25,14 +27,7 @@ def in_lower_case(sentence: Sentence) -> Sentence:
 
 def in_capitals(sentence: Sentence) -> Sentence:
     """Put the words in capitals, and also the lemmas that have a capital letter, such as names."""
-    tokens = (
-        t._replace(
-            form=t.form.upper(),
-            lemma=t.lemma and (t.lemma if t.lemma.islower() else t.lemma.upper()),
-        )
-        for t in sentence.tokens
-    )
-    return replace(sentence, tokens=tuple(tokens), text=None)
+    return _respelt(sentence, str.upper, lambda lemma: lemma if lemma.islower() else lemma.upper())
 
 
 def as_typed(sentence: Sentence, dash: str = "--") -> Sentence:
@@ -115,9 +110,10 @@ def augment(
     return changed
 
 
-def _respelt(sentence: Sentence, spell: Callable[[str], str]) -> Sentence:
+def _respelt(sentence: Sentence, spell: Spell, spell_lemma: Spell | None = None) -> Sentence:
+    spell_lemma = spell_lemma or spell
     tokens = tuple(
-        token._replace(form=spell(token.form), lemma=token.lemma and spell(token.lemma))
+        token._replace(form=spell(token.form), lemma=token.lemma and spell_lemma(token.lemma))
         for token in sentence.tokens
     )
     return replace(sentence, tokens=tokens, text=None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from statistics import fmean
-from typing import cast
+from typing import Any, cast
 
 from torch import nn
 
@@ -18,7 +18,7 @@ from sdp_gnn.data_utils.batching.featurizer import Example
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.experiments.settings.config import TrainConfig
 from sdp_gnn.experiments.tracking.tracker import CLIMBING, Metrics, last_gain
-from sdp_gnn.experiments.training.checkpoint import Progress, read_checkpoint, write_checkpoint
+from sdp_gnn.experiments.training.checkpoint import read_checkpoint, write_checkpoint
 from sdp_gnn.experiments.training.evaluation import SCORE, evaluate, graph_f1, sample, summarise
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.progress import progress_bar
@@ -62,24 +62,45 @@ class Loop:
         self._started = time.perf_counter() - self.progress.seconds
         self._checkpointed = time.perf_counter()
 
-    def run(self, *, from_epoch_0: bool = False) -> Progress:
-        """With `from_epoch_0`, the starting model is scored first, and kept unless an epoch beats
-        it."""
-        progress = self.progress
+    def run(self, *, from_epoch_0: bool) -> dict[str, Any]:
+        """Return what result.json says of the training.
+
+        With `from_epoch_0`, the starting model is scored first, and kept unless an epoch beats it.
+        """
+        progress, network, parser = self.progress, self.model.network, self.model.config.parser
+        n_parameters = sum(parameter.numel() for parameter in self.updater.parameters.values())
+        parsers = list(network.parsers.values())
+        messages = parsers[0].messages(network.device) if parsers else "none"
+        if self.team.leads:
+            logger.info(
+                "%s: %s with %s parameters%s, on %s sentences%s.",
+                *(self.stage, parser if parsers else "word heads", f"{n_parameters:,}"),
+                f" and {' + '.join(str(own.n_labels) for own in parsers)} labels" * bool(parsers),
+                " + ".join(f"{len(own):,}" for own in self.examples),
+                "" if messages == "none" else f". Messages pass by {messages}",
+            )
         try:
-            self.train_epochs(from_epoch_0=from_epoch_0)
+            if from_epoch_0 and not progress.best:
+                self.end_epoch(0)
+            self.train_epochs()
         except NotFiniteError as error:
             kept = f"The model of epoch {progress.best_epoch} is kept there. " * bool(progress.best)
             raise SdpError(
                 f"{self.folder}: {error} at step {progress.step + 1}. {kept}Train into another "
                 "--out with a lower train.learning_rate, or with train.precision=fp32."
             ) from None
-        return progress
+        return {
+            "parser": parser,
+            "parameters": n_parameters,
+            "messages": messages,
+            "epochs": self.n_epochs,
+            "best_epoch": progress.best_epoch,
+            "dev": progress.best,
+            "seconds": progress.seconds,
+        }
 
-    def train_epochs(self, *, from_epoch_0: bool) -> None:
+    def train_epochs(self) -> None:
         progress, every = self.progress, self.config.evaluate_every or 1
-        if from_epoch_0 and not progress.best:
-            self.end_epoch(0)
         while progress.step < self.n_steps:
             epoch = progress.step // self.steps_per_epoch + 1
             if epoch - 1 - progress.best_epoch >= self.config.patience * every:

@@ -114,19 +114,16 @@ class Materials:
                 f"The model would have {size:,} parameters, and the limit is {MAX_PARAMETERS:,}. "
                 "Lower its widths or its numbers of layers."
             )
-        self.build(self.config, seed=0, placement=placement)
+        self.build(self.description, seed=0, placement=placement)
 
     def build(
-        self,
-        config: ModelConfig,
-        description: Description | None = None,
-        *,
-        seed: int,
-        placement: Placement = ON_CPU,
+        self, description: Description | ModelConfig, *, seed: int, placement: Placement = ON_CPU
     ) -> Model:
+        """A config alone stands for a model with the materials' own vocabularies and heads."""
+        if isinstance(description, ModelConfig):
+            description = replace(self.description, config=description)
         torch.manual_seed(seed % 2**64)
-        description = replace(description or self.description, config=config)
         network = Network(description, vectors=self.vectors, transformer=deepcopy(self.transformer))
         if self.start:
-            self.start.graft(network, is_vanilla=config.parser != self.config.parser)
+            self.start.graft(network, is_vanilla=description.config.parser != self.config.parser)
         return Model(description, TorchRuntime(network, description, placement))

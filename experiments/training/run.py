@@ -12,7 +12,7 @@ from sdp_gnn.experiments.training.corpus import Source, Sources
 from sdp_gnn.experiments.training.processes import Team, join_team
 from sdp_gnn.experiments.training.recipe import Recipe, make_recipe, read_data
 from sdp_gnn.experiments.training.request import Request
-from sdp_gnn.experiments.training.stages import Stages, finish
+from sdp_gnn.experiments.training.stages import Stages
 from sdp_gnn.models.devices import choose_device
 from sdp_gnn.models.pipeline.loading import load
 
@@ -99,7 +99,6 @@ def run_stages(recipe: Recipe, folder: Path, team: Team) -> dict[str, Any]:
     with mirror_run(folder, config, home=request.out) if team.leads else nullcontext() as mirror:
         result = Stages(recipe, folder, team, mirror).run()
         if mirror:
-            finish(folder, result)
             shown = recipe.dev[recipe.materials.description.default_task]
             best = partial(load, folder, device=request.device, backend=request.backend)
             mirror.conclude(result, shown.sentences, lambda: best().parse_chunk(*shown))

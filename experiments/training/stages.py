@@ -23,7 +23,6 @@ from sdp_gnn.experiments.training.materials import Corpora
 from sdp_gnn.experiments.training.processes import Team
 from sdp_gnn.experiments.training.recipe import Recipe
 from sdp_gnn.experiments.training.run_folder import RESULT, STAGES, read_json, write_json
-from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.decoding.rules import Rules
 from sdp_gnn.models.description import Description
 from sdp_gnn.models.devices import choose_device
@@ -44,48 +43,37 @@ SECOND_STAGE_SEEDS = 2**20  # added to a run's seed, so that no other run of a s
 
 
 class Stages:
-    """The stages add in turn to `description`, which is that of the models that they build."""
-
     def __init__(self, recipe: Recipe, folder: Path, team: Team, mirror: Mirror | None) -> None:
         self.recipe, self.folder, self.team, self.mirror = recipe, folder, team, mirror
-        self.config, self.materials, self.request = recipe.config, recipe.materials, recipe.request
-        self.description = recipe.materials.description
+        self.request, self.materials = recipe.request, recipe.materials
+        self.settings = recipe.config.train
 
     def run(self) -> dict[str, Any]:
-        recipe, teacher, config = self.recipe, self.recipe.teacher, self.config.model()
+        recipe, teacher = self.recipe, self.recipe.teacher
         task, (sentences, _) = next(iter(recipe.train.items()))
         segmenter = self.team.from_leader(lambda: self.segmenter(task, sentences))
-        train, description = self.enlarged(recipe.train)
+        train, fitted = self.enlarged(recipe.train)
         sources = filter(None, [teacher.model if teacher else None, self.materials.start])
         licences = {k: v for each in sources for k, v in each.description.licences.items()}
-        self.description = replace(
-            description, segmenter=segmenter, origin=recipe.origin(), licences=licences
-        )
-        if description.graphs and (first := vanilla_config(config)):
-            return self.refine(config, first, train)
-        return self.fit(MAIN_STAGE, self.folder, self.build(config), train)
+        main = replace(fitted, segmenter=segmenter, origin=recipe.origin(), licences=licences)
+        if main.graphs and (first := vanilla_config(main.config)):
+            return self.refine(main, replace(main, config=first), train)
+        return self.fit(MAIN_STAGE, main, train)
 
-    def refine(self, config: ModelConfig, first: ModelConfig, train: Splits) -> dict[str, Any]:
-        """Train HOSDP's vanilla parser, whose config is `first`, and then HOSDP on its graphs."""
+    def refine(self, main: Description, first: Description, train: Splits) -> dict[str, Any]:
+        """Train HOSDP's vanilla parser, which `first` describes, and then HOSDP on its graphs."""
         self.team.from_leader(self.adopt_vanilla)
         parser = self.first_pass_parser("vanilla", first, train)
-        is_jackknifed = config.hosdp.first_pass == "jackknife"
+        is_jackknifed = main.config.hosdp.first_pass == "jackknife"
         graphs = self.jackknife(first, train) if is_jackknifed else self.graphs(parser, train)
         train = {name: Split(train[name].sentences, graphs.get(name)) for name in train}
-        heads = dict(self.description.heads)
-        for task, head in self.description.graphs.items():
-            cut = parser.description.graphs[task].threshold
-            heads[f"{task}/{GRAPH}"] = replace(head, first_pass_threshold=cut)
-        self.description = replace(self.description, heads=heads)
-        seed = self.config.train.seed + SECOND_STAGE_SEEDS * config.hosdp.own_seed
-        self.config = replace(self.config, train=replace(self.config.train, seed=seed))
-        model = self.build(config)
-        cast(Network, model.network.vanilla).load_state_dict(parser.network.state_dict())
-        return self.fit(MAIN_STAGE, self.folder, model, train)
+        for task, head in parser.description.graphs.items():
+            main = _with_graph(main, task, first_pass_threshold=head.threshold)
+        return self.fit(MAIN_STAGE, main, train, vanilla=parser)
 
     def segmenter(self, task: str, sentences: Sequence[Sentence]) -> bytes | None:
         """`auto` keeps a starting model's with its graph head, and else learns one if it can."""
-        choice, start = self.config.train.segmenter, self.materials.start
+        choice, start = self.settings.segmenter, self.materials.start
         if choice in ("english", "none"):
             return english_segmenter().to_bytes() if choice == "english" else None
         old = start.description.segmenter if start else None
@@ -93,7 +81,7 @@ class Stages:
         if keeps or not can_train(sentences):
             return old
         if not (path := self.folder / STAGES / SEGMENTER).exists():
-            small = train_segmenter(sentences, seed=self.config.train.seed)
+            small = train_segmenter(sentences, seed=self.settings.seed)
             segmenter = self.advised(small, sentences) if choice == "transformer" else small
             write_bytes(path, segmenter.to_bytes())
         return path.read_bytes()
@@ -102,22 +90,21 @@ class Stages:
         logger.info("segmenter: fine-tuning a copy of the transformer on where sentences end.")
         materials, device = self.materials, choose_device(self.request.device)
         encoder = materials.transformer, cast(Outline, materials.description.outline)
-        settings = self.config.train
         return add_transformer(
             small,
             *encoder,
             sentences,
-            seed=settings.seed,
-            learning_rate=settings.transformer_learning_rate,
-            precision=settings.precision,
+            seed=self.settings.seed,
+            learning_rate=self.settings.transformer_learning_rate,
+            precision=self.settings.precision,
             device=device,
         )
 
     def enlarged(self, gold: Splits) -> tuple[Splits, Description]:
         """The corpora as the model learns them, with vocabularies and heads that fit those."""
         teacher = self.recipe.teacher
-        if not (teacher or self.config.train.augment or self.config.train.repeats):
-            return gold, self.description
+        if not (teacher or self.settings.augment or self.settings.repeats):
+            return gold, self.materials.description
         own = {task: split.sentences for task, split in gold.items()}
         if teacher:
             self.team.from_leader(lambda: teacher.label(self.folder / STAGES))
@@ -132,7 +119,7 @@ class Stages:
 
     def varied(self, corpora: Corpora, text: Sequence[Sentence] = ()) -> Corpora:
         """Repeated, with `text` added to the first, then augmented, so that the copies differ."""
-        settings = self.config.train
+        settings = self.settings
         copies = zip(corpora.items(), settings.repeats or repeat(1), strict=False)
         repeated = {task: [*sentences] * n_copies for (task, sentences), n_copies in copies}
         repeated[next(iter(corpora))] += text
@@ -145,38 +132,37 @@ class Stages:
         if run and not (folder / RESULT).exists():
             logger.info("Taking the vanilla parser from %s.", Path(run).name)
             load(Path(run), device="cpu", backend="torch").save(folder, force=True)
-            finish(folder, read_json(Path(run, RESULT)))
+            _finish(folder, read_json(Path(run, RESULT)))
 
-    def jackknife(self, config: ModelConfig, train: Splits) -> dict[str, list[Sentence]]:
+    def jackknife(self, first: Description, train: Splits) -> dict[str, list[Sentence]]:
         """Each sentence's graph comes from a parser that did not train on it."""
-        n_folds = config.hosdp.n_folds
+        n_folds = first.config.hosdp.n_folds
         if any(len(split.sentences) < n_folds for split in train.values()):
             raise SdpError(f"There are fewer training sentences than hosdp.n_folds={n_folds}.")
-        graphs = {task: list(train[task].sentences) for task in self.description.graphs}
+        graphs = {task: list(train[task].sentences) for task in first.graphs}
         for fold in range(n_folds):
             others, own = {}, {}
             for task, (sentences, _) in train.items():
                 others[task] = Split([s for i, s in enumerate(sentences) if i % n_folds != fold])
                 own[task] = Split(sentences[fold::n_folds])
-            parser = self.first_pass_parser(f"fold-{fold + 1}", config, others)
+            parser = self.first_pass_parser(f"fold-{fold + 1}", first, others)
             for task, parsed in self.graphs(parser, own).items():
                 graphs[task][fold::n_folds] = parsed
         return graphs
 
-    def first_pass_parser(self, stage: str, config: ModelConfig, train: Splits) -> Model:
+    def first_pass_parser(self, stage: str, first: Description, train: Splits) -> Model:
         """It gives the raw adjacency, with no rule, as the saved model will see it."""
         folder = self.folder / STAGES / stage
         if not self.team.from_leader((folder / RESULT).exists):
-            result = self.fit(stage, folder, self.build(config), train)
-            self.team.from_leader(lambda: finish(folder, result))
+            self.fit(stage, first, train)
         parser = load(folder, device=self.request.device, backend=self.request.backend)
         is_kept = read_json(folder / RESULT)["best_epoch"] == 0  # the one that --init gave
-        heads = dict(parser.description.heads)
+        raw = parser.description
         for task, head in parser.description.graphs.items():
-            own = self.description.graphs[task].first_pass_threshold if is_kept else head.threshold
-            cut = config.hosdp.threshold or own
-            heads[f"{task}/{GRAPH}"] = replace(head, rules=Rules(), threshold=cut, spans=False)
-        return Model(replace(parser.description, heads=heads), parser.runtime)
+            own = first.graphs[task].first_pass_threshold if is_kept else head.threshold
+            cut = first.config.hosdp.threshold or own
+            raw = _with_graph(raw, task, rules=Rules(), threshold=cut, spans=False)
+        return Model(raw, parser.runtime)
 
     def graphs(self, parser: Model, splits: Splits) -> dict[str, list[Sentence]]:
         tasks = parser.description.graphs
@@ -184,44 +170,31 @@ class Stages:
             lambda: {x: parser.on(x, [GRAPH]).parse_chunk(splits[x].sentences) for x in tasks}
         )
 
-    def build(self, config: ModelConfig) -> Model:
-        seed = self.config.train.seed
+    def fit(
+        self, stage: str, description: Description, train: Splits, vanilla: Model | None = None
+    ) -> dict[str, Any]:
+        """Build a model and train it. `vanilla` is the first-pass parser that it is to hold."""
+        settings, start, imitated = self.settings, self.materials.start, None
+        if vanilla and description.config.hosdp.own_seed:
+            settings = replace(settings, seed=settings.seed + SECOND_STAGE_SEEDS)
         placement = Placement(self.request.device, self.request.backend)
-        return self.materials.build(config, self.description, seed=seed, placement=placement)
-
-    def fit(self, stage: str, folder: Path, model: Model, train: Splits) -> dict[str, Any]:
-        settings, start, imitated = self.config.train, self.materials.start, None
+        model = self.materials.build(description, seed=settings.seed, placement=placement)
+        if vanilla:
+            cast(Network, model.network.vanilla).load_state_dict(vanilla.network.state_dict())
         if start and settings.imitate:
-            is_vanilla = model.config.parser != self.config.parser
-            imitated = start.encoder(model.description, is_vanilla=is_vanilla)
+            imitated = start.encoder(description, is_vanilla=stage != MAIN_STAGE)
             imitated.to(model.network.device)
+        folder = self.folder if stage == MAIN_STAGE else self.folder / STAGES / stage
         dev = self.recipe.dev
         loop = Loop(stage, folder, model, settings, train, dev, self.log, self.team, imitated)
-        n_parameters = sum(parameter.numel() for parameter in loop.updater.parameters.values())
-        parsers = list(model.network.parsers.values())
-        messages = parsers[0].messages(model.network.device) if parsers else "none"
-        if self.team.leads:
-            logger.info(
-                "%s: %s with %s parameters%s, on %s sentences%s.",
-                *(stage, model.config.parser if parsers else "word heads", f"{n_parameters:,}"),
-                f" and {' + '.join(str(own.n_labels) for own in parsers)} labels" * bool(parsers),
-                " + ".join(f"{len(own):,}" for own in loop.examples),
-                "" if messages == "none" else f". Messages pass by {messages}",
-            )
-        is_whole = start is not None and set(model.description.heads) <= set(start.heads)
-        progress = loop.run(from_epoch_0=is_whole)  # a fresh head must be trained, whatever the LF
+        is_whole = start is not None and set(description.heads) <= set(start.heads)
+        result = loop.run(from_epoch_0=is_whole)  # a fresh head must be trained, whatever the LF
+        earlier = sorted((folder / STAGES).glob(f"*/{RESULT}"))
+        result["seconds"] += sum(read_json(path)["seconds"] for path in earlier)
         if self.team.leads:
             loop.advise(read_metrics(self.folder))
-        earlier = sorted((folder / STAGES).glob(f"*/{RESULT}"))
-        return {
-            "parser": model.config.parser,
-            "parameters": n_parameters,
-            "messages": messages,
-            "epochs": loop.n_epochs,
-            "best_epoch": progress.best_epoch,
-            "dev": progress.best,
-            "seconds": progress.seconds + sum(read_json(path)["seconds"] for path in earlier),
-        }
+        self.team.from_leader(lambda: _finish(folder, result))
+        return result
 
     def log(self, record: Metrics) -> None:
         log_metrics(self.folder, record)
@@ -229,7 +202,12 @@ class Stages:
             self.mirror.log(record)
 
 
-def finish(folder: Path, result: dict[str, Any]) -> None:
+def _with_graph(description: Description, task: str, **changes: Any) -> Description:
+    head = replace(description.graphs[task], **changes)
+    return replace(description, heads={**description.heads, f"{task}/{GRAPH}": head})
+
+
+def _finish(folder: Path, result: dict[str, Any]) -> None:
     """Mark a stage as done; its checkpoint is then of no use."""
     write_json(folder / RESULT, result)
     (folder / CHECKPOINT).unlink(missing_ok=True)

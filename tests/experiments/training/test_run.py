@@ -82,9 +82,9 @@ def test_a_jackknifed_graph_comes_from_a_parser_that_never_saw_it(tmp_path, monk
     seen, parsed = [], []
     fit, graphs = stages.Stages.fit, stages.Stages.graphs
 
-    def record_fit(self, stage, folder, model, train):
+    def record_fit(self, stage, description, train, **more):
         seen.append({sentence.id for sentence in train["main"].sentences})
-        return fit(self, stage, folder, model, train)
+        return fit(self, stage, description, train, **more)
 
     def record_graphs(self, parser, splits):
         sentences = splits["main"].sentences
@@ -102,13 +102,13 @@ def test_a_jackknifed_graph_comes_from_a_parser_that_never_saw_it(tmp_path, monk
 def test_hosdp_is_trained_on_the_first_pass_that_the_saved_model_makes(
     tmp_path, monkeypatch, threshold
 ):
-    given, fit = {}, stages.Stages.fit
+    given, run = {}, Loop.run
 
-    def record_fit(self, stage, folder, model, train):
-        given[stage] = self.config.train.seed, train["main"]
-        return fit(self, stage, folder, model, train)
+    def record_run(loop, **options):
+        given[loop.stage] = loop.config.seed, loop.train["main"]
+        return run(loop, **options)
 
-    monkeypatch.setattr(stages.Stages, "fit", record_fit)
+    monkeypatch.setattr(Loop, "run", record_run)
     hosdp = {"first_pass": "vanilla", "threshold": threshold, "labels": True, "own_seed": True}
     quick_train(tmp_path, "hosdp-gcn", {"hosdp": hosdp, "train.epochs": 4})
     assert given["vanilla"][0] != given["parser"][0]
