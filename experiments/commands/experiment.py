@@ -82,7 +82,7 @@ def experiment(
     from sdp_gnn.experiments.runner.archive import Archive
     from sdp_gnn.experiments.runner.corpora import open_corpora
     from sdp_gnn.experiments.runner.output.folder import REPORT, refuse_foreign
-    from sdp_gnn.experiments.runner.plan import by_priority, refuse_unread, with_parsers
+    from sdp_gnn.experiments.runner.plan import by_priority, plan_runs, refuse_unread, with_parsers
     from sdp_gnn.experiments.runner.results import StudyResults
     from sdp_gnn.experiments.runner.run import Choices, Run
     from sdp_gnn.experiments.runner.schedule import finish_runs
@@ -104,7 +104,7 @@ def experiment(
     )
     study, corpora = with_parsers(study, choices.only), open_corpora(corpus, dev_only=dev_only)
     archive = Archive(choices.store, choices.out)
-    runs = archive.plan(study, corpora, choices)
+    runs = list(map(archive.renamed, plan_runs(study, corpora, choices)))
     if runs:
         refuse_unread(study, runs, stated)
         for overlap in filter(None, (each.overlap for each in corpora)):

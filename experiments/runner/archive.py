@@ -16,11 +16,9 @@ from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError, reporting_damage
 from sdp_gnn.experiments.runner import migrations
-from sdp_gnn.experiments.runner.corpora import Corpus
 from sdp_gnn.experiments.runner.migrations import as_meant
-from sdp_gnn.experiments.runner.plan import plan_runs
 from sdp_gnn.experiments.runner.record import LINES, MAKE_AGAIN, RUNS, RunRecord
-from sdp_gnn.experiments.runner.run import HIDDEN, PLAN, PREDICTIONS, Choices, Run, without_paths
+from sdp_gnn.experiments.runner.run import HIDDEN, PLAN, PREDICTIONS, Run, without_paths
 from sdp_gnn.experiments.runner.study import Study
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.experiments.settings.presets import keys_read
@@ -56,9 +54,11 @@ class Archive:
     out: Path
     _records: dict[tuple[str, str], RunRecord] = field(default_factory=dict)
 
-    def plan(self, study: Study, corpora: Sequence[Corpus], choices: Choices) -> list[Run]:
-        """Plan the study's runs, each under its stored name if it has one."""
-        return list(map(self._renamed, plan_runs(study, corpora, choices)))
+    def renamed(self, run: Run) -> Run:
+        """The run and those that it builds on, each under its stored name if it has one."""
+        vanilla = run.vanilla and self.renamed(run.vanilla)
+        name, members = self._stored_name(run) or run.name, list(map(self.renamed, run.members))
+        return replace(run, name=name, vanilla=vanilla, members=members)
 
     def check_settings(self, study: Study, runs: Sequence[Run], *, refuse: bool) -> None:
         """Warn of stored runs that differ from new ones only in settings that nobody has stated.
@@ -167,11 +167,6 @@ class Archive:
             ):
                 read = keys_read(fill(RunConfig, run.decisive | changes))
                 yield begun, {key: changes[key] for key in read if key in changes}
-
-    def _renamed(self, run: Run) -> Run:
-        vanilla = run.vanilla and self._renamed(run.vanilla)
-        name, members = self._stored_name(run) or run.name, list(map(self._renamed, run.members))
-        return replace(run, name=name, vanilla=vanilla, members=members)
 
 
 def _read_begun(name: str, path: Path) -> _Begun | None:
