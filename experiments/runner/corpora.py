@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from sdp_gnn.data_utils.batching.batch import Split
 from sdp_gnn.data_utils.corpora.files import bare_text
@@ -72,6 +73,10 @@ class Corpus:
     def scored(self) -> list[SplitFile]:
         return [split for name, split in self.splits.items() if name != "train"]
 
+    @property
+    def dev(self) -> "Place":
+        return Place(self, self.splits["dev"])
+
     @cached_property
     def overlap(self) -> str:
         """A sentence that says how much of dev and test the training file has too, if any."""
@@ -88,6 +93,16 @@ class Corpus:
     @cached_property
     def representation(self) -> str:
         return infer_representation(self.splits["train"].sentences)
+
+
+class Place(NamedTuple):
+    """Where runs are scored. As text it is their name in a table, such as "dm test.id"."""
+
+    corpus: Corpus
+    split: SplitFile
+
+    def __str__(self) -> str:
+        return f"{self.corpus.name} {self.split.name}"
 
 
 def open_corpora(folders: Sequence[Path], *, dev_only: bool) -> list[Corpus]:

@@ -12,7 +12,7 @@ from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.metrics.comparison import Tally
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.runner.archive import Archive
-from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.corpora import Corpus, Place, SplitFile
 from sdp_gnn.experiments.runner.record import RunRecord
 from sdp_gnn.experiments.runner.run import Choices, Run
 from sdp_gnn.experiments.runner.study import STUDY_DEFAULTS, Study
@@ -75,11 +75,11 @@ class StudyResults:
             return variant + UPPER_BOUND
         return variant + " (joint)" * (self.is_joint(variant) and "joint" not in variant)
 
-    def splits(self, *, final: bool = False) -> Iterator[tuple[Corpus, SplitFile]]:
+    def splits(self, *, final: bool = False) -> Iterator[Place]:
         """Each corpus's dev and test splits. With `final`, dev is left out if there is a test."""
         for corpus in self.corpora:
             scored = corpus.scored
-            yield from ((corpus, split) for split in (scored[1:] or scored if final else scored))
+            yield from (Place(corpus, x) for x in (scored[1:] or scored if final else scored))
 
     def finished(self, variant: str, corpus: Corpus) -> list[tuple[Run, RunRecord]]:
         return [(run, x) for run, x in self.done if run.variant == variant and run.corpus is corpus]
@@ -94,13 +94,13 @@ class StudyResults:
             for run, record in self.finished(variant, corpus)
         ]
 
-    def figures(self, variant: str, corpus: Corpus, split: str, name: str) -> list[Any]:
+    def figures(self, variant: str, place: Place, name: str) -> list[Any]:
         """One of the split's figures, for each finished seed."""
-        return [record["splits"][split][name] for record in self.records(variant, corpus)]
+        return [x["splits"][place.split.name][name] for x in self.records(variant, place.corpus)]
 
-    def tallies(self, variant: str, corpus: Corpus, split: SplitFile, by: str) -> list[Tally]:
+    def tallies(self, variant: str, place: Place, by: str) -> list[Tally]:
         """Each finished seed's counts of edges. `RunRecord.tally` lists the values of `by`."""
-        return [record.tally(split, by) for _, record in self.finished(variant, corpus)]
+        return [record.tally(place.split, by) for _, record in self.finished(variant, place.corpus)]
 
     def has_graphs(self, variant: str, corpus: Corpus) -> bool:
         """Whether the variant has finished seeds, and all their records hold their mistakes."""

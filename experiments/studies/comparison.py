@@ -20,7 +20,7 @@ from sdp_gnn.experiments.runner.output.exhibits import (
 from sdp_gnn.experiments.runner.results import HOSDP, StudyResults
 from sdp_gnn.experiments.runner.study import Settings
 from sdp_gnn.experiments.runner.views import lengths
-from sdp_gnn.experiments.runner.views.scores import scores, significance
+from sdp_gnn.experiments.runner.views.scores import against_ensemble, scores, significance
 from sdp_gnn.experiments.settings.presets import PLAIN_FIRST_PASS
 from sdp_gnn.experiments.studies import hosdp_inputs
 
@@ -64,17 +64,13 @@ def controls(results: StudyResults) -> Iterator[Table]:
     yield from significance(results, name="controls", rivals=rivals, against=against)
     separate = (v for v in HOSDP + VANILLA if rivals.get(v) == "biaffine")
     if rivals := dict.fromkeys(separate, "biaffine-ensemble"):
-        against = "an ensemble of two biaffine parsers"
-        yield from significance(results, name="ensemble", rivals=rivals, against=against)
+        yield from against_ensemble(results, rivals=rivals)
 
 
-def main_by_length(results: StudyResults) -> Iterator[Table | Picture]:
+def sentence_lengths(results: StudyResults) -> Iterator[Table | Picture]:
+    """The variants of `main`, and then HOSDP's Figure 3, which has the three blocks of inputs."""
     if (own := results.part(set(results.variants) - set(hosdp_inputs.VARIANTS))).runs:
         yield from lengths.sentence_lengths(own)
-
-
-def inputs_by_length(results: StudyResults) -> Iterator[Table | Picture]:
-    """HOSDP's Figure 3: that parser and `biaffine`, with each of the three blocks of inputs."""
     if (own := results.part(hosdp_inputs.VARIANTS)).runs:
         yield from lengths.sentence_lengths(
             own, rivals=BY_INPUTS, against="biaffine with the same inputs", prefix="inputs "
@@ -143,7 +139,7 @@ STUDIES = (
         question="Do the higher-order parsers gain most on long sentences?",
         variants=VARIANTS
         | {v: hosdp_inputs.VARIANTS[v] for pair in BY_INPUTS.items() for v in pair[::-1]},
-        views=[main_by_length, inputs_by_length],
+        views=[sentence_lengths],
     ),
     part_of_main(  # E-GNN's Figure 2
         name="edge-length",

@@ -1,6 +1,7 @@
 """The default parser on a fine-tuned encoder, at sizes that two CPU cores can train."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from sdp_gnn.experiments.runner import STUDY_DEFAULTS, Study
 from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, named, over_seeds
@@ -27,44 +28,30 @@ PRETRAINED = {
         "warmup": 0.04,
     },
 }
-IWPT = {
-    "inputs": {
-        "transformer": "FacebookAI/roberta-base",
-        # 0 freezes only the embeddings. They are a third of the weights, and most of their rows are
-        # never used.
-        "frozen_layers": 0,
-        "words": False,
-        "tags": False,
-        "dropout": 0.1,
-    },
-    "encoder": {"n_layers": 1, "hidden_width": 256, "dropout": 0.1},
-    "scorer": {"edge_width": 256, "label_width": 64},
-    "egnn": {"hidden_width": 192, "attention_width": 32, "candidates_per_word": 4.0},
-    "outputs": {"hidden_width": 128, "lemmas": True},
-    "train": {
-        "epochs": 5,
-        "batch_tokens": 500,
-        "max_length": 200,
-        "learning_rate": 1.5e-3,
-        "transformer_learning_rate": 6e-5,
-        "warmup": 0.05,
-        "segmenter": "transformer",
-    },
+IWPT = PRETRAINED | {
+    # 0 freezes only the embeddings. They are a third of the weights, and most of their rows are
+    # never used.
+    "inputs.frozen_layers": 0,
+    "inputs.tags": False,
+    "egnn.candidates_per_word": 4.0,
+    "outputs.lemmas": True,
+    "train.epochs": 5,
+    "train.batch_tokens": 500,
+    "train.max_length": 200,
+    "train.transformer_learning_rate": 6e-5,
+    "train.warmup": 0.05,
+    "train.segmenter": "transformer",
 }
 
 
 def from_text(results: StudyResults) -> Iterator[Table]:
     """The scores of parsing raw text, as the IWPT 2021 shared task's official script gives them."""
     rows: list[list[str | Cell]] = []
-    for corpus, split in results.splits():
-        for variant in results.variants:
-            seeds = [record["splits"][split.name] for record in results.records(variant, corpus)]
-            columns = [[seed["from_text"][name] for seed in seeds] for name in MEASURES]
-            cells = (
-                over_seeds([100 * value for value in column], results.choices.n_seeds)
-                for column in columns
-            )
-            rows.append([named(results, variant), f"{corpus.name} {split.name}", *cells])
+    n_seeds = results.choices.n_seeds
+    for place, variant in product(results.splits(), results.variants):
+        seeds = results.figures(variant, place, "from_text")
+        cells = (over_seeds([100 * seed[name] for seed in seeds], n_seeds) for name in MEASURES)
+        rows.append([named(results, variant), str(place), *cells])
     note = (
         "Each figure is an F1, with words aligned by their characters and the gold's empty nodes "
         "collapsed. Here the model splits the raw text itself. In the other tables it is given "

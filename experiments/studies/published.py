@@ -1,12 +1,13 @@
 """The papers' own tables: each parser as its paper trains it, and the sizes of the corpora."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from sdp_gnn.data_utils.metrics.statistics import Statistics
 from sdp_gnn.experiments.runner import Study
-from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, count, f1_over_seeds, named
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, count, named
 from sdp_gnn.experiments.runner.results import StudyResults
-from sdp_gnn.experiments.runner.views.scores import WHOLE
+from sdp_gnn.experiments.runner.views.scores import labelled_f1
 from sdp_gnn.experiments.studies import comparison
 
 COLUMNS = [(name, test) for name in ("dm", "pas", "psd") for test in ("test.id", "test.ood")]
@@ -31,13 +32,10 @@ def published(variant: str, representation: str, split: str) -> float | None:
 
 def headline(results: StudyResults) -> Iterator[Table]:
     rows: list[list[str | Cell]] = []
-    for corpus, split in results.splits(final=True):
-        for variant in results.variants:
-            seeds = [[counts] for counts in WHOLE.totals(results, variant, corpus, split)]
-            ours = f1_over_seeds(seeds, results.choices.n_seeds)
-            theirs = published(variant, corpus.representation, split.name)
-            place = f"{corpus.name} {split.name}"
-            rows.append([named(results, variant), place, ours, Cell(str(theirs or ""), theirs)])
+    for place, variant in product(results.splits(final=True), results.variants):
+        ours = labelled_f1(results, variant, place)
+        theirs = published(variant, place.corpus.representation, place.split.name)
+        rows.append([named(results, variant), str(place), ours, Cell(str(theirs or ""), theirs)])
     note = (
         "Published figures are for the SemEval 2015 files. With the preset paper, lbp and the "
         "E-GNNs read BERT and the others do not. HOSDP's published figures appear to count a "

@@ -7,7 +7,7 @@ from sdp_gnn.data_utils.metrics.bootstrap import bootstrap_groups
 from sdp_gnn.data_utils.metrics.breakdowns import Group, in_order
 from sdp_gnn.data_utils.metrics.comparison import Tally, compare_groups
 from sdp_gnn.data_utils.metrics.constructions import CO_PARENT, GRANDPARENT, SIBLING
-from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.corpora import Place
 from sdp_gnn.experiments.runner.output.exhibits import (
     Cell,
     Picture,
@@ -19,7 +19,7 @@ from sdp_gnn.experiments.runner.output.exhibits import (
     with_precision,
 )
 from sdp_gnn.experiments.runner.results import StudyResults
-from sdp_gnn.experiments.runner.views.scores import WHOLE, Part, labelled_f1
+from sdp_gnn.experiments.runner.views.scores import WHOLE, Pair, Part, labelled_f1
 from sdp_gnn.viz.graphs import case_study
 from sdp_gnn.viz.selection import best_cases, numbered
 
@@ -35,13 +35,13 @@ _METHOD = (
 def breakdowns(results: StudyResults) -> Iterator[Table]:
     """A table of errors for each variant, beside the baseline's if the baseline has finished."""
     lacking: dict[str, None] = {}
-    for corpus, split in results.splits(final=True):
-        finished = [variant for variant in results.variants if results.finished(variant, corpus)]
-        lacking |= dict.fromkeys(v for v in finished if not results.has_graphs(v, corpus))
+    for place in results.splits(final=True):
+        finished = [v for v in results.variants if results.finished(v, place.corpus)]
+        lacking |= dict.fromkeys(v for v in finished if not results.has_graphs(v, place.corpus))
         if results.baseline in finished and len(finished) > 1:
-            yield from (_breakdown(results, [finished[0], v], corpus, split) for v in finished[1:])
+            yield from (_breakdown(results, [finished[0], v], place) for v in finished[1:])
         else:
-            yield from (_breakdown(results, [variant], corpus, split) for variant in finished)
+            yield from (_breakdown(results, [variant], place) for variant in finished)
     if lacking:
         names = "all variants" if len(lacking) == len(results.variants) else ", ".join(lacking)
         results.notes.append(
@@ -51,14 +51,12 @@ def breakdowns(results: StudyResults) -> Iterator[Table]:
         )
 
 
-def _breakdown(
-    results: StudyResults, shown: Sequence[str], corpus: Corpus, split: SplitFile
-) -> Table:
-    has_graphs = all(results.has_graphs(variant, corpus) for variant in shown)
+def _breakdown(results: StudyResults, shown: Sequence[str], place: Place) -> Table:
+    has_graphs = all(results.has_graphs(variant, place.corpus) for variant in shown)
     kinds = ["sentence-length", "edge-length" if has_graphs else "edge-range"]
     rows: list[list[str | Cell]] = []
     for by in ["label", *kinds, "construction"] if has_graphs else kinds:
-        sides = [results.tallies(variant, corpus, split, by) for variant in shown]
+        sides = [results.tallies(variant, place, by) for variant in shown]
         if by == "label":
             sides = [list(map(_commonest, side)) for side in sides]
         for row in compare_groups(sides[0], sides[-1], by, n_samples=results.n_samples):
@@ -69,7 +67,7 @@ def _breakdown(
                 rows.append(
                     [kind, row["group"], count(row["gold"]), *cells, *gain * (len(shown) - 1)]
                 )
-    labels, place = list(map(results.label, shown)), f"{corpus.name} {split.name}"
+    labels = list(map(results.label, shown))
     header = ["by", "group", "gold", *labels, *["difference", "95% interval"] * (len(shown) - 1)]
     title = f"Errors of {' against '.join(reversed(labels))} on {place}"
     note = f"F1, with precision and recall. {_METHOD}"
@@ -99,12 +97,10 @@ def relations(results: StudyResults) -> Iterator[Table]:
     It compares any two variants that differ only in that one lacks some of the other's relations.
     """
     rows: list[list[str | Cell]] = []
-    for corpus, split in results.splits(final=True):
+    for place in results.splits(final=True):
         for pair, name, construction in _ablations(results):
-            if all(results.has_graphs(variant, corpus) for variant in pair):
-                variants, place = (named(results, v) for v in pair), f"{corpus.name} {split.name}"
-                if cells := _on_own_edges(results, pair, construction, corpus, split):
-                    rows.append([name, *variants, place, *cells])
+            if cells := _on_own_edges(results, pair, construction, place):
+                rows.append([name, *(named(results, v) for v in pair), str(place), *cells])
     if rows:
         header = ["relation", "variant", "against", "data", "own edges", "gain on them"]
         header += ["its interval", "gain on the rest", "that interval", "on its own edges"]
@@ -117,15 +113,15 @@ def relations(results: StudyResults) -> Iterator[Table]:
 
 
 def _on_own_edges(
-    results: StudyResults, pair: Sequence[str], construction: str, corpus: Corpus, split: SplitFile
+    results: StudyResults, pair: Pair, construction: str, place: Place
 ) -> list[str | Cell]:
-    """The cells for the gains on the construction's edges and on the rest.
-
-    The list is empty if the gold has no edge in that construction.
-    """
+    """The cells for the gains on the construction's edges and on the rest. There are none if a
+    record holds only counts, or if the gold has no edge in that construction."""
+    if not all(results.has_graphs(variant, place.corpus) for variant in pair):
+        return []
     part, sides = Part(construction, "construction", lambda group: group[1] == construction), []
     for variant in reversed(pair):
-        own, whole = (each.counts(results, variant, corpus, split) for each in (part, WHOLE))
+        own, whole = (each.counts(results, variant, place) for each in (part, WHOLE))
         sides.append([own, whole - own])
     if not (n_gold := int(own[0, :, 0].sum())):
         return []
@@ -136,7 +132,7 @@ def _on_own_edges(
     return [*cells, "helps" if low > 0 else "hurts" if high < 0 else "cannot tell"]
 
 
-def _ablations(results: StudyResults) -> Iterator[tuple[tuple[str, str], str, str]]:
+def _ablations(results: StudyResults) -> Iterator[tuple[Pair, str, str]]:
     """Yield each pair of variants, the relations that the second lacks, and their construction."""
     # A family's variants agree in all other settings. Each is kept under the relations that it
     # uses.
@@ -159,17 +155,16 @@ def _ablations(results: StudyResults) -> Iterator[tuple[tuple[str, str], str, st
 def case(results: StudyResults) -> Iterator[Picture]:
     """A sentence that shows how the baseline and the best other variant differ."""
     for corpus in results.corpora:
-        dev = corpus.splits["dev"]
         rivals = {
-            variant: labelled_f1(results, variant, [corpus], "dev").score().mean
+            variant: labelled_f1(results, variant, corpus.dev).score().mean
             for variant in results.variants[1:]
             if results.has_graphs(variant, corpus) and not results.run_of(variant).reads_gold
         }
         if not rivals or not results.has_graphs(results.baseline, corpus):
             continue
         names = (results.baseline, max(rivals, key=rivals.__getitem__))
-        outputs = (next(results.graphs(name, corpus, dev)) for name in names)
-        [(gold, *parses, _)] = best_cases(numbered(dev.sentences), *outputs)
+        outputs = (next(results.graphs(name, *corpus.dev)) for name in names)
+        [(gold, *parses, _)] = best_cases(numbered(corpus.dev.split.sentences), *outputs)
         figure = case_study(gold, dict(zip(map(results.label, names), parses, strict=True)))
         title = f"Sentence {gold.id} of {corpus.name} dev, which best tells {' from '.join(names)}"
         yield Picture(f"case {corpus.name}", title, figure, has_text=True)

@@ -49,9 +49,9 @@ def by_length(
     """With `rivals`, all variants are drawn, and each gain is over the variant's own rival."""
     ranked = (run.variant for run in by_priority(results.study, results.runs))
     order, n_seeds = dict.fromkeys([results.baseline, *ranked]), results.choices.n_seeds
-    for corpus, split in results.splits(final=True):
+    for place in results.splits(final=True):
         # For each variant and finished seed, each bucket's gold, system and correct counts.
-        seeds = {variant: results.figures(variant, corpus, split.name, by) for variant in order}
+        seeds = {variant: results.figures(variant, place, by) for variant in order}
         shown = [variant for variant in order if seeds[variant]]
         first = seeds[shown[0]][0] if shown else {}
         if not (n_gold := {bucket: gold for bucket, (gold, _, _) in first.items() if gold}):
@@ -61,8 +61,8 @@ def by_length(
             counts = {bucket: [[Matches(*x[bucket])] for x in seeds[variant]] for bucket in n_gold}
             cells[variant] = {bucket: f1_over_seeds(own, n_seeds) for bucket, own in counts.items()}
         rows = [[named(results, variant), *own.values()] for variant, own in cells.items()]
-        name, buckets = f"{by} {corpus.name} {split.name}", list(n_gold)
-        title = f"by {by.replace('-', ' ')} on {corpus.name} {split.name}"
+        name, buckets = f"{by} {place}", list(n_gold)
+        title = f"by {by.replace('-', ' ')} on {place}"
         header, sizes = ["variant", *buckets], map(count, n_gold.values())
         yield Table(name, f"LF {title}", header, [["gold edges", *sizes], *rows], highest=buckets)
 

@@ -1,7 +1,8 @@
 """LF over seeds, and whether a variant differs from the baseline by more than chance."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from sdp_gnn.data_utils.metrics.bootstrap import Comparison, bootstrap_groups
 from sdp_gnn.data_utils.metrics.breakdowns import Group
 from sdp_gnn.data_utils.metrics.counts import Matches
-from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.corpora import SPLITS, Place
 from sdp_gnn.experiments.runner.output.exhibits import (
     MISSING,
     Cell,
@@ -27,6 +28,7 @@ from sdp_gnn.experiments.runner.results import StudyResults
 from sdp_gnn.viz import charts
 
 LEVEL = 0.05
+Pair = tuple[str, str]  # a variant, and the one that it is tested against
 
 
 class Part(NamedTuple):
@@ -36,30 +38,24 @@ class Part(NamedTuple):
     by: str = "all"
     has: Callable[[Group], bool] = lambda group: True
 
-    def counts(
-        self, results: StudyResults, variant: str, corpus: Corpus, split: SplitFile
-    ) -> NDArray:
+    def counts(self, results: StudyResults, variant: str, place: Place) -> NDArray:
         """Edge counts of shape [finished seeds, sentences, 3]: gold, system and correct."""
-        tallies = results.tallies(variant, corpus, split, self.by)
-        counts = np.zeros((len(tallies), len(split.sentences), 3), int)
+        tallies = results.tallies(variant, place, self.by)
+        counts = np.zeros((len(tallies), len(place.split.sentences), 3), int)
         for seed, tally in enumerate(tallies):
             counts[seed] = sum(own for group, own in tally.items() if self.has(group))
         return counts
 
-    def totals(
-        self, results: StudyResults, variant: str, corpus: Corpus, split: SplitFile
-    ) -> list[Matches]:
-        seeds = self.counts(results, variant, corpus, split).sum(axis=1)
+    def totals(self, results: StudyResults, variant: str, place: Place) -> list[Matches]:
+        seeds = self.counts(results, variant, place).sum(axis=1)
         return [Matches(*counts) for counts in seeds.tolist()]
 
-    def compare(
-        self, results: StudyResults, pair: Sequence[str], corpus: Corpus, split: SplitFile
-    ) -> Comparison | None:
+    def compare(self, results: StudyResults, pair: Pair, place: Place) -> Comparison | None:
         """Test the first variant's gain over the second.
 
         It returns None if either has no finished run, or if the part has no gold edge.
         """
-        system, rival = (self.counts(results, variant, corpus, split) for variant in pair)
+        system, rival = (self.counts(results, variant, place) for variant in pair)
         if not len(rival) or not system[..., 0].any():
             return None
         return bootstrap_groups([rival], [system], n_samples=results.n_samples)[0]
@@ -68,23 +64,24 @@ class Part(NamedTuple):
 WHOLE = Part("LF")
 
 
-def labelled_f1(results: StudyResults, variant: str, corpora: Sequence[Corpus], split: str) -> Cell:
-    """LF on the split, averaged over the corpora. A seed counts if it has finished on them all."""
+def labelled_f1(results: StudyResults, variant: str, *places: Place) -> Cell:
+    """LF, averaged over the places. A seed counts if it has finished on all their corpora."""
     by_seed = defaultdict(list)
-    for corpus in corpora:
-        totals = WHOLE.totals(results, variant, corpus, corpus.splits[split])
-        for (run, _), counts in zip(results.finished(variant, corpus), totals, strict=True):
+    for place in places:
+        totals = WHOLE.totals(results, variant, place)
+        for (run, _), counts in zip(results.finished(variant, place.corpus), totals, strict=True):
             by_seed[run.seed].append(counts)
-    seeds = [counts for counts in by_seed.values() if len(counts) == len(corpora)]
+    seeds = [counts for counts in by_seed.values() if len(counts) == len(places)]
     return f1_over_seeds(seeds, results.choices.n_seeds)
 
 
 def scores(results: StudyResults) -> Iterator[Table]:
-    corpora = results.corpora
-    columns = {f"{c.name} {split.name}": ([c], split.name) for c, split in results.splits()}
-    if len(corpora) > 1:
-        common = [s.name for s in corpora[0].scored if all(s.name in c.splits for c in corpora)]
-        columns |= {f"average {split}": (list(corpora), split) for split in common}
+    corpora, places = results.corpora, list(results.splits())
+    columns = {str(place): [place] for place in places}
+    for name in SPLITS:
+        alike = [place for place in places if place.split.name == name]
+        if len(alike) == len(corpora) > 1:
+            columns[f"average {name}"] = alike
     rows = [
         [named(results, v), *(labelled_f1(results, v, *column) for column in columns.values())]
         for v in results.variants
@@ -102,16 +99,15 @@ def scores(results: StudyResults) -> Iterator[Table]:
 
 
 def score_charts(results: StudyResults) -> Iterator[Picture]:
-    for corpus, split in results.splits(final=True):
+    for place in results.splits(final=True):
         points = {
-            results.label(variant): labelled_f1(results, variant, [corpus], split.name).score()
+            results.label(variant): cell.score()
             for variant in results.variants
-            if results.finished(variant, corpus)
+            if (cell := labelled_f1(results, variant, place)).value
         }
         if points:
             baseline = results.label(results.baseline)
             figure = charts.variants(points, baseline=baseline if baseline in points else None)
-            place = f"{corpus.name} {split.name}"
             yield Picture(f"scores {place}", f"Labelled F1 on {place}", figure)
 
 
@@ -130,14 +126,13 @@ def significance(
     wanted = rivals or dict.fromkeys(results.variants[1:], results.baseline)
     pairs = [pair for pair in wanted.items() if set(pair) <= set(results.variants)]
     rows: list[list[str | Cell]] = []
-    for corpus, split in results.splits(final=True):
+    for place in results.splits(final=True):
         for pair in pairs:
-            system, rival = (part.totals(results, variant, corpus, split) for variant in pair)
+            system, rival = (part.totals(results, variant, place) for variant in pair)
             row: list[str | Cell] = [named(results, v) for v in (pair if rivals else pair[:1])]
-            row.append(f"{corpus.name} {split.name}")
             seeds = {"own": str(len(system)), "other": str(len(rival))}
-            row.append(Cell(", ".join(seeds.values()), [len(system), len(rival)], seeds))
-            if test := part.compare(results, pair, corpus, split):
+            row += [str(place), Cell(", ".join(seeds.values()), [len(system), len(rival)], seeds)]
+            if test := part.compare(results, pair, place):
                 rows.append([*row, *_outcome(test, system, rival)])
             else:
                 verdict = "no edges" if system and rival else MISSING
@@ -153,6 +148,11 @@ def significance(
             "understates the luck in training, and with one seed it ignores it."
         )
         yield Table(name, f"{part.title} against {against or results.baseline}", header, rows, note)
+
+
+against_ensemble = partial(
+    significance, name="ensemble", against="an ensemble of two biaffine parsers"
+)
 
 
 def each_layer(results: StudyResults) -> Iterator[Table]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 from sdp_gnn.experiments.runner.output.exhibits import Cell, Picture, Table, named, over_seeds
 from sdp_gnn.experiments.runner.results import StudyResults
@@ -21,7 +20,7 @@ def costs(results: StudyResults) -> Iterator[Table]:
         size = over_seeds([record["parameters"] for record in records[:1]], 1, digits=0)
         minutes = over_seeds([record["seconds"] / 60 for record in records], n_seeds, digits=1)
         training = over_seeds([r["tokens_per_second"] for r in records], n_seeds, digits=0)
-        speeds = results.figures(variant, corpus, "dev", "tokens_per_second")
+        speeds = results.figures(variant, corpus.dev, "tokens_per_second")
         counts = sorted({record["threads"] for record in records})
         threads = Cell(", ".join(map(str, counts)), counts)
         cells = size, minutes, training, over_seeds(speeds, n_seeds, digits=0), threads
@@ -39,7 +38,7 @@ def convergence(results: StudyResults) -> Iterator[Table]:
     n_seeds = results.choices.n_seeds
     for corpus, variant in product(results.corpora, results.trained):
         if records := results.records(variant, corpus):
-            epochs = over_seeds([max(_curve(r)) for r in records], n_seeds, digits=1)
+            epochs = over_seeds([r["dev_epochs"][-1] for r in records], n_seeds, digits=1)
             best = over_seeds([r["best_epoch"] for r in records], n_seeds, digits=1)
             gains = results.last_gains(variant, corpus)
             gain = over_seeds(gains, n_seeds) if gains else Cell("", None)
@@ -59,7 +58,8 @@ def curves(results: StudyResults) -> Iterator[Picture]:
     for corpus in results.corpora:
         lines: dict[str, dict[float, charts.Score]] = {}
         for variant in results.trained:
-            if runs := list(map(_curve, results.records(variant, corpus))):
+            if records := results.records(variant, corpus):
+                runs = [dict(zip(r["dev_epochs"], r["dev_curve"], strict=True)) for r in records]
                 seeds = {e: [100 * run[e] for run in runs if e in run] for e in max(runs, key=len)}
                 lines[results.label(variant)] = {
                     epoch: over_seeds(own, len(runs)).score() for epoch, own in seeds.items()
@@ -67,10 +67,6 @@ def curves(results: StudyResults) -> Iterator[Picture]:
         if lines:
             title = f"Dev LF by epoch on {corpus.name}"
             yield Picture(f"curves {corpus.name}", title, charts.curves(lines))
-
-
-def _curve(record: dict[str, Any]) -> dict[int, float]:
-    return dict(zip(record["dev_epochs"], record["dev_curve"], strict=True))
 
 
 def speed(results: StudyResults) -> Iterator[Table | Picture]:
@@ -84,9 +80,9 @@ def speed(results: StudyResults) -> Iterator[Table | Picture]:
             records = results.records(variant, corpus)
             # A parser that prunes nothing keeps every gold edge.
             recalls = [100 * record["dev"].get("candidate_recall", 1) for record in records]
-            speeds = results.figures(variant, corpus, "dev", "tokens_per_second")
+            speeds = results.figures(variant, corpus.dev, "tokens_per_second")
             recall, rate = over_seeds(recalls, n_seeds), over_seeds(speeds, n_seeds, digits=0)
-            f1 = labelled_f1(results, variant, [corpus], "dev")
+            f1 = labelled_f1(results, variant, corpus.dev)
             rows.append([named(results, variant), corpus.name, recall, f1, rate])
             if records:
                 points[results.label(variant)] = rate.score().mean, f1.score()

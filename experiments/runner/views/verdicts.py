@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sdp_gnn.data_utils.metrics.bootstrap import Comparison
-from sdp_gnn.experiments.runner.corpora import Corpus, SplitFile
+from sdp_gnn.experiments.runner.corpora import Place
 from sdp_gnn.experiments.runner.output.exhibits import Cell, Table
 from sdp_gnn.experiments.runner.results import StudyResults
 from sdp_gnn.experiments.runner.views.scores import WHOLE, Part
@@ -51,23 +51,19 @@ def verdict(low: float, high: float, *, gain: float | None, level: bool) -> str:
 
 def judge(results: StudyResults, *, claims: Sequence[Claim], note: str = "") -> Iterator[Table]:
     for corpus in results.corpora:
-        splits = [split for own, split in results.splits(final=True) if own is corpus]
+        places = [place for place in results.splits(final=True) if place.corpus is corpus]
         header = ["claim", "variant", "against"]
-        header += [f"{s.name} {part}" for s in splits for part in ("claimed", "ours", "verdict")]
-        rows: list[list[str | Cell]] = [
-            [
-                *(claim.text, claim.variant, claim.control),
-                *(cell for split in splits for cell in _cells(results, claim, corpus, split)),
-            ]
-            for claim in claims
-        ]
+        header += [f"{s.name} {part}" for _, s in places for part in ("claimed", "ours", "verdict")]
+        rows: list[list[str | Cell]] = []
+        for claim in claims:
+            cells = (cell for place in places for cell in _cells(results, claim, place))
+            rows.append([claim.text, claim.variant, claim.control, *cells])
         title = f"The papers' claims on {corpus.name}"
         yield Table(f"claims {corpus.name}", title, header, rows, f"{RULE} {note}")
 
 
-def _cells(
-    results: StudyResults, claim: Claim, corpus: Corpus, split: SplitFile
-) -> list[str | Cell]:
+def _cells(results: StudyResults, claim: Claim, place: Place) -> list[str | Cell]:
+    corpus, split = place
     gain = claim.gain(corpus.representation, split.name) if callable(claim.gain) else claim.gain
     stated = "level" if claim.level else "a gain" if gain is None else f"{gain:+.2f}"
     claimed, pair = Cell(stated, gain), (claim.variant, claim.control)
@@ -75,7 +71,7 @@ def _cells(
     if not n_seeds:
         return [claimed, Cell("", None), "not run"]
     compared = filter(None, (claim.part, claim.less))
-    tests = [part.compare(results, pair, corpus, split) for part in compared]
+    tests = [part.compare(results, pair, place) for part in compared]
     if not all(tests):
         return [claimed, Cell("no edges", None), "cannot tell"]
     ours, low, high = _estimate(*filter(None, tests))
