@@ -18,7 +18,9 @@ from typing import Any
 
 import torch
 
+from sdp_gnn.data_utils.batching.featurizer import Featurizer
 from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.graphs.dgl_import import load_dgl
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.settings.config import TrainConfig
@@ -106,6 +108,13 @@ def steady_seconds(work: Callable[[], object], *, duration: float) -> float:
     while sum(times) < duration:
         times.append(seconds(work))
     return statistics.median(times)
+
+
+def parsing_seconds(model: Model, source: Path) -> float:
+    """Time what `sdp parse` does once the model is loaded, with nothing cached from before."""
+    model.featurizer = Featurizer(model.featurizer.vocabularies, model.featurizer.splitter)
+    output = source.with_name(f"parsed-{source.name}")
+    return seconds(lambda: write(model.stream(read(source)), output))
 
 
 def training_steps(

@@ -42,6 +42,10 @@ def ratio(first: float, second: float) -> str:
     return f"{first / second:.2f}x"
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.2f}"
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

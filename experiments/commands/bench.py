@@ -15,11 +15,11 @@ from sdp_gnn.data_utils.errors import SdpError, unknown_name
 logger = logging.getLogger(__name__)
 
 PART_HELP = (
-    "What to measure. The default is lengths and peer, and with --spacy also spacy. "
-    "The part race-supar trains SuPar and scores it."
+    "What to measure. The default is lengths, peer, pruning, scaling and limit, and with --spacy "
+    "also spacy. The other parts are race and race-supar."
 )
 LENGTHS = [10, 25, 50, 100, 300, 1000]
-PEERS = {"spacy": "spacy", "race-supar": "supar"}  # the parts that need a peer, and that peer
+PEERS = {"spacy": "spacy", "race": "supar", "race-supar": "supar"}  # the parts that need a peer
 
 
 def bench(
@@ -32,12 +32,16 @@ def bench(
     supar: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has SuPar.")] = None,
     spacy: Annotated[str | None, Option(metavar="PYTHON", help="A Python that has spaCy.")] = None,
     threads: Annotated[int, Option(min=1, help="The threads that each parser may use.")] = 2,
+    results: Annotated[Path | None, Option(help="Keep measurements here, and reuse them.")] = None,
+    redo: Annotated[
+        list[str] | None, Option(help="Repeat the measurements whose names start with this.")
+    ] = None,
     preset: Annotated[str, Option(help="Our parser's preset: tiny, cpu or paper.")] = "cpu",
     setting: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="A change to that preset.")
     ] = None,
     supar_setting: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="A change to SuPar in `race-supar`.")
+        list[str] | None, Option(metavar="KEY=VALUE", help="A change to SuPar in the race.")
     ] = None,
     minutes: Annotated[float, Option(min=0.001, help="How long SuPar trains.")] = 30,
     length: Annotated[
@@ -53,9 +57,11 @@ def bench(
     """Measure speed and memory on the CPU, beside SuPar and spaCy, and print Markdown tables."""
     from sdp_gnn.experiments.bench.bench import Bench
     from sdp_gnn.experiments.bench.measuring import NEEDS, find_python
-    from sdp_gnn.experiments.bench.parts import lengths, peer, race
+    from sdp_gnn.experiments.bench.parts import lengths, limit, peer, pruning, race, scaling
+    from sdp_gnn.experiments.bench.parts.race_supar import run as train_supar
     from sdp_gnn.experiments.bench.parts.spacy import run as beside_spacy
     from sdp_gnn.experiments.bench.report import describe_machine
+    from sdp_gnn.experiments.bench.results import Results
     from sdp_gnn.experiments.settings.files import parse_overrides
     from sdp_gnn.experiments.settings.presets import build_config
     from sdp_gnn.models.storage.places import locate
@@ -64,8 +70,12 @@ def bench(
     runs: dict[str, Callable[[Bench], list[str]]] = {
         "lengths": partial(lengths.run, lengths=length or LENGTHS, megabytes=megabytes),
         "peer": peer.run,
+        "pruning": pruning.run,
+        "scaling": scaling.run,
+        "limit": limit.run,
         "spacy": partial(beside_spacy, path=text),
-        "race-supar": partial(race.run, changes=changes, minutes=minutes),
+        "race": partial(race.run, changes=changes, minutes=minutes),
+        "race-supar": partial(train_supar, changes=changes, minutes=minutes),
     }
     pythons = {"supar": find_python("supar", supar), "spacy": find_python("spacy", spacy)}
     chosen = parts or [name for name in runs if name not in PEERS or (name == "spacy" and spacy)]
@@ -90,6 +100,7 @@ def bench(
             supar=pythons["supar"],
             spacy=pythons["spacy"],
             scale=scale,
+            results=Results(results, redo or ()),
         )
         facts = describe_machine() | {"threads": threads, "corpus": train or "demo"}
         print(*(f"{name} {value}" for name, value in facts.items()), sep="; ", flush=True)

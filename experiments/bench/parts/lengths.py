@@ -39,7 +39,7 @@ def run(bench: Bench, *, lengths: Sequence[int], megabytes: float) -> list[str]:
                 continue
             fitting = min(bench.scaled(BATCH_TOKENS) // length, int(CPU_BATCH_MEGABYTES / cost))
             batch = of_length(bench.train, length, n_sentences=max(fitting, 1))
-            what = f"{', '.join(name)}, {length} words"
+            what = f"lengths/{'/'.join(name)}/{length}"
             rows[name].append(bench.measure(what, measure, subject, batch, SECONDS * bench.scale))
     return [
         table(

@@ -1,13 +1,12 @@
 """Our parsers against SuPar's: at equal sizes, and our default from file to file."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from sdp_gnn.data_utils.batching.featurizer import Featurizer
-from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.bench.bench import Bench
-from sdp_gnn.experiments.bench.measuring import Figures, seconds, training_steps
+from sdp_gnn.experiments.bench.measuring import Figures, parsing_seconds, seconds, training_steps
 from sdp_gnn.experiments.bench.report import ratio, table
 from sdp_gnn.experiments.bench.samples import count_tokens, sample, typical_batches, write_plain
 from sdp_gnn.experiments.bench.stand_ins import Subject
@@ -40,14 +39,13 @@ def run(bench: Bench) -> list[str]:
     rows, supar = [], {}
     for parser in ("biaffine", "mfvi"):
         subject = replace(bench.untrained(our_config(parser)), materials=materials)
-        ours = bench.measure(f"our {parser}", measure, subject, batches, source)
+        ours = bench.measure(f"peer/ours/{parser}", measure, subject, batches, source)
         if bench.supar:
-            supar = measure_supar(bench, parser, [corpus, *batches], source)
+            theirs = partial(measure_supar, bench, parser, [corpus, *batches], source)
+            supar = bench.remember(f"peer/supar/{parser}", theirs)
         rows += [row(f"{parser}, equal sizes", t, ours, supar) for t in n_tokens]
-    name = "our trained model" if bench.model else "our default, untrained"
-    default = replace(bench.untrained(bench.config), folder=bench.model)
-    ours = bench.measure(name, measure, default, [], source)
-    rows.append(row(f"{name}; SuPar's mfvi", "parsing", ours, supar))
+    ours = bench.measure("peer/ours/default", measure, bench.default, [], source)
+    rows.append(row(f"{bench.default_name}; SuPar's mfvi", "parsing", ours, supar))
     caption = f"Tokens a second. Equal sizes are a BiLSTM of {N_LAYERS}x{LSTM} and MLPs of {MLP}:"
     return [table(caption, ["parsers", "task", "ours", "SuPar", "ratio"], rows)]
 
@@ -66,17 +64,11 @@ def our_config(parser: str) -> RunConfig:
 def measure(subject: Subject, batches: list[list[Sentence]], source: Path) -> Figures:
     """Time the model as SuPar is timed: one step warms up, and the faster of two parses counts."""
     model, figures = subject.build(), {}
-
-    def parse_file() -> None:
-        """What `sdp parse` does once the model is loaded, with nothing cached from before."""
-        model.featurizer = Featurizer(model.featurizer.vocabularies, model.featurizer.splitter)
-        write(model.stream(read(source)), source.with_name(f"parsed-{source.name}"))
-
     if batches:
         steps = training_steps(model, subject.config.train, batches)
         steps[0]()
         figures["training"] = sum(map(seconds, steps))
-    return figures | {"parsing": min(seconds(parse_file) for _ in SUPAR_BUCKETS)}
+    return figures | {"parsing": min(parsing_seconds(model, source) for _ in SUPAR_BUCKETS)}
 
 
 def measure_supar(bench: Bench, parser: str, graphs: list[list[Sentence]], source: Path) -> Figures:

@@ -1,78 +1,72 @@
-"""SuPar's accuracy after it has trained for a fixed time."""
+"""SuPar trains for a fixed time. How much of that does our default need for the same dev LF?"""
 
-from sdp_gnn.data_utils.errors import unknown_name
-from sdp_gnn.data_utils.formats import read
-from sdp_gnn.data_utils.metrics.official import labelled_totals
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import count, islice
+from time import perf_counter, process_time
+
+import torch
+
+from sdp_gnn.data_utils.batching.budget import shuffled_batches
+from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.metrics.official import labelled_f1
 from sdp_gnn.experiments.bench.bench import Bench
-from sdp_gnn.experiments.bench.report import table
-from sdp_gnn.experiments.bench.samples import write_plain
+from sdp_gnn.experiments.bench.measuring import Figures
+from sdp_gnn.experiments.bench.parts import race_supar
+from sdp_gnn.experiments.bench.report import percent, ratio, table
 from sdp_gnn.experiments.settings.presets import Settings
+from sdp_gnn.experiments.training.processes import Team
+from sdp_gnn.experiments.training.updates import Updater
+from sdp_gnn.models.parsers.registry import parser_class
 
-SCORES = ("LP", "LR", "LF")
-# These settings were chosen on dev, for twelve minutes on one core. See results/supar.
-SUPAR_MODEL = {
-    "min_freq": 3,
-    "n_embed": 100,
-    "n_feat_embed": 50,
-    "n_char_embed": 32,
-    "n_char_hidden": 64,
-    "n_lstm_layers": 2,
-    "n_lstm_hidden": 128,
-    "n_edge_mlp": 128,
-    "n_label_mlp": 32,
-    "n_pair_mlp": 32,
-    "embed_dropout": 0.05,
-    "encoder_dropout": 0.05,
-    "edge_mlp_dropout": 0.0,
-    "label_mlp_dropout": 0.0,
-    "interpolation": 0.025,
-}
-SUPAR_TRAINING = {
-    "parser": "biaffine",
-    "batch_size": 700,
-    "buckets": 32,
-    "lr": 0.006,
-    "betas": [0.9, 0.95],
-    "seed": 1,
-    "evaluations": 5,
-}
+DIVISORS = (32, 24, 20, 16, 12, 10, 8, 6, 5, 4, 3, 2, 1)  # of SuPar's time, which give our budgets
+TICKS = 1_000_000  # the learning rate's schedule cuts a budget into this many steps
 
 
 def run(bench: Bench, *, changes: Settings, minutes: float) -> list[str]:
-    training, model = supar_settings(bench, changes)
-    folder, golds = bench.scratch, [bench.dev, *bench.tests]
-    train = write_plain(bench.train, folder / "train.conllu", with_edges=True)
-    dev = write_plain(bench.dev, folder / "dev.conllu", with_edges=True)
-    parses = [
-        (write_plain(gold, folder / f"{n}.conllu", with_edges=False), folder / f"supar-{n}.conllu")
-        for n, gold in enumerate(golds)
-    ]
-    job = {"kind": "race", "seconds": 60 * minutes, "model": model, **training}
-    supar = bench.run_supar(job | {"train": train, "dev": dev, "parses": parses})
+    if parser_class(bench.config.parser).reads_first_pass(bench.config):
+        raise SdpError("The race trains a single model. Set hosdp.first_pass=joint.")
+    supar = race_supar.measure(bench, changes, minutes)
+    supars_time, goal = supar["curve"][-1]["seconds"], supar["scores"][0]["LF"]
 
-    curve = [[x["seconds"], x["tokens"], f"{100 * x['dev_lf']:.2f}"] for x in supar["curve"]]
-    files, scores = [bench.dev_file, *bench.test_files], []
-    for file, gold, (_, parsed) in zip(files, golds, parses, strict=True):
-        figures = labelled_totals(gold, read(parsed)).figures("L")
-        scores.append([file.name, *(f"{100 * figures[key]:.2f}" for key in SCORES)])
-    settings = ", ".join(f"`{key}={value}`" for key, value in {**training, **model}.items())
-    caption = f"SuPar with {settings}:"
-    return [
-        table(caption, ["seconds", "tokens", "dev LF by SuPar's own metric"], curve),
-        table("At its best on dev, by our scorer, with tops:", ["file", *SCORES], scores),
-    ]
+    def attempt(divisor: int) -> Figures:
+        budget = 60 * minutes / divisor
+        return bench.measure(f"race/ours/{budget:g}", train_for, bench, budget)
+
+    rows = [["SuPar", supars_time, percent(goal), "-"]]
+    for ours in search(attempt, goal):
+        lead = ratio(supars_time, ours["seconds"]) if ours["LF"] >= goal else "lower LF"
+        rows.append([f"our {bench.config.parser}", ours["seconds"], percent(ours["LF"]), lead])
+    header = ["parser", "seconds", "dev LF", "SuPar's time over ours"]
+    caption = "Time in training steps. Each of our rows is a run from the start:"
+    return [*race_supar.run(bench, changes=changes, minutes=minutes), table(caption, header, rows)]
 
 
-def supar_settings(bench: Bench, changes: Settings) -> tuple[Settings, Settings]:
-    """The settings of SuPar's training, and of its model. It gets the same inputs as our parser.
-    It cannot run on words alone, so in that case it gets their characters too."""
-    inputs = bench.config.inputs
-    columns = (
-        ["tag"] * inputs.tags + ["lemma"] * inputs.lemmas + ["char"] * (inputs.chars != "none")
-    )
-    training, model = dict(SUPAR_TRAINING), {"feat": columns or ["char"], **SUPAR_MODEL}
-    for key, value in changes.items():
-        if key not in training | model:
-            raise unknown_name("SuPar setting", key, training | model)
-        (training if key in training else model)[key] = value
-    return training, model
+def search(attempt: Callable[[int], Figures], goal: float) -> list[Figures]:
+    """Bisect for the smallest budget that reaches the goal, and return all the attempts."""
+    attempts: dict[int, Figures] = {}
+
+    def reaches(divisor: int) -> bool:
+        attempts[divisor] = attempt(divisor)
+        return attempts[divisor]["LF"] >= goal
+
+    bisect_left(DIVISORS, True, key=reaches)
+    return [attempts[divisor] for divisor in DIVISORS if divisor in attempts]
+
+
+def train_for(bench: Bench, budget: float) -> Figures:
+    """Train as `sdp train` does for `budget` seconds, lowering the learning rate by the clock."""
+    settings = replace(bench.config.train, schedule="linear")
+    model = bench.materials.build(bench.config.model(), seed=settings.seed)
+    examples = model.examples(bench.train, with_gold=True)
+    updater = Updater(model, settings, n_steps=TICKS, team=Team())
+    plan = partial(shuffled_batches, examples, n_tokens=settings.batch_tokens)
+    batches = (batch for epoch in count(1) for batch in plan(seed=f"{settings.seed}/{epoch}"))
+    clock = process_time if torch.get_num_threads() == 1 else perf_counter
+    start = clock()
+    while (elapsed := clock() - start) < budget:
+        update = [[examples[i] for i in batch] for batch in islice(batches, settings.accumulate)]
+        updater(update, step=int(TICKS * elapsed / budget))
+    return {"seconds": elapsed, "LF": labelled_f1(bench.dev, model.parse(bench.dev))}

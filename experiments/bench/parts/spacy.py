@@ -1,9 +1,9 @@
 """`sdp parse` and `sdp extract` against spaCy's small English pipeline, from raw text to a file."""
 
-import logging
 import re
 import sys
 from collections.abc import Iterable
+from functools import partial
 from itertools import cycle, product
 from pathlib import Path
 from statistics import median
@@ -14,8 +14,6 @@ from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import NEEDS, WORKERS, Figures, run_worker
 from sdp_gnn.experiments.bench.report import ratio, table
 from sdp_gnn.models.storage.places import BUNDLED
-
-logger = logging.getLogger(__name__)
 
 # With their punctuation, this many words fill one of the chunks that we parse at a time, and so
 # reach our peak memory.
@@ -31,8 +29,7 @@ def run(bench: Bench, *, path: Path | None) -> list[str]:
     text = take(source, bench.scaled(N_WORDS))
     n_words, rows = len(text.split()), []
     for n_threads in sorted({1, bench.threads}):
-        logger.info("Measuring beside spaCy, on %d thread(s)", n_threads)
-        runs = measure(bench, text, n_threads)
+        runs = bench.remember(f"spacy/{n_threads}", partial(measure, bench, text, n_threads), text)
         *ours, theirs = (summarise(runs[side], n_words) for side in SIDES)
         for key, peer in theirs.items():
             figures = [own[key] for own in ours]

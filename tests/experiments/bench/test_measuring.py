@@ -10,11 +10,12 @@ from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Edge, Sentence, Token
 from sdp_gnn.experiments.bench.bench import Bench
 from sdp_gnn.experiments.bench.measuring import in_new_process, peak_megabytes, training_steps
-from sdp_gnn.experiments.bench.parts import lengths
+from sdp_gnn.experiments.bench.parts import lengths, limit, race
 from sdp_gnn.experiments.bench.samples import count_tokens, of_length, sample, typical_batches
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.settings.presets import build_config
 from sdp_gnn.experiments.training.materials import Materials
+from sdp_gnn.models.encoder.bilstm import BiLstm
 
 CORPUS = list(read(demo.TRAIN))
 
@@ -92,3 +93,21 @@ def test_every_sentence_sends_messages_in_a_timed_step_of_hosdp(tmp_path):
     training_steps(model, subject.config.train, [batch])[0]()
     n_edges = sum(len(sentence.edges) for sentence in batch)
     assert sum(len(relations["heads"].sources) for relations in heard) == n_edges
+
+
+def test_flops_of_an_lstm_are_counted_once():
+    lstm = BiLstm(input_width=5, hidden_width=7, n_layers=1, dropout=0)
+    with torch.no_grad():
+        flops = limit.count_flops(lambda: lstm(torch.ones(3, 4, 5), torch.tensor([4, 4, 4])))
+    n_tokens, n_directions, n_gates = 12, 2, 4
+    assert flops == n_tokens * n_directions * n_gates * 2 * 7 * (5 + 7)
+
+
+@pytest.mark.parametrize("least", race.DIVISORS)
+def test_the_race_brackets_the_least_budget(least):
+    attempts = race.search(lambda divisor: {"LF": -divisor}, -least)
+    tried = [-attempt["LF"] for attempt in attempts]
+    just_short = [divisor for divisor in race.DIVISORS if divisor > least][-1:]
+    assert {least, *just_short} <= set(tried)
+    assert tried == sorted(tried, reverse=True)
+    assert len(tried) <= 4

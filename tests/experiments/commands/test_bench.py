@@ -7,7 +7,7 @@ import torch
 from sdp_gnn.data_utils import demo
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.experiments.bench import bench, measuring
-from sdp_gnn.experiments.bench.parts import lengths, peer
+from sdp_gnn.experiments.bench.parts import lengths, peer, pruning, race
 from sdp_gnn.experiments.bench.workers.supar_worker import Job
 from sdp_gnn.experiments.settings.presets import build_config
 from sdp_gnn.models.parsers.registry import PARSERS
@@ -23,6 +23,8 @@ def run(sdp, monkeypatch):
     sizes = {"EMBEDDING": 8, "N_LAYERS": 1, "LSTM": 12, "MLP": 16, "SECOND_ORDER": 4}
     for name, size in sizes.items():
         monkeypatch.setattr(peer, name, size)
+    monkeypatch.setattr(pruning, "PRESET", "tiny")
+    monkeypatch.setattr(pruning, "LENGTHS", [12])
     options = ("--scale", 0.005, "--preset", "tiny", "--threads", 1)
     return lambda *arguments: sdp("bench", *options, *arguments)
 
@@ -44,7 +46,8 @@ def test_lengths_covers_each_parser_and_skips_what_is_too_big(run, monkeypatch):
     assert {"products", "torch"} <= {row[1] for row in measured if row[0] == "egnn"}
     assert all(float(row[2].replace(",", "")) > 0 for row in measured)
     assert all(row[3].startswith("not run") for row in measured)
-    assert "1000 words" not in result.err
+    assert "lengths/egnn/torch/6" in result.err
+    assert "/1000" not in result.err
 
 
 def test_peer_measures_our_side_alone_without_supar(run, no_supar, plain):
@@ -77,6 +80,53 @@ def test_each_command_prints_the_ratios_of_its_own_measurements(run, tmp_path, m
     assert not any(tmp_path.iterdir())
 
 
+def test_the_printed_ratios_are_those_of_the_stored_figures(run, tmp_path):
+    result = run("pruning", "scaling", "limit", "--results", tmp_path / "bench.json")
+    stored = json.loads((tmp_path / "bench.json").read_text())["measurements"]
+    seconds = {name: own["figures"].get("seconds") for name, own in stored.items()}
+    table = {row[0]: row for row in rows(result.out)}
+    for row, slow, fast in [
+        ("12", "pruning/egnn/12", "pruning/egnn-pruned/12"),
+        ("parsing, seconds", "scaling/parse/10", "scaling/parse/1"),
+        ("training, seconds", "scaling/train/10", "scaling/train/1"),
+    ]:
+        assert table[row][-1] == f"{seconds[slow] / seconds[fast]:.2f}x"
+    # A backward pass makes two products for each of the forward pass.
+    assert 2 < float(table["training"][1]) / float(table["parsing"][1]) < 5
+
+
+def test_stored_figures_are_reused_until_anything_differs(
+    run, no_supar, plain, tmp_path, monkeypatch
+):
+    def n_measured(*options):
+        result = run("peer", "--results", tmp_path / "runs" / "bench.json", *options)
+        assert result.status == 0
+        return result.err.count("Measuring")
+
+    monkeypatch.setattr(peer, "measure", lambda *_: {"training": 2, "parsing": 1})
+    assert [n_measured(), n_measured(), n_measured("--redo", "peer/ours/mfvi")] == [3, 0, 1]
+    options = []
+    for change in [
+        ("--threads", 2),
+        ("--scale", 0.006),
+        ("--setting", "encoder.n_layers=2"),
+        ("--train", demo.DEV, "--dev", demo.DEV),
+        ("--model", plain),
+    ]:
+        options += change
+        assert [n_measured(*options), n_measured(*options)] == [3, 0], change
+    monkeypatch.setattr(bench, "describe_machine", lambda: {"processor": "another"})
+    assert n_measured(*options) == 3
+
+
+@pytest.mark.parametrize("content", ["[1]", "text", '{"machine": {}}'])
+def test_a_foreign_results_file_is_refused_and_left_alone(run, tmp_path, content):
+    (path := tmp_path / "results.json").write_text(content)
+    result = run("limit", "--results", path)
+    assert (result.status, path.read_text()) == (2, content)
+    assert "--results" in result.err
+
+
 def test_an_interrupted_command_has_printed_the_parts_that_ended(run, no_supar, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
@@ -92,8 +142,7 @@ def test_an_interrupted_command_has_printed_the_parts_that_ended(run, no_supar, 
     [
         (["lenghts"], "Did you mean 'lengths'"),
         (["race-supar"], "--supar"),
-        (["race"], "race-supar"),
-        (["pruning"], "lengths"),
+        (["race"], "--supar"),
         (["spacy"], "--spacy"),
         (["peer", "--test", "absent.sdp"], "absent.sdp"),
         (["peer", "--train", demo.TRAIN], "--dev"),
@@ -132,6 +181,27 @@ def test_supar_trains_with_the_given_settings(run, monkeypatch):
     assert ["2.5", "1,000", "50.00"] in rows(result.out)
     assert rows(result.out)[-1] == [demo.DEV.name, *["100.00"] * 3]
     assert "Did you mean 'lr'" in run("race-supar", "--supar-setting", "lr_=1").err
+
+
+def test_the_race_goes_on_from_supars_half(run, tmp_path, monkeypatch):
+    """A mock that copies the gold takes SuPar's place, so no budget of ours can match it."""
+    jobs = []
+
+    def run_supar(_, job):
+        jobs.append(job)
+        write(read(job["dev"]), job["parses"][0][1])
+        return {"curve": [{"seconds": 0.3, "tokens": 1000, "dev_lf": 1}]}
+
+    monkeypatch.setattr(measuring, "find_python", lambda *_: "mock")
+    monkeypatch.setattr(bench.Bench, "run_supar", run_supar)
+    monkeypatch.setattr(race, "DIVISORS", (16, 8, 4))
+    options = ("--minutes", 0.005, "--results", tmp_path / "bench.json")
+    assert run("race-supar", *options).status == 0
+    supar, *ours = rows(run("race", *options).out)[-3:]
+    assert len(jobs) == 1
+    assert supar == ["SuPar", "0.3", "100.00", "-"]
+    assert [row[-1] for row in ours] == ["lower LF"] * 2
+    assert "hosdp.first_pass=joint" in run("race", "--setting", "parser=hosdp-gcn").err
 
 
 def test_supar_parses_test_files_blind_and_we_score_them(run, tmp_path, monkeypatch):
