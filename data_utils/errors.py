@@ -1,6 +1,6 @@
 """Errors that the user can correct."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -15,6 +15,12 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> SdpError:
     closest = get_close_matches(name, choices, n=1)
     hint = f" Did you mean '{closest[0]}'?" if closest else ""
     return SdpError(f"Unknown {kind} '{name}'.{hint} Choose from: {', '.join(choices)}.")
+
+
+def check_name(kind: str, name: str | None, valid: Collection[str], optional: bool = False) -> None:
+    """Refuse a name that is not among the valid ones. An `optional` name may be None."""
+    if name not in valid and not (optional and name is None):
+        raise unknown_name(kind, str(name), valid)
 
 
 def first_line(error: Exception) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from sdp_gnn.data_utils.errors import SdpError, first_line, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name, first_line
 
 # Building a network draws from torch's global generator, so only one thread may do it at a time.
 BUILDING = threading.Lock()
@@ -24,8 +24,7 @@ CAN_FUSE = torch.__version__ >= "2.4"  # earlier versions have a fused AdamW onl
 
 def choose_device(name: str) -> torch.device:
     """Under `torchrun`, each process takes the GPU of its local rank."""
-    if name not in DEVICES:
-        raise unknown_name("device", name, DEVICES)
+    check_name("device", name, DEVICES)
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
     if not torch.cuda.is_available():
@@ -56,8 +55,7 @@ def why_not_gpu(device: torch.device) -> str | None:
 
 def choose_precision(name: str, device: torch.device) -> str:
     """`auto` is bf16 where the hardware has instructions for it."""
-    if name not in PRECISIONS:
-        raise unknown_name("precision", name, PRECISIONS)
+    check_name("precision", name, PRECISIONS)
     if name == "bf16" and device.type == "cpu" and not _cpu_runs_bf16():
         raise SdpError("This CPU cannot compute in bf16. Use the precision fp32 or auto.")
     if name != "auto":

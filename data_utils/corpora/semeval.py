@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sdp_gnn.data_utils.corpora.download import downloaded
 from sdp_gnn.data_utils.corpora.files import Output, Splits, Written, read_copy
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 
 logger = logging.getLogger(__name__)
 
@@ -39,8 +39,7 @@ def fetch_open_dm(copy: Path | None, url: str | None, output: Output, any_counts
 
 def cut_ldc_copy(copy: Path, representation: str, output: Output, any_counts: bool) -> Written:
     """Write the splits of one representation from LDC2016T10, unpacked or not."""
-    if representation not in REPRESENTATIONS:
-        raise unknown_name("representation", representation, REPRESENTATIONS)
+    check_name("representation", representation, REPRESENTATIONS)
     output.check(*_OUTPUTS)
     logger.info(LDC_LICENCE)
     return output.write(_cut(copy, representation, any_counts), {"SOURCE.txt": f"{LDC_LICENCE}\n"})

@@ -17,7 +17,7 @@ from sdp_gnn.data_utils.documents.records import ShortFields, read_records
 from sdp_gnn.data_utils.documents.segments import Segmenter
 from sdp_gnn.data_utils.documents.sentences import split
 from sdp_gnn.data_utils.documents.text import Document
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, display_name
 from sdp_gnn.data_utils.files.text_file import UNDECODED, TextFile
 from sdp_gnn.data_utils.formalisms import has_converter_orphans
@@ -95,8 +95,7 @@ class Reader(Iterator[Sentence]):
     def __post_init__(self) -> None:
         if self.field is not None and self.format not in (None, *FIELD_FORMATS):
             raise SdpError(f"With --field, --format must be one of: {', '.join(FIELD_FORMATS)}.")
-        if self.format is not None and self.format not in INPUT_FORMATS:
-            raise unknown_name("format", self.format, INPUT_FORMATS)
+        check_name("format", self.format, INPUT_FORMATS, optional=True)
         self.given_format, self.files = self.format, list_files(self.paths, graphs=self.graphs)
         self.by_line |= STANDARD_STREAM in self.files and sys.stdin.isatty()
         self.n_skipped = self.n_records = self.n_empty_records = self.n_bad_records = 0

@@ -10,7 +10,7 @@ from pathlib import Path
 from sdp_gnn.data_utils.codecs import conllu, conllu_plus, sdp
 from sdp_gnn.data_utils.codecs.mrp import with_headers
 from sdp_gnn.data_utils.codecs.registry import RENDERERS
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.formats.detection import extension, output_format
 from sdp_gnn.data_utils.formats.losses import losses
@@ -36,8 +36,7 @@ def write(
     the sentences were read in. A warning lists whatever that format cannot hold. A sentence that
     was read in the same format and has not changed is written exactly as it was read.
     """
-    if format is not None and format not in OUTPUT_FORMATS:
-        raise unknown_name("output format", format, OUTPUT_FORMATS)
+    check_name("output format", format, OUTPUT_FORMATS, optional=True)
     read_format = sentences.format if isinstance(sentences, Reader) else None
     rest = iter(sentences)
     first = list(islice(rest, 1))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.errors import check_name
 from sdp_gnn.data_utils.metrics.constructions import CONSTRUCTIONS, Constructions
 from sdp_gnn.data_utils.metrics.counts import Item, ItemPair, Matches
 from sdp_gnn.data_utils.metrics.pairing.matching import Matching, match
@@ -32,8 +32,7 @@ def breakdown(gold: Iterable[Sentence], system: Iterable[Sentence], *, by: str) 
 def check_breakdowns(by: str | Sequence[str]) -> list[str]:
     names = [by] if isinstance(by, str) else list(by)
     for name in names:
-        if name not in BREAKDOWNS:
-            raise unknown_name("breakdown", name, BREAKDOWNS)
+        check_name("breakdown", name, BREAKDOWNS)
     return names
 
 

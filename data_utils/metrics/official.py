@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.errors import check_name
 from sdp_gnn.data_utils.formalisms import (
     REPRESENTATIONS,
     infer_representation,
@@ -53,8 +53,7 @@ def score(
     UD's figures too. Words that differ from the gold's are aligned by their characters, which adds
     `Tokens`, `Sentences` and `Words`.
     """
-    if representation is not None and representation not in REPRESENTATIONS:
-        raise unknown_name("representation", representation, REPRESENTATIONS)
+    check_name("representation", representation, REPRESENTATIONS, optional=True)
     by = check_breakdowns(by)
     [matching] = match(
         gold, [system], by_span=by_span, collapse=collapse, representation=representation

@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sdp_gnn.data_utils import demo
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 
 logger = logging.getLogger(__name__)
 
@@ -80,8 +80,7 @@ def bench(
     pythons = {"supar": find_python("supar", supar), "spacy": find_python("spacy", spacy)}
     chosen = parts or [name for name in runs if name not in PEERS or (name == "spacy" and spacy)]
     for name in chosen:
-        if name not in runs:
-            raise unknown_name("part", name, runs)
+        check_name("part", name, runs)
         if (other := PEERS.get(name)) and not pythons[other]:
             raise SdpError(f"`{name}` needs {NEEDS[other]}. Give --{other} a Python that has them.")
     if (train is None) != (dev is None):

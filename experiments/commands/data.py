@@ -7,7 +7,7 @@ from typer import Argument, Context, Option, Typer
 
 from sdp_gnn.data_utils.corpora.files import Output, Written
 from sdp_gnn.data_utils.demo import DEV, TRAIN
-from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.errors import check_name
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.experiments.commands.options import Force
 
@@ -72,8 +72,7 @@ def ud(
     """An enhanced Universal Dependencies treebank, release 2.16."""
     from sdp_gnn.data_utils.corpora.universal import TREEBANKS, fetch_treebank
 
-    if treebank not in TREEBANKS:
-        raise unknown_name("treebank", treebank, TREEBANKS)
+    check_name("treebank", treebank, TREEBANKS)
     output = Output(out or Path(f"data/ud-{treebank}"), force)
     _show(fetch_treebank(TREEBANKS[treebank], url, output))
 

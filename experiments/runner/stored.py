@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.sentence import Sentence
 from sdp_gnn.experiments.runner.archive import listed_runs, record_files
@@ -52,8 +52,7 @@ class StoredStudy:
         path, runs = self.folder / LINES, listed_runs(self.folder)
         if not (variants := dict.fromkeys(run["variant"] for run in runs)):
             raise SdpError(f"{path} lists no run. Run the study's command, or its --report-only.")
-        if variant not in variants:
-            raise unknown_name(f"finished variant of {self.folder}", variant, variants)
+        check_name(f"finished variant of {self.folder}", variant, variants)
         if own := [x for x in runs if x["variant"] == variant and self.seed in (None, x["seed"])]:
             return own
         raise SdpError(f"{path}: {variant} has no run with seed {self.seed}. Give another --seed.")

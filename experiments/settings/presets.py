@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.errors import check_name
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.parsers.egnn import EgnnParser
@@ -154,10 +154,8 @@ def build_config(
     base: Settings | None = None,
 ) -> RunConfig:
     """The preset, or `base` in its place; then the named inputs; then each of `settings`."""
-    if preset not in PRESETS:
-        raise unknown_name("preset", preset, PRESETS)
-    if inputs is not None and inputs not in INPUTS:
-        raise unknown_name("input setting", inputs, INPUTS)
+    check_name("preset", preset, PRESETS)
+    check_name("input setting", inputs, INPUTS, optional=True)
     own: list[Settings] = [flatten(INPUTS[inputs], "inputs.") if inputs else {}, *settings]
     layers = [base] if base else _preset(preset, own, representation)
     config = fill(RunConfig, *layers, *own)

@@ -8,7 +8,7 @@ from pathlib import Path
 from sdp_gnn.data_utils.corpora.files import bare_text
 from sdp_gnn.data_utils.documents.sentences import split
 from sdp_gnn.data_utils.documents.text import Document
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.formats import read, write
 from sdp_gnn.data_utils.sentence import COLUMNS, GRAPH, Sentence, Token
 from sdp_gnn.data_utils.spans import SENSES
@@ -54,8 +54,8 @@ class Teacher:
                 )
         self._untaught = config.train.untaught
         labels = {head.kind for head in self.model.description.heads.values()} - {GRAPH}
-        if unknown := set(self._untaught) - labels:
-            raise unknown_name("layer in train.untaught", min(unknown), sorted(labels))
+        for layer in sorted(self._untaught):
+            check_name("layer in train.untaught", layer, sorted(labels))
         self.labels_corpora = config.train.teach_corpora and len(gold) > 1
 
     def read(self, paths: Files, *, known: Iterable[Sentence], exclude: Files, limit: int) -> None:

@@ -11,7 +11,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.formats.detection import extension
 from sdp_gnn.data_utils.sentence import Sentence
@@ -37,8 +37,7 @@ Found = tuple[Sentence, list[Predicate]]
 def predicates_format(path: str | Path, format: str | None = None) -> str:
     """The format to write: `format` if it is given, and otherwise the one that the path's extension
     names. Standard output gets the table."""
-    if format is not None and format not in _WRITERS:
-        raise unknown_name("format for predicates", format, _WRITERS)
+    check_name("format for predicates", format, _WRITERS, optional=True)
     named = "table" if str(path) == STANDARD_STREAM else _EXTENSIONS.get(extension(path))
     if (format := format or named) is None:
         raise SdpError(f"{path}: end the name with .csv, .jsonl, or .txt for a table.")
@@ -48,8 +47,8 @@ def predicates_format(path: str | Path, format: str | None = None) -> str:
 def statuses(names: Iterable[str]) -> set[str]:
     """Parse and check the statuses in option values such as "fact" or "Required, forbidden"."""
     found = {part.lower() for name in names for part in name.replace(",", " ").split() or [name]}
-    for name in sorted(found.difference(STATUSES)):
-        raise unknown_name("status", name, STATUSES)
+    for name in sorted(found):
+        check_name("status", name, STATUSES)
     return found
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.graphs.dgl_import import load_dgl, why_not_dgl
 from sdp_gnn.data_utils.graphs.graph import Graph, Relation
 
@@ -139,8 +139,7 @@ def choose_kernel(name: str, device: torch.device) -> str:
         raise SdpError(
             "The ONNX back end only parses. Train with --backend auto, and then run `sdp export`."
         )
-    if name not in KERNELS:
-        raise unknown_name("back end", name, KERNELS)
+    check_name("back end", name, KERNELS)
     if name == "torch":
         return name
     obstacle = why_not_dgl(device)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self, cast
 
 from sdp_gnn.data_utils.batching.vocabulary import union
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name, unknown_name
 from sdp_gnn.data_utils.formats import sentences_from_text
 from sdp_gnn.data_utils.sentence import GRAPH, MAX_WORDS, Sentence
 from sdp_gnn.data_utils.statuses import STATUS
@@ -160,8 +160,7 @@ class Annotator(ABC):
         `head` names the graph to predict, and `threshold` is the probability above which a pair is
         an edge. `layers` limits the output to those layers and the ones that they need.
         """
-        if head is not None and head not in self.heads:
-            raise unknown_name("head", head, self.heads)
+        check_name("head", head, self.heads, optional=True)
         if threshold is not None and not 0 < threshold < 1:
             raise SdpError(
                 f"The threshold {threshold} is no probability. Give a number between 0 and 1."

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from sdp_gnn.data_utils.batching.batch import Batch
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.models.description import Description
 from sdp_gnn.models.storage.files import Stored
 
@@ -43,8 +43,7 @@ class Runtime(Protocol):
 def takes_onnx(placement: Placement, *, is_exported: bool, place: str) -> bool:
     """Whether to run in ONNX Runtime. `auto` does so for an exported model in fp32 on a CPU."""
     device, backend, precision = placement
-    if backend not in BACKENDS:
-        raise unknown_name("back end", backend, BACKENDS)
+    check_name("back end", backend, BACKENDS)
     suits = device in ("auto", "cpu") and precision in ("auto", "fp32")
     if backend != "onnx":
         return backend == "auto" and is_exported and suits and (device == "cpu" or not has_gpu())

@@ -10,7 +10,7 @@ from sdp_gnn.data_utils.corpora.files import Output, Written, bare_text
 from sdp_gnn.data_utils.corpora.redwoods.converter import convert
 from sdp_gnn.data_utils.corpora.redwoods.predicates import Semi, read_semi
 from sdp_gnn.data_utils.corpora.redwoods.repository import ConversionError, Item, Repository
-from sdp_gnn.data_utils.errors import SdpError, unknown_name
+from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.sentence import Sentence
 
 logger = logging.getLogger(__name__)
@@ -61,8 +61,7 @@ def build_redwoods(
     corpus = CORPORA[name]
     known = [profile for names in corpus.values() for profile in names]
     for profile in skip:
-        if profile not in known:
-            raise unknown_name("profile", profile, known)
+        check_name("profile", profile, known)
     output.check("LICENSE", *(f"{split}.sdp" for split in corpus))
     repository = Repository(clone, revision)
     licence = repository.text("LICENSE", revision)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sdp_gnn.data_utils.errors import unknown_name
+from sdp_gnn.data_utils.errors import check_name
 from sdp_gnn.data_utils.formats import read
 from sdp_gnn.data_utils.metrics.official import labelled_totals
 from sdp_gnn.experiments.bench.bench import Bench
@@ -83,7 +83,6 @@ def supar_settings(bench: Bench, changes: Settings) -> tuple[Settings, Settings]
     )
     training, model = dict(SUPAR_TRAINING), {"feat": columns or ["char"], **SUPAR_MODEL}
     for key, value in changes.items():
-        if key not in training | model:
-            raise unknown_name("SuPar setting", key, training | model)
+        check_name("SuPar setting", key, training | model)
         (training if key in training else model)[key] = value
     return training, model
