@@ -42,15 +42,15 @@ class Verdict(NamedTuple):
             return "extra"
         return "correct" if self.gold_label == self.system_label else "mislabelled"
 
-    def text(self, escape: Callable[[str], str] = str, signs: Sequence[str] = "−+≠") -> str:
-        gold = escape(edge_label(self.head, self.gold_label or ""))
-        system = escape(edge_label(self.head, self.system_label or ""))
-        minus, plus, differs = signs
+    @property
+    def text(self) -> str:
+        gold = edge_label(self.head, self.gold_label or "")
+        system = edge_label(self.head, self.system_label or "")
         return {
             "correct": system,
-            "missing": f"{minus} {gold}",
-            "extra": f"{plus} {system}",
-            "mislabelled": f"{system} {differs} {gold}",
+            "missing": f"− {gold}",
+            "extra": f"+ {system}",
+            "mislabelled": f"{system} ≠ {gold}",
         }[self.kind]
 
     def touches(self, words: range) -> bool:
@@ -70,12 +70,8 @@ class Arc:
     verdict: Verdict
     head: int | None
     dependent: int
-    beyond: str  # what follows the label if an end is in a margin, such as " to staff (6)"
+    text: str  # names the word of an end that is in a margin, as in "ARG2 to staff (6)"
     level: int = 0
-
-    @property
-    def text(self) -> str:
-        return self.verdict.text() + self.beyond
 
     @property
     def gaps(self) -> range:
@@ -102,22 +98,25 @@ class Panel(NamedTuple):
         return self.pens.get(verdict[:2], verdict.kind)
 
     def arcs(self, words: range, name: Callable[[Sentence, int], str]) -> list[Arc]:
-        """The edges over these words, each just above the shorter ones under it, and tops above
-        all. `name` gives the name of a word that is not among them."""
+        """The edges over these words, each just above the shorter ones under it. Tops are above
+        all, and a word's several tops are stacked. `name` names a word that is not among them."""
 
         def column(word: int) -> int:
             return min(max(word - words.start + 1, 0), len(words) + 1)
 
-        arcs, heights = [], [0] * (len(words) + 1)
+        arcs, heights, n_tops = [], [0] * (len(words) + 1), Counter[int]()
         for edge in (edge for edge in self.verdicts if edge.touches(words)):
             joiner, far = ("from", edge.head) if edge.dependent in words else ("to", edge.dependent)
             beyond = "" if far == ROOT or far in words else f" {joiner} {name(self.sentence, far)}"
             head = None if edge.head == ROOT else column(edge.head)
-            arcs.append(Arc(edge, head, column(edge.dependent), beyond))
+            arcs.append(Arc(edge, head, column(edge.dependent), edge.text + beyond))
         for arc in sorted(arcs, key=lambda x: (not x.gaps, len(x.gaps), x.head != x.dependent)):
-            under = [heights[gap] for gap in arc.gaps] or [1, *heights]
-            arc.level = 1 + max(under)
-            heights[arc.gaps.start : arc.gaps.stop] = [arc.level] * len(arc.gaps)
+            if arc.head is None:
+                n_tops[arc.dependent] += 1
+                arc.level = max(1, *heights) + n_tops[arc.dependent]
+            else:
+                arc.level = 1 + max(heights[gap] for gap in arc.gaps)
+                heights[arc.gaps.start : arc.gaps.stop] = [arc.level] * len(arc.gaps)
         return arcs
 
     def span_rows(self, words: range) -> list[list[list[Verdict]]]:
@@ -132,13 +131,13 @@ class Panel(NamedTuple):
             row.append(span)
         return [groups[predicate] for predicate in sorted(groups)]
 
-    def span_text(self, span: Verdict, words: range) -> tuple[str, str]:
-        """The text before and after a span's label, which shows what lies outside `words`."""
+    def span_text(self, span: Verdict, words: range) -> str:
+        """A span's label, with signs of what lies outside `words`."""
         before = "… " * (span.dependent < words.start)
         after = " …" * ((span.end or 0) >= words.stop)
         if span.head != ROOT and span.head not in words:
             after = f" of {word_name(self.sentence, span.head)}{after}"
-        return before, after
+        return before + span.text + after
 
 
 def covered(span: Verdict, words: range) -> range:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from sdp_gnn.data_utils.sentence import ROOT, Sentence
 from sdp_gnn.data_utils.spans import propositions
@@ -33,9 +33,10 @@ def _edges(sentence: Sentence) -> Iterator[Row]:
 
     previous_head = ROOT
     for edge, label in zip(edges, labels, strict=True):
-        head = _pad(words[edge.head] if edge.head != previous_head else "", head_width)
-        arrow = f"-- {_pad(label + ' ', label_width + 1, '-')}->"
-        yield f"  {head} {arrow} {_pad(words[edge.dependent], dependent_width)}", edge.probability
+        head = set_cell_size(words[edge.head] if edge.head != previous_head else "", head_width)
+        arrow = f"-- {label} {'-' * (label_width - cell_len(label))}->"
+        dependent = set_cell_size(words[edge.dependent], dependent_width)
+        yield f"  {head} {arrow} {dependent}", edge.probability
         previous_head = edge.head
 
 
@@ -49,9 +50,7 @@ def _spans(sentence: Sentence) -> Iterator[Row]:
         for _, start, end, label, probability in spans:
             words = " ".join(map(visible, sentence.forms[start - 1 : end]))
             place = start if start == end else f"{start}-{end}"
-            yield f"    {_pad(visible(label), label_width)}  {words} ({place})", probability
-
-
-def _pad(text: str, width: int, filler: str = " ") -> str:
-    """Pad by terminal cells, of which a Chinese character takes two."""
-    return text + filler * (width - cell_len(text))
+            yield (
+                f"    {set_cell_size(visible(label), label_width)}  {words} ({place})",
+                probability,
+            )

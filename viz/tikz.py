@@ -12,7 +12,7 @@ MAX_WORDS = 150  # all words stand on one line, and TeX allows no length above 5
 
 _HEADER = r"""% Needs \usepackage{tikz-dependency}, and LuaLaTeX or XeLaTeX for non-Latin scripts.
 % To fit the page: \resizebox{\linewidth}{!}{\input{this file}}"""
-_SIGNS = ("$-$", "$+$", r"$\neq$")
+_SIGNS = {"−": "$-$", "+": "$+$", "≠": r"$\neq$"}  # these mark mistakes
 # Each kind's colour, the style of its arcs, and what a span's rule is made of.
 _STYLES: dict[Kind, tuple[str, str, str]] = {
     "correct": ("black", "", r"\hrule height .4pt"),
@@ -80,15 +80,15 @@ def _spaced(cells: list[str], arcs: list[Arc], shift: int) -> str:
 def _dependency(text: str, arcs: list[Arc], shift: int) -> Iterator[str]:
     yield from (r"\begin{dependency}", r"  \begin{deptext}[column sep=0.8em]")
     yield from (rf"    {text} \\", r"  \end{deptext}")
-    for arc in arcs:
+    # The higher of two tops comes first, so that the lower one's label covers its arrow.
+    for arc in sorted(arcs, key=lambda arc: -arc.level if arc.head is None else 0):
         colour, style, _ = _STYLES[arc.verdict.kind]
         look = f", edge style={{{colour}, {style}}}" * bool(style)
         if arc.head is None:
             start = rf"\deproot[edge height={3 * arc.level + 3}ex{look}]"
         else:
             start = rf"\depedge[edge height={3 * arc.level}ex{look}]{{{arc.head + shift}}}"
-        label = arc.verdict.text(_escaped, _SIGNS) + _escaped(arc.beyond)
-        yield f"  {start}{{{arc.dependent + shift}}}{{{label}}}"
+        yield f"  {start}{{{arc.dependent + shift}}}{{{_escaped(arc.text)}}}"
     yield r"\end{dependency}"
 
 
@@ -114,7 +114,7 @@ def _span_table(panels: Sequence[Panel], cells: list[str], shift: int) -> Iterat
 
 def _bracket(panel: Panel, span: Verdict) -> str:
     colour, _, rule = _STYLES[span.kind]
-    label = span.text(_escaped, _SIGNS).join(map(_escaped, panel.span_text(span, panel.words)))
+    label = _escaped(panel.span_text(span, panel.words))
     if span.head == ROOT:
         return rf"\textcolor{{{colour}}}{{\scriptsize\bfseries {label}}}"
     end, fill = r"\rule{.4pt}{1.6ex}", rf"\leaders{rule}\hskip 5pt plus 1fill"
@@ -124,4 +124,5 @@ def _bracket(panel: Panel, span: Verdict) -> str:
 def _escaped(text: str) -> str:
     # `deptext` takes \& for the end of a word, and TeX would join -- into a dash.
     escaped = latex_text(text).replace(r"\&", r"\symbol{38}").replace("…", r"\dots{}")
+    escaped = re.sub(r"(?<!\S)[−+≠](?= )", lambda sign: _SIGNS[sign[0]], escaped)
     return re.sub(r"-(?=-)|[!?](?=`)|,(?=,)", r"\g<0>{}", escaped)

@@ -2,7 +2,8 @@ import pytest
 
 from sdp_gnn import viz
 from sdp_gnn.data_utils.errors import SdpError
-from tests.viz.inspection import sentence_of, tikz
+from sdp_gnn.viz.graphs import sentence_graph
+from tests.viz.inspection import assert_legible, sentence_of, tikz
 
 DOGS = sentence_of("Big dogs bark", (0, 3, "root"), (1, 3, "_and_c"), (3, 2, "ARG1"))
 
@@ -17,6 +18,16 @@ def test_longer_edges_lie_higher(tmp_path):
         r"\depedge[edge height=3ex]{3}{2}{ARG1}",
         r"\end{dependency}%",
     ]
+
+
+def test_the_tops_of_one_word_are_stacked():
+    sentence = sentence_of("dogs bark", (0, 1, "root"), (0, 2, "root"), (0, 2, "root>conj"))
+    assert [line.strip() for line in tikz(sentence).splitlines() if "deproot" in line] == [
+        r"\deproot[edge height=12ex]{2}{root\textgreater{}conj}",
+        r"\deproot[edge height=9ex]{1}{top}",
+        r"\deproot[edge height=9ex]{2}{top}",
+    ]
+    assert_legible(sentence_graph(sentence))
 
 
 @pytest.mark.parametrize(

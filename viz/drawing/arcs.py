@@ -5,7 +5,6 @@ cannot collide: no two arcs share a level over the same gap between words, and t
 until each label fits between the legs of higher arcs.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
@@ -37,7 +36,7 @@ class ArcLine:
         self.cuts = [gap for arc in crossing for gap in arc.gaps]
 
     def draw(self, canvas: Canvas, index: int, y: float) -> float:
-        heights = dict(_label_heights(self.arcs[index]))
+        heights = {arc: CLEARANCE + LEVEL_HEIGHT * arc.level for arc in self.arcs[index]}
         base = y + max((height + LABEL_SIZE / 2 for height in heights.values()), default=0)
         legs = {
             leg: x + LEG_SPACING * (number - (len(column) - 1) / 2)
@@ -47,9 +46,10 @@ class ArcLine:
         for arc, height in heights.items():
             start = legs.get((arc, True), self.xs[arc.head or 0])
             end = legs.get((arc, False), self.xs[arc.dependent])
-            top, pen = base - _height(arc.level), PENS[self.panels[index].pen(arc.verdict)]
-            if arc.head is None:
-                corners, x = [(end, top + 0.7 * LABEL_SIZE)], end
+            top, pen = base - height, PENS[self.panels[index].pen(arc.verdict)]
+            if arc.head is None:  # the arrows of stacked tops all start under the lowest label
+                lowest = min(heights[other] for other in heights if other.head is None)
+                corners, x = [(end, base - lowest + 0.7 * LABEL_SIZE)], end
             else:
                 corners, x = [(start, top), (end, top)], self._label_x(arc, start, end, legs)
             if (arc, True) in legs:
@@ -57,9 +57,7 @@ class ArcLine:
             if (arc, False) in legs:
                 corners.append((end, base))
             canvas.line(corners, pen, arrow=(arc, False) in legs)
-            canvas.text(
-                x, base - height, arc.text, size=LABEL_SIZE, colour=pen.colour, fill="white"
-            )
+            canvas.text(x, top, arc.text, size=LABEL_SIZE, colour=pen.colour, fill="white")
         return canvas.words(self.panels[index], self.words, self.xs, base)
 
     def _label_x(self, arc: Arc, start: float, end: float, legs: dict[Leg, float]) -> float:
@@ -81,18 +79,6 @@ class ArcLine:
 
 def _room(arc: Arc) -> float:
     return fonts.width(arc.text, LABEL_SIZE) + LABEL_SPACING
-
-
-def _height(level: int) -> float:
-    return CLEARANCE + LEVEL_HEIGHT * level
-
-
-def _label_heights(arcs: list[Arc]) -> Iterator[tuple[Arc, float]]:
-    """A label is at its arc's level, except that those of a word's several tops are stacked."""
-    n_tops: Counter[int] = Counter()
-    for arc in arcs:
-        yield arc, _height(arc.level + n_tops[arc.dependent] * (arc.head is None))
-        n_tops[arc.dependent] += arc.head is None
 
 
 def _legs(arcs: list[Arc], n_words: int) -> list[list[Leg]]:

@@ -23,7 +23,7 @@ class SpanLine:
         self.panels, self.words = panels, words
         widths = {word: WORD_SPACING + word_width(panels[0], word) for word in words}
         boxes = [
-            (covered(span, words), self._text(panel, span))
+            (covered(span, words), panel.span_text(span, words))
             for panel in panels
             for span in panel.verdicts
             if span.touches(words)
@@ -54,8 +54,5 @@ class SpanLine:
         left, right = (self.sides[word - self.words.start] for word in (own.start, own.stop))
         fill = SHADE if span.head == ROOT else "white"
         canvas.box(left + INSET, right - INSET, y, BOX_HEIGHT, pen, fill)
-        text = self._text(panel, span)
+        text = panel.span_text(span, self.words)
         canvas.text((left + right) / 2, y, text, size=LABEL_SIZE, colour=pen.colour)
-
-    def _text(self, panel: Panel, span: Verdict) -> str:
-        return span.text().join(panel.span_text(span, self.words))
