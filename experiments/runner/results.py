@@ -45,14 +45,11 @@ class StudyResults:
 
     def __post_init__(self) -> None:
         self.variants = list(dict.fromkeys(run.variant for run in self.runs))
+        self.ensembles = [variant for variant in self.variants if self.run_of(variant).members]
+        self.trained = [variant for variant in self.variants if variant not in self.ensembles]
         found = [(run, self.archive.record(run)) for run in self.runs]
         self.done = [(run, record) for run, record in found if record]
         self.missing = [run for run, record in found if not record]
-
-    @property
-    def trained(self) -> list[str]:
-        """The variants that are not ensembles of others."""
-        return [variant for variant in self.variants if not self.run_of(variant).members]
 
     def part(self, variants: Container[str]) -> "StudyResults":
         return replace(self, runs=[run for run in self.runs if run.variant in variants])
@@ -150,7 +147,7 @@ class StudyResults:
             sizes = _range([record["parameters"] for record in records])
             epochs = _range([record["dev_epochs"][-1] for record in records])
             lines.append(f"The parsers have {sizes} parameters, and trained for {epochs} epoch(s).")
-        for variant in (v for v in self.variants if self.run_of(v).members):
+        for variant in self.ensembles:
             pairs = [run.members for run in self.runs if run.variant == variant]
             seeds = dict.fromkeys(f"{first.seed}+{second.seed}" for first, second in pairs)
             lines.append(

@@ -72,9 +72,8 @@ def sentence_lengths(results: StudyResults) -> Iterator[Table | Picture]:
     if (own := results.part(set(results.variants) - set(hosdp_inputs.VARIANTS))).runs:
         yield from lengths.sentence_lengths(own)
     if (own := results.part(hosdp_inputs.VARIANTS)).runs:
-        yield from lengths.sentence_lengths(
-            own, rivals=BY_INPUTS, against="biaffine with the same inputs", prefix="inputs "
-        )
+        exhibits = lengths.sentence_lengths(own, BY_INPUTS, "biaffine with the same inputs")
+        yield from (replace(each, name=f"inputs {each.name}") for each in exhibits)
 
 
 def orphans(results: StudyResults) -> Iterator[Table]:

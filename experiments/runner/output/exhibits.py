@@ -29,6 +29,11 @@ class Cell(NamedTuple):
         """The point that a chart draws for a cell over seeds."""
         return Score(self.value["mean"], self.value["deviation"])
 
+    def with_precision(self, precision: float, recall: float) -> "Cell":
+        parts = {"F1": self.text, "P": f"{precision:.1f}", "R": f"{recall:.1f}"}
+        value = self.value | {"precision": precision, "recall": recall}
+        return Cell("{F1} (P {P}, R {R})".format(**parts), value, parts)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -108,15 +113,9 @@ def f1_over_seeds(seeds: Sequence[Sequence[Matches]], n_seeds: int) -> Cell:
         [100 * fmean(getattr(counts, name) for counts in seed) for seed in seeds]
         for name in ("precision", "recall", "f1")
     )
-    cell = with_precision(over_seeds(f1, len(seeds)), fmean(precision), fmean(recall))
+    cell = over_seeds(f1, len(seeds)).with_precision(fmean(precision), fmean(recall))
     fewer = _fewer(len(seeds), n_seeds)
     return Cell(cell.text + fewer, cell.value, {**cell.parts, "F1": cell.parts["F1"] + fewer})
-
-
-def with_precision(f1: Cell, precision: float, recall: float) -> Cell:
-    parts = {"F1": f1.text, "P": f"{precision:.1f}", "R": f"{recall:.1f}"}
-    value = f1.value | {"precision": precision, "recall": recall}
-    return Cell("{F1} (P {P}, R {R})".format(**parts), value, parts)
 
 
 def percent(difference: float) -> Cell:
@@ -124,9 +123,9 @@ def percent(difference: float) -> Cell:
     return Cell(f"{100 * difference:+.2f}", 100 * difference)
 
 
-def interval(ends: Sequence[float]) -> Cell:
-    low, high = map(percent, ends)
-    return Cell(f"{low.text} to {high.text}", [low.value, high.value])
+def estimate(difference: float, interval: Sequence[float]) -> tuple[Cell, Cell]:
+    low, high = map(percent, interval)
+    return percent(difference), Cell(f"{low.text} to {high.text}", [low.value, high.value])
 
 
 def _fewer(n_values: int, n_seeds: int) -> str:

@@ -8,16 +8,7 @@ from sdp_gnn.data_utils.metrics.breakdowns import Group, in_order
 from sdp_gnn.data_utils.metrics.comparison import Tally, compare_groups
 from sdp_gnn.data_utils.metrics.constructions import CO_PARENT, GRANDPARENT, SIBLING
 from sdp_gnn.experiments.runner.corpora import Place
-from sdp_gnn.experiments.runner.output.exhibits import (
-    Cell,
-    Picture,
-    Table,
-    count,
-    interval,
-    named,
-    percent,
-    with_precision,
-)
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Picture, Table, count, estimate, named
 from sdp_gnn.experiments.runner.results import StudyResults
 from sdp_gnn.experiments.runner.views.scores import WHOLE, Pair, Part, labelled_f1
 from sdp_gnn.viz.graphs import case_study
@@ -62,11 +53,9 @@ def _breakdown(results: StudyResults, shown: Sequence[str], place: Place) -> Tab
         for row in compare_groups(sides[0], sides[-1], by, n_samples=results.n_samples):
             if row["gold"]:
                 cells = [_scores(row, side) for side in ("baseline", "system")[: len(shown)]]
-                gain = [percent(row["difference"]), interval(row["interval"])]
+                gain = estimate(row["difference"], row["interval"]) if len(shown) > 1 else ()
                 kind = by.replace("range", "length").replace("-", " ")
-                rows.append(
-                    [kind, row["group"], count(row["gold"]), *cells, *gain * (len(shown) - 1)]
-                )
+                rows.append([kind, row["group"], count(row["gold"]), *cells, *gain])
     labels = list(map(results.label, shown))
     header = ["by", "group", "gold", *labels, *["difference", "95% interval"] * (len(shown) - 1)]
     title = f"Errors of {' against '.join(reversed(labels))} on {place}"
@@ -88,7 +77,7 @@ def _commonest(tally: Tally) -> Tally:
 
 def _scores(row: dict[str, float], side: str) -> Cell:
     f1, precision, recall = (100 * row[side + end] for end in ("", "_LP", "_LR"))
-    return with_precision(Cell(f"{f1:.2f}", {"mean": f1}), precision, recall)
+    return Cell(f"{f1:.2f}", {"mean": f1}).with_precision(precision, recall)
 
 
 def relations(results: StudyResults) -> Iterator[Table]:
@@ -127,7 +116,7 @@ def _on_own_edges(
         return []
     cells: list[str | Cell] = [count(n_gold)]
     for test in (tests := bootstrap_groups(*sides, n_samples=results.n_samples)):
-        cells += [percent(test.difference), interval(test.interval)]
+        cells += estimate(test.difference, test.interval)
     low, high = tests[0].interval
     return [*cells, "helps" if low > 0 else "hurts" if high < 0 else "cannot tell"]
 

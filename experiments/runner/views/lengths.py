@@ -1,9 +1,6 @@
 """LF by the length of sentences and of edges."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import partial
-from itertools import chain
 
 from sdp_gnn.data_utils.metrics.counts import Matches
 from sdp_gnn.experiments.runner.output.exhibits import Picture, Table, count, f1_over_seeds, named
@@ -31,16 +28,12 @@ VERY_LONG_EDGES = Part("LF on edges longer than 10", "edge-range", lambda group:
 
 
 def sentence_lengths(
-    results: StudyResults, *, rivals: Rivals = None, against: str = "", prefix: str = ""
+    results: StudyResults, rivals: Rivals = None, against: str = ""
 ) -> Iterator[Table | Picture]:
-    """`rivals` and `against` are as in `significance`. `prefix` begins the exhibits' names."""
-    test = partial(significance, results, rivals=rivals, against=against)
-    exhibits = chain(
-        by_length(results, "sentence-length", "Words in the sentence", rivals, against),
-        test(name="long-sentences", part=LONG_SENTENCES),
-        test(name="short-sentences", part=SHORT_SENTENCES),
-    )
-    return (replace(each, name=prefix + each.name) for each in exhibits)
+    """`rivals` and `against` are as in `significance`."""
+    yield from by_length(results, "sentence-length", "Words in the sentence", rivals, against)
+    for name, part in (("long-sentences", LONG_SENTENCES), ("short-sentences", SHORT_SENTENCES)):
+        yield from significance(results, name=name, part=part, rivals=rivals, against=against)
 
 
 def by_length(

@@ -19,8 +19,8 @@ from sdp_gnn.experiments.runner.output.exhibits import (
     Cell,
     Picture,
     Table,
+    estimate,
     f1_over_seeds,
-    interval,
     named,
     percent,
 )
@@ -167,8 +167,8 @@ def _outcome(test: Comparison, system: list[Matches], rival: list[Matches]) -> l
     recall = fmean(c.recall for c in system) - fmean(c.recall for c in rival)
     direction = "better" if test.difference > 0 else "worse"
     return [
-        *map(percent, (precision, recall, test.difference)),
-        interval(test.interval),
+        *map(percent, (precision, recall)),
+        *estimate(test.difference, test.interval),
         Cell(f"{test.p_value:.2g}", test.p_value),
         direction if test.p_value < LEVEL else "within noise",
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sdp_gnn.data_utils.metrics.bootstrap import Comparison
 from sdp_gnn.experiments.runner.corpora import Place
-from sdp_gnn.experiments.runner.output.exhibits import Cell, Table
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, estimate
 from sdp_gnn.experiments.runner.results import StudyResults
 from sdp_gnn.experiments.runner.views.scores import WHOLE, Part
 
@@ -74,24 +74,22 @@ def _cells(results: StudyResults, claim: Claim, place: Place) -> list[str | Cell
     tests = [part.compare(results, pair, place) for part in compared]
     if not all(tests):
         return [claimed, Cell("no edges", None), "cannot tell"]
-    ours, low, high = _estimate(*filter(None, tests))
-    outcome = verdict(low, high, gain=gain, level=claim.level)
+    ours, interval = _estimate(*filter(None, tests))
+    outcome = verdict(*interval.value, gain=gain, level=claim.level)
     if n_seeds < MIN_SEEDS:
         outcome = "cannot tell (few seeds)"
     elif doubt := max(results.doubt(variant, corpus) for variant in pair):
         outcome = f"cannot tell ({doubt})"
-    parts = {"gain": f"{ours:+.2f}", "95% interval": f"{low:+.2f} to {high:+.2f}"}
-    value = {"difference": ours, "interval": [low, high]}
+    parts = {"gain": ours.text, "95% interval": interval.text}
+    value = {"difference": ours.value, "interval": interval.value}
     return [claimed, Cell("{} ({})".format(*parts.values()), value, parts), outcome]
 
 
-def _estimate(test: Comparison, less: Comparison | None = None) -> tuple[float, float, float]:
-    """The gain and the ends of its interval, in points."""
-    gain, (low, high) = test.difference, test.interval
-    if less:
-        # The two parts share no sentence, so their errors add in quadrature.
-        below = math.hypot(gain - low, less.interval[1] - less.difference)
-        above = math.hypot(high - gain, less.difference - less.interval[0])
-        gain -= less.difference
-        low, high = gain - below, gain + above
-    return 100 * gain, 100 * low, 100 * high
+def _estimate(test: Comparison, less: Comparison | None = None) -> tuple[Cell, Cell]:
+    if not less:
+        return estimate(test.difference, test.interval)
+    # The two parts share no sentence, so their errors add in quadrature.
+    below = math.hypot(test.difference - test.interval[0], less.interval[1] - less.difference)
+    above = math.hypot(test.interval[1] - test.difference, less.difference - less.interval[0])
+    gain = test.difference - less.difference
+    return estimate(gain, (gain - below, gain + above))
