@@ -17,7 +17,7 @@ Record = dict[str, Any]
 
 SALVAGED = ("id", "record", "tokens")
 # Python's `splitlines` would cut a line at these.
-_ESCAPES = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_ESCAPES = {chr(code): f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -91,4 +91,7 @@ def probability_of(number: float | None, is_wanted: bool) -> Record:
 
 def dump_object(record: Record) -> str:
     line = json.dumps(record, ensure_ascii=False, default=str)
-    return (line if line.isascii() else line.translate(_ESCAPES)) + "\n"
+    for separator, escape in _ESCAPES.items():
+        if separator in line:  # this search is faster than that of `replace`
+            line = line.replace(separator, escape)
+    return line + "\n"

@@ -56,6 +56,7 @@ class ShortFields:
     """
 
     def __init__(self, names: Collection[str]) -> None:
+        names = [names] if isinstance(names, str) else names
         self.names = [name.strip() for several in names for name in several.split(",")]
         self.unseen, self.left_out = dict.fromkeys(self.names), dict[str, None]()
 

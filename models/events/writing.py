@@ -11,6 +11,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from sdp_gnn.data_utils.codecs.jsonl import dump_object
 from sdp_gnn.data_utils.errors import SdpError, check_name
 from sdp_gnn.data_utils.files.streams import STANDARD_STREAM, write_chunks
 from sdp_gnn.data_utils.formats.detection import extension
@@ -99,8 +100,7 @@ def _jsonl(found: Iterable[Found]) -> Iterator[str]:
         text = sentence.text or " ".join(sentence.forms)
         place = _place(sentence, text) | {"offset": sentence.offset}
         record = {"record": sentence.record} if sentence.record else {}
-        rows = (place | predicate.to_dict() | record for predicate in predicates)
-        yield "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        yield "".join(dump_object(place | one.to_dict() | record) for one in predicates)
 
 
 def _csv(found: Iterable[Found]) -> Iterator[str]:

@@ -277,3 +277,12 @@ def test_a_corpus_keeps_its_ids_until_they_repeat(tmp_path):
 def test_a_missing_file_is_noticed_before_any_work(tmp_path):
     with pytest.raises(SdpError, match="absent: cannot read"):
         read_all([save(tmp_path, TEXT), tmp_path / "absent"])
+
+
+@pytest.mark.parametrize("keep", ["url", "url, raw", ["url"]])
+def test_one_name_to_keep_needs_no_list(tmp_path, caplog, keep):
+    record = {"text": "Go.", "url": "x" * 501, "raw": "", "u": "x" * 501}
+    reader = read_all(save(tmp_path, json.dumps(record)), field="text", keep=keep)
+    assert [sentence.record for sentence in reader] == [{"url": "x" * 501, "raw": ""}]
+    reader.report()
+    assert "no record has" not in caplog.text

@@ -105,3 +105,11 @@ def test_a_number_is_no_formula(number, tmp_path):
 def test_an_unknown_extension_is_refused_before_any_work(tmp_path):
     with pytest.raises(SdpError, match=r"a\.xlsx: end the name with \.csv"):
         write_predicates(map(pytest.fail, ["read"]), tmp_path / "a.xlsx")
+
+
+def test_a_row_of_json_is_one_line_for_every_reader(tmp_path):
+    record = {"note": "é\x85a\u2028b\u2029c"}
+    write_predicates([replace(REPORT, record=record)], tmp_path / "a.jsonl")
+    lines = (tmp_path / "a.jsonl").read_text(encoding="utf-8").splitlines()
+    assert lines
+    assert [json.loads(line)["record"] for line in lines] == [record] * len(lines)
