@@ -63,8 +63,7 @@ def _files(corpus: Path, kind: str) -> list[Path]:
 
 
 def _check_folders(corpora: Sequence[Path], folder: Path) -> None:
-    seen = set()
-    for corpus in corpora:
+    for n_before, corpus in enumerate(corpora):
         if not corpus.is_dir() or not _files(corpus, "train"):
             raise SdpError(
                 f"{corpus} is not a folder with a train.sdp. Give folders that `sdp data` wrote, "
@@ -72,9 +71,8 @@ def _check_folders(corpora: Sequence[Path], folder: Path) -> None:
             )
         if corpus.resolve() == folder.resolve():
             raise SdpError(f"{folder} is one of the corpora. Choose another folder with --out.")
-        if corpus.resolve() in seen:
+        if any(map(corpus.samefile, corpora[:n_before])):
             raise SdpError(f"{corpus} is given twice. Name each corpus once.")
-        seen.add(corpus.resolve())
 
 
 def _check_labels(paths: Sequence[Path]) -> None:

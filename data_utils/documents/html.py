@@ -65,7 +65,7 @@ def from_html(document: Document, left_out: Counter[str]) -> Document:
     # XHTML may write <script/>, which in HTML would take in the rest of the page.
     source = _SELF_CLOSED.sub(r"\g<0></\1>", "".join(document.pieces))
     root = turbohtml.parse(source, allow_declarative_shadow_roots=False)
-    page = _Page(document, left_out, _sheet_styles(root))
+    page = _Page(document, root, left_out)
     root.remove(_NO_TEXT)
     page.read(root, 0, frozenset())
     page.end_block(BLOCK_END)
@@ -94,10 +94,8 @@ def _styles(declarations: str) -> set[str]:
 class _Page:
     """Gathers a page's blocks, and the line in the source of each of their lines."""
 
-    def __init__(
-        self, document: Document, left_out: Counter[str], sheet_styles: dict[Node, set[str]]
-    ) -> None:
-        self.document, self.left_out, self.sheet_styles = document, left_out, sheet_styles
+    def __init__(self, document: Document, root: Node, left_out: Counter[str]) -> None:
+        self.document, self.left_out, self.sheet_styles = document, left_out, _sheet_styles(root)
         self.blocks: list[str] = []
         self.lines: list[int] = []
         self.parts: list[str] = []  # of the open block

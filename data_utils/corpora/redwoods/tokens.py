@@ -12,22 +12,18 @@ from sdp_gnn.data_utils.corpora.redwoods.repository import ConversionError, Item
 
 # Penn tags that follow from the form, where the stored tags are unreliable.
 TAG_OF_FORM = {
-    form: tag
-    for tag, forms in {
-        ",": ",",
-        ".": ". ? !",
-        ":": ": ; - -- – — … ...",
-        "(": "( [ {",
-        ")": ") ] }",
-        "``": "“ ‘",
-        "''": "” ’",
-        "$": "$",
-        "MD": "’ll ’d",
-        "VBP": "’m ’re ’ve",
-        "VBZ": "’s",
-        "RB": "n’t",
-    }.items()
-    for form in forms.split()
+    ",": ",",
+    "$": "$",
+    "’s": "VBZ",
+    "n’t": "RB",
+    **dict.fromkeys(".?!", "."),
+    **dict.fromkeys([":", ";", "-", "--", "–", "—", "…", "..."], ":"),
+    **dict.fromkeys("([{", "("),
+    **dict.fromkeys(")]}", ")"),
+    **dict.fromkeys("“‘", "``"),
+    **dict.fromkeys("”’", "''"),
+    **dict.fromkeys(["’ll", "’d"], "MD"),
+    **dict.fromkeys(["’m", "’re", "’ve"], "VBP"),
 }
 TAG_REPAIRS = {"JJSS": "JJS", "PRP$R": "PRP$"}
 # These tokens are never graph nodes. The colon is not listed, because in DM it may be a predicate.

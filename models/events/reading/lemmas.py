@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Container
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,14 +48,14 @@ def lemma(graph: DmGraph, word: int) -> str:
     return name.replace("+", " ").strip() or form
 
 
-def base_form(form: str, known: Container[str], guess: str) -> str:
-    """The known verb of which `form` is an inflection. `guess` is returned if it is one such verb,
+def _base_form(form: str, guess: str) -> str:
+    """PropBank's verb of which `form` is an inflection. `guess` is returned if it is one such verb,
     or if there is none."""
     if form in english.IRREGULAR:
         return english.IRREGULAR[form]
     if not (found := re.fullmatch(r"(..+?)(ed|ing|es|s)", form)):
         return guess
-    stem = found[1]
+    stem, known = found[1], lexicon().senses
     stems = [stem + "e", stem, re.sub("i$", "y", stem), re.sub(r"(.)\1$", r"\1", stem)]
     if _SHORT_STEM.fullmatch(stem) and found[2] in ("ed", "ing"):
         stems = [one for one in stems if one != stem]
@@ -80,4 +79,4 @@ def _corrected(form: str, name: str, frame: str, is_verb: bool) -> str:
         return "be"
     if name.endswith(("n't", "n’t")):
         return english.FULL_FORMS.get(form, form)
-    return base_form(form, lexicon().senses, name)
+    return _base_form(form, name)
