@@ -39,11 +39,19 @@ class Scored(NamedTuple):
 class Annotator(ABC):
     """Adds predicted layers to sentences. One instance may be shared between threads."""
 
-    descriptions: Sequence[Description]  # one for each model that it holds
-    task: str  # the training corpus whose graph becomes `Sentence.edges`
     threshold: float | None = None  # overrides that graph's fitted threshold
     asked: tuple[str, ...] | None = None  # the layers to predict, if not all
     _original: "Annotator | None" = None  # what this is a copy of
+
+    def __init__(self, descriptions: Sequence[Description]) -> None:
+        self.descriptions = descriptions  # one for each model that it holds
+        if not self.heads and any(each.graphs for each in descriptions):
+            raise SdpError(
+                "The models have no head in common: their labels or their heads' names differ. "
+                "Give models of one formalism."
+            )
+        # The training corpus whose graph becomes `Sentence.edges`.
+        self.task = next(iter(self.heads), descriptions[0].default_task)
 
     @property
     def heads(self) -> list[str]:
@@ -54,15 +62,6 @@ class Annotator(ABC):
             if first and all(other and first.agrees_with(other) for other in others):
                 shared.append(task)
         return shared
-
-    @property
-    def default_task(self) -> str:
-        if not self.heads and any(each.graphs for each in self.descriptions):
-            raise SdpError(
-                "The models have no head in common: their labels or their heads' names differ. "
-                "Give models of one formalism."
-            )
-        return next(iter(self.heads), self.descriptions[0].default_task)
 
     @property
     def layers(self) -> list[str]:

@@ -14,9 +14,8 @@ class Ensemble(LocalAnnotator):
     """The members may differ in parser, vocabularies and layers. The first one splits raw text."""
 
     def __init__(self, members: Sequence[Model]) -> None:
+        super().__init__([member.description for member in members])
         self.members = members
-        self.descriptions = [member.description for member in members]
-        self.task = self.default_task
 
     def score(
         self, sentences: Sequence[Sentence], first_pass: Sequence[Sentence] | None

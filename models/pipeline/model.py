@@ -37,9 +37,9 @@ class Model(LocalAnnotator):
     """A trained model, which `load` returns. Pickling it stores the bytes of its saved files."""
 
     def __init__(self, description: Description, runtime: Runtime) -> None:
-        self.description, self.descriptions, self.runtime = description, [description], runtime
+        super().__init__([description])
+        self.description, self.runtime = description, runtime
         self.config = config = description.config
-        self.task = description.default_task
         outline = description.outline
         splitter = outline.splitter(config.inputs.transformer_window) if outline else None
         self.featurizer = Featurizer(description.vocabularies, splitter)

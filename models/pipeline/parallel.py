@@ -24,8 +24,8 @@ class Workers(Annotator):
     def __init__(
         self, descriptions: Sequence[Description], load: Callable[[], Annotator], n_processes: int
     ) -> None:
-        self.descriptions, self.load, self.n_processes = descriptions, load, n_processes
-        self.task = self.default_task
+        super().__init__(descriptions)
+        self.load, self.n_processes = load, n_processes
 
     def parse_chunks(self, chunks: Iterable[Chunk], *, by_line: bool) -> Iterator[Sentence]:
         """Deal the chunks to the processes in turn. A process starts when it gets its first

@@ -1,8 +1,7 @@
 """Running an exported model in ONNX Runtime, without torch."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,9 +9,10 @@ import numpy as np
 import onnxruntime as ort
 
 from sdp_gnn.data_utils.batching.batch import Batch, EdgeScores, Subwords, integers
+from sdp_gnn.data_utils.errors import reporting_damage
 from sdp_gnn.models.description import Description
 from sdp_gnn.models.runtimes.base import Placement
-from sdp_gnn.models.storage.files import Stored, damaged
+from sdp_gnn.models.storage.files import Stored
 from sdp_gnn.models.storage.manifest import ENCODER, LEVELS, TRANSFORMER, Manifest, encoder_inputs
 from sdp_gnn.models.storage.quantisation import SCALES, compress, expand
 
@@ -21,6 +21,7 @@ Arrays = dict[str, np.ndarray]
 FATAL = 4  # the log level: errors need no printing, since they are raised too
 BATCH_SUBWORDS = 512  # more is hardly faster, and takes more memory
 BATCH_PAIRS = 2**15
+_REMEDY = "Its ONNX runtime does not load. Copy the model again, or retrain it."
 
 
 @cache
@@ -87,7 +88,7 @@ class OnnxRuntime:
     def __init__(self, stored: Stored, placement: Placement, *, place: str) -> None:
         self.placement, self._stored, self._place = placement, stored, place
         self._heads: dict[str, list[Session]] = {}  # each is loaded when it is first asked for
-        with self._loading():
+        with reporting_damage(place, _REMEDY):
             self._manifest = manifest = Manifest.of(stored.exported)
             self._weights = compress(stored.weights, factors=manifest.factors)
             self._encoder = self._session(ENCODER)
@@ -96,21 +97,12 @@ class OnnxRuntime:
 
     def _head(self, name: str) -> list[Session]:
         if name not in self._heads:
-            with self._loading():
+            with reporting_damage(self._place, _REMEDY):
                 self._heads[name] = list(map(self._session, self._manifest.heads[name]))
         return self._heads[name]
 
     def _session(self, file: str) -> Session:
         return Session(self._stored.exported[file], self._manifest.weights[file], self._weights)
-
-    @contextmanager
-    def _loading(self) -> Iterator[None]:
-        try:
-            yield
-        except MemoryError:
-            raise
-        except Exception as error:  # ONNX Runtime's errors have no narrower base
-            raise damaged(self._place, f"its ONNX runtime does not load: {error}") from error
 
     def predict(self, batch: Batch, names: Sequence[str]) -> dict[str, Any]:
         inputs = encoder_inputs(batch)
