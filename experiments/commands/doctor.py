@@ -42,7 +42,4 @@ def doctor() -> None:
 
 
 def _version(package: str) -> str:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return "not installed"
+    return next((found.version for found in metadata.distributions(name=package)), "not installed")

@@ -86,9 +86,8 @@ def train(
         request = Request(
             out=out, preset=preset, inputs=inputs, first_pass=first_pass, init=init, resume=resume
         )
-        if passed := sorted(
-            chosen.keys() - stated.keys() - {*keys_read(request.configure(chosen))}
-        ):
+        read = keys_read(request.configure(chosen))
+        if passed := sorted(chosen.keys() - {*stated, *read}):
             logger.info("%s: this model does not read %s.", config, ", ".join(passed))
             chosen = {key: value for key, value in chosen.items() if key not in passed}
     try:
