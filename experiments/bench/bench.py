@@ -1,6 +1,5 @@
 """What the parts of a benchmark share: the corpus, the options and the ways to measure."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +15,7 @@ from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.settings.config import RunConfig
 from sdp_gnn.experiments.training.corpus import digest, fit_to_columns, read_split, select_training
 from sdp_gnn.experiments.training.materials import Materials
-from sdp_gnn.models.storage.files import encode
+from sdp_gnn.models.storage.files import DESCRIPTION, encode
 from sdp_gnn.models.storage.folder import read_model
 
 
@@ -35,7 +34,8 @@ class Bench:
     results: Results = field(default_factory=Results)
 
     def __post_init__(self) -> None:
-        files = encode(read_model(self.model)) if self.model else {}
+        # A model's description holds the checksums of its other files.
+        model = self.model and encode(read_model(self.model))[DESCRIPTION]
         train = select_training(read_split(self.train_file, None, role="training"), self.config)
         dev = read_split(self.dev_file, None, role="dev")
         self.tests = [read_split(path, None, role="test") for path in self.test_files]
@@ -43,7 +43,6 @@ class Bench:
         self.train, self.dev = train.sentences, [s for s in dev.sentences if len(s)]
         self.materials = Materials(self.config.model(), self.train)
         self.edges_per_word = sum(len(s.edges) for s in self.train) / count_tokens(self.train)
-        model = [hashlib.sha256(files[name]).hexdigest() for name in sorted(files)]
         data = [digest(split) for split in (train, dev)]
         self._conditions = (describe_machine(), self.threads, self.scale, self.config, model, data)
         self.default = replace(self.untrained(self.config), folder=self.model)

@@ -59,6 +59,7 @@ def bench(
     from sdp_gnn.experiments.bench.measuring import NEEDS, find_python
     from sdp_gnn.experiments.bench.parts import lengths, limit, peer, pruning, race, scaling
     from sdp_gnn.experiments.bench.parts.race_supar import run as train_supar
+    from sdp_gnn.experiments.bench.parts.spacy import paragraphs
     from sdp_gnn.experiments.bench.parts.spacy import run as beside_spacy
     from sdp_gnn.experiments.bench.report import describe_machine
     from sdp_gnn.experiments.bench.results import Results
@@ -73,7 +74,7 @@ def bench(
         "pruning": pruning.run,
         "scaling": scaling.run,
         "limit": limit.run,
-        "spacy": partial(beside_spacy, path=text),
+        "spacy": partial(beside_spacy, source=paragraphs(text) if text else None),
         "race": partial(race.run, changes=changes, minutes=minutes),
         "race-supar": partial(train_supar, changes=changes, minutes=minutes),
     }

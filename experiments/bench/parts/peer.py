@@ -42,7 +42,7 @@ def run(bench: Bench) -> list[str]:
         ours = bench.measure(f"peer/ours/{parser}", measure, subject, batches, source)
         if bench.supar:
             theirs = partial(measure_supar, bench, parser, [corpus, *batches], source)
-            supar = bench.remember(f"peer/supar/{parser}", theirs)
+            supar = bench.remember(f"peer/supar/{parser}", theirs, bench.supar)
         rows += [row(f"{parser}, equal sizes", t, ours, supar) for t in n_tokens]
     ours = bench.measure("peer/ours/default", measure, bench.default, [], source)
     rows.append(row(f"{bench.default_name}; SuPar's mfvi", "parsing", ours, supar))

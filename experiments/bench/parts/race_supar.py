@@ -43,11 +43,11 @@ SUPAR_TRAINING = {
 
 
 def run(bench: Bench, *, changes: Settings, minutes: float) -> list[str]:
-    supar, (training, model) = measure(bench, changes, minutes), supar_settings(bench, changes)
+    supar = measure(bench, changes, minutes)
     curve = [[x["seconds"], x["tokens"], percent(x["dev_lf"])] for x in supar["curve"]]
     files = zip([bench.dev_file, *bench.test_files], supar["scores"], strict=True)
     scores = [[file.name, *(percent(own[key]) for key in SCORES)] for file, own in files]
-    settings = ", ".join(f"`{key}={value}`" for key, value in {**training, **model}.items())
+    settings = ", ".join(f"`{key}={value}`" for key, value in supar["settings"].items())
     caption = f"SuPar with {settings}:"
     return [
         table(caption, ["seconds", "tokens", "dev LF by SuPar's own metric"], curve),
@@ -56,9 +56,19 @@ def run(bench: Bench, *, changes: Settings, minutes: float) -> list[str]:
 
 
 def measure(bench: Bench, changes: Settings, minutes: float) -> Figures:
-    training, model = supar_settings(bench, changes)
+    """SuPar gets the same inputs as our parser. It cannot run on words alone, so in that case it
+    gets their characters too."""
+    inputs = bench.config.inputs
+    columns = {"tag": inputs.tags, "lemma": inputs.lemmas, "char": inputs.chars != "none"}
+    features = [name for name, is_read in columns.items() if is_read] or ["char"]
+    training, model = dict(SUPAR_TRAINING), {"feat": features, **SUPAR_MODEL}
+    for key, value in changes.items():
+        check_name("SuPar setting", key, training | model)
+        (training if key in training else model)[key] = value
     job = {"kind": "race", "seconds": 60 * minutes, "model": model, **training}
-    return bench.remember("race/supar", partial(_train, bench, job), job, *map(digest, bench.tests))
+    conditions = (bench.supar, job, *map(digest, bench.tests))
+    figures = bench.remember("race/supar", partial(_train, bench, job), *conditions)
+    return figures | {"settings": training | model}
 
 
 def _train(bench: Bench, job: Settings) -> Figures:
@@ -72,17 +82,3 @@ def _train(bench: Bench, job: Settings) -> Figures:
     supar = bench.run_supar({**job, "train": train, "dev": dev, "parses": parses})
     pairs = zip(golds, (read(parsed) for _, parsed in parses), strict=True)
     return supar | {"scores": [labelled_totals(*pair).figures("L") for pair in pairs]}
-
-
-def supar_settings(bench: Bench, changes: Settings) -> tuple[Settings, Settings]:
-    """The settings of SuPar's training, and of its model. It gets the same inputs as our parser.
-    It cannot run on words alone, so in that case it gets their characters too."""
-    inputs = bench.config.inputs
-    columns = (
-        ["tag"] * inputs.tags + ["lemma"] * inputs.lemmas + ["char"] * (inputs.chars != "none")
-    )
-    training, model = dict(SUPAR_TRAINING), {"feat": columns or ["char"], **SUPAR_MODEL}
-    for key, value in changes.items():
-        check_name("SuPar setting", key, training | model)
-        (training if key in training else model)[key] = value
-    return training, model

@@ -24,12 +24,12 @@ SIDES = ("parse", "extract", "spaCy")
 THREAD_VARIABLES = [f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "BLIS", "RAYON")]
 
 
-def run(bench: Bench, *, path: Path | None) -> list[str]:
-    source = paragraphs(path) if path else [" ".join(s.forms) for s in bench.dev]
-    text = take(source, bench.scaled(N_WORDS))
+def run(bench: Bench, *, source: Iterable[str] | None) -> list[str]:
+    text = take(source or (" ".join(s.forms) for s in bench.dev), bench.scaled(N_WORDS))
     n_words, rows = len(text.split()), []
     for n_threads in sorted({1, bench.threads}):
-        runs = bench.remember(f"spacy/{n_threads}", partial(measure, bench, text, n_threads), text)
+        work = partial(measure, bench, text, n_threads)
+        runs = bench.remember(f"spacy/{n_threads}", work, bench.spacy, text)
         *ours, theirs = (summarise(runs[side], n_words) for side in SIDES)
         for key, peer in theirs.items():
             figures = [own[key] for own in ours]

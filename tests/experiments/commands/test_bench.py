@@ -119,6 +119,16 @@ def test_stored_figures_are_reused_until_anything_differs(
     assert n_measured(*options) == 3
 
 
+def test_supar_is_measured_again_under_another_python(run, tmp_path, monkeypatch):
+    figures = {"training": 2, "parsing": 1}
+    monkeypatch.setattr(measuring, "find_python", lambda _, python: python)
+    monkeypatch.setattr(peer, "measure", lambda *_: figures)
+    monkeypatch.setattr(peer, "measure_supar", lambda *_: figures)
+    options = ("peer", "--results", tmp_path / "bench.json", "--supar")
+    counts = [run(*options, python).err.count("Measuring") for python in ("old", "old", "new")]
+    assert counts == [5, 0, 2]
+
+
 @pytest.mark.parametrize("content", ["[1]", "text", '{"machine": {}}'])
 def test_a_foreign_results_file_is_refused_and_left_alone(run, tmp_path, content):
     (path := tmp_path / "results.json").write_text(content)
@@ -145,6 +155,7 @@ def test_an_interrupted_command_has_printed_the_parts_that_ended(run, no_supar, 
         (["race"], "--supar"),
         (["spacy"], "--spacy"),
         (["peer", "--test", "absent.sdp"], "absent.sdp"),
+        (["peer", "--text", "absent.txt"], "absent.txt"),
         (["peer", "--train", demo.TRAIN], "--dev"),
         (["peer", "--model", "nowhere"], "nowhere"),
     ],
