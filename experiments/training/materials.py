@@ -17,7 +17,6 @@ from sdp_gnn.experiments.training.fine_tuning import Start
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.description import DEFAULT_TASK, Description
 from sdp_gnn.models.devices import choose_device
-from sdp_gnn.models.encoder.outline import Outline
 from sdp_gnn.models.encoder.pretrained import fetch
 from sdp_gnn.models.encoder.probe import probe
 from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE, Head
@@ -40,13 +39,10 @@ class Materials:
         inputs = config.inputs
         self.config, self.start = config, start
         self.digests: dict[str, str] = {}
-        self.vectors: torch.Tensor | None = None
-        self.transformer: Any = None
-        self._outline: Outline | None = None
+        self.vectors = start.vectors if start else None
+        self.transformer: Any = start.transformer if start else None
+        self._outline = start.outline if start else None
         self._vector_words: list[str] = []
-        if start:
-            self.vectors, self.transformer = start.vectors, start.transformer
-            self._outline = start.outline
         if inputs.vectors and not start:
             self._vector_words, table = read_vectors(inputs.vectors, limit=inputs.vectors_limit)
             self.digests["vector"] = hashlib.sha256(table.data).hexdigest()

@@ -4,12 +4,24 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from sdp_gnn.data_utils.sentence import Label, Sentence, has_column
+from sdp_gnn.data_utils.sentence import COLUMNS, Label, Sentence, has_column
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.heads.words import WordHead
 
 
-class FrameHead(WordHead):
+class ColumnHead(WordHead):
+    """A head for a field of `Token`. The setting outputs.KIND asks for it, unless inputs.KIND makes
+    the model read that field."""
+
+    learns_blanks = True
+
+    @classmethod
+    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
+        is_asked = getattr(config.outputs, cls.kind) and not getattr(config.inputs, cls.kind, False)
+        return is_asked and has_column(sentences, COLUMNS[cls.kind])
+
+
+class FrameHead(ColumnHead):
     """Each word's frame. In DM that is its class and the types of its arguments, and in PSD its
     sense.
 
@@ -18,37 +30,26 @@ class FrameHead(WordHead):
 
     kind = "frames"
     is_shared = False
-    learns_blanks = True
-
-    @classmethod
-    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
-        return config.outputs.frames and has_column(sentences, "frame")
 
     def beside(self, task: str) -> None:
         return None
 
 
-class TagHead(WordHead):
+class TagHead(ColumnHead):
     """Each word's part of speech. A tag in the input stays."""
 
     kind = "tags"
-    learns_blanks = True
-
-    @classmethod
-    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
-        return config.outputs.tags and not config.inputs.tags and has_column(sentences, "tag")
 
     def choose(self, sentence: Sentence, best: list[str], scores: np.ndarray) -> Iterable[Label]:
         pairs = zip(sentence.tokens, best, strict=True)
         return (token.tag or name or None for token, name in pairs)
 
 
-class UposHead(WordHead):
+class UposHead(ColumnHead):
     """Each word's universal part of speech, which UD requires on every word. A word without a tag
     gets it as its tag too, just as when a CoNLL-U file is read."""
 
     kind = "upos"
-    learns_blanks = True
 
     @classmethod
     def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:

@@ -12,10 +12,9 @@ import numpy as np
 
 from sdp_gnn.data_utils.batching.rolesets import read_rolesets
 from sdp_gnn.data_utils.batching.vocabulary import NO_VALUE, union
-from sdp_gnn.data_utils.sentence import Label, Sentence, has_column
+from sdp_gnn.data_utils.sentence import Label, Sentence
 from sdp_gnn.models.config import ModelConfig
-from sdp_gnn.models.heads.columns import TagHead
-from sdp_gnn.models.heads.words import WordHead
+from sdp_gnn.models.heads.columns import ColumnHead, TagHead
 
 MIN_SHARE = 0.1  # uses rarer than this share of the commonest count as annotation errors
 KNOWN_BONUS = 10.0  # a known lemma wins unless another edit's log-probability leads by this much
@@ -30,7 +29,7 @@ _CASINGS: dict[str, Callable[[str], str]] = {
 
 
 @dataclass(frozen=True)
-class LemmaHead(WordHead):
+class LemmaHead(ColumnHead):
     """A word's part of speech here is the first letter of its tag, as V is in VBD and VERB."""
 
     lexicon: dict[str, list[str]] = field(default_factory=dict)  # lemmas, by part of speech
@@ -38,12 +37,7 @@ class LemmaHead(WordHead):
     inflections: dict[str, str] = field(default_factory=dict)
 
     kind = "lemmas"
-    learns_blanks = True
     needs = (TagHead.kind,)
-
-    @classmethod
-    def is_wanted(cls, config: ModelConfig, sentences: Sequence[Sentence]) -> bool:
-        return config.outputs.lemmas and not config.inputs.lemmas and has_column(sentences, "lemma")
 
     @classmethod
     def classes_of(cls, sentence: Sentence) -> list[str]:

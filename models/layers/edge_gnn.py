@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle, islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -14,13 +14,6 @@ from sdp_gnn.models.layers.message_passing import messenger_for
 from sdp_gnn.models.layers.neighbourhoods import GraphNeighbourhood, Neighbourhood
 
 Attention = dict[str, Tensor]  # the weights of each relation
-
-
-class LayerSizes(NamedTuple):
-    width: int
-    attention_width: int
-    relations: Sequence[str]
-    dropout: float
 
 
 class BilinearPooling(nn.Module):
@@ -50,15 +43,13 @@ class BiaffineAttention(nn.Module):
     left is Linear(MLP_a(e)) · MLP_b(e').
     """
 
-    def __init__(self, sizes: LayerSizes) -> None:
+    def __init__(self, config: EgnnConfig) -> None:
         super().__init__()
-        width, attention_width, relations, dropout = sizes
-        self.width = attention_width
-        self.mlps = nn.Linear(width, 2 * len(relations) * attention_width)  # a, b, a, b, ...
-        self.bilinears = nn.ModuleDict(
-            {name: nn.Linear(attention_width, attention_width) for name in relations}
-        )
-        self.dropout = nn.Dropout(dropout)
+        width, relations = config.attention_width, config.relations
+        self.width = width
+        self.mlps = nn.Linear(config.hidden_width, 2 * len(relations) * width)  # a, b, a, b, ...
+        self.bilinears = nn.ModuleDict({name: nn.Linear(width, width) for name in relations})
+        self.dropout = nn.Dropout(config.dropout)
 
     def forward(self, states: Tensor, neighbourhood: Neighbourhood) -> Attention:
         hidden = self.dropout(nn.functional.leaky_relu(self.mlps(states), LEAKY_SLOPE))
@@ -72,10 +63,10 @@ class BiaffineAttention(nn.Module):
 class PaperUpdate(nn.Module):
     """t = Σ_relations Σ_neighbours α e';  e = ReLU(Linear(e) + t)"""
 
-    def __init__(self, sizes: LayerSizes) -> None:
+    def __init__(self, config: EgnnConfig) -> None:
         super().__init__()
         self.norm = nn.Identity()
-        self.linear = nn.Linear(sizes.width, sizes.width)
+        self.linear = nn.Linear(config.hidden_width, config.hidden_width)
 
     def forward(
         self, states: Tensor, normed: Tensor, attention: Attention, neighbourhood: Neighbourhood
@@ -89,9 +80,10 @@ class PaperUpdate(nn.Module):
 class PrenormUpdate(nn.Module):
     """Ours: t = ⊕_relations Σ α V_relation Norm(e');  e += O(t);  e += FeedForward(Norm(e))"""
 
-    def __init__(self, sizes: LayerSizes) -> None:
+    def __init__(self, config: EgnnConfig) -> None:
         super().__init__()
-        width, self.value_width, relations, dropout = sizes
+        width, relations = config.hidden_width, config.relations
+        self.value_width = config.attention_width
         self.norm = nn.LayerNorm(width) if relations else nn.Identity()
         if relations:
             self.values = nn.Linear(width, len(relations) * self.value_width)
@@ -99,7 +91,7 @@ class PrenormUpdate(nn.Module):
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
         )
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = nn.Dropout(config.dropout)
 
     def forward(
         self, states: Tensor, normed: Tensor, attention: Attention, neighbourhood: Neighbourhood
@@ -134,9 +126,10 @@ class EdgeGnnLayer(nn.Module):
         dropout: float = 0.0,
     ) -> None:
         super().__init__()
-        sizes = LayerSizes(width, attention_width or max(3 * width // 5, 1), relations, dropout)
-        self.attention = BiaffineAttention(sizes) if relations else None
-        self.update = PrenormUpdate(sizes) if prenorm else PaperUpdate(sizes)
+        config = EgnnConfig(relations=list(relations), hidden_width=width, dropout=dropout)
+        config.attention_width = attention_width or max(3 * width // 5, 1)
+        self.attention = BiaffineAttention(config) if relations else None
+        self.update = PrenormUpdate(config) if prenorm else PaperUpdate(config)
 
     @classmethod
     def from_parts(cls, attention: Any, update: Any) -> Self:
@@ -173,17 +166,16 @@ class EdgeGnn(nn.Module):
     """A stack of `EdgeGnnLayer`s, which may share their parts. With no relations it keeps its depth
     but passes no messages, which is the baseline that `egnn.messages=false` selects."""
 
-    def __init__(self, config: EgnnConfig, relations: Sequence[str]) -> None:
+    def __init__(self, config: EgnnConfig) -> None:
         super().__init__()
-        sizes = LayerSizes(config.hidden_width, config.attention_width, relations, config.dropout)
         n_layers, prenorm = config.n_layers, config.update == "prenorm"
         self.recompute_attention = config.recompute_attention
         n_updates = min(n_layers, 1) if config.share_layers else n_layers
         n_attentions = n_updates if config.recompute_attention else min(n_layers, 1)
-        attentions = [BiaffineAttention(sizes) for _ in range(n_attentions) if relations]
-        updates = [(PrenormUpdate if prenorm else PaperUpdate)(sizes) for _ in range(n_updates)]
+        attentions = [BiaffineAttention(config) for _ in range(n_attentions) if config.relations]
+        updates = [(PrenormUpdate if prenorm else PaperUpdate)(config) for _ in range(n_updates)]
         self.attentions, self.updates = nn.ModuleList(attentions), nn.ModuleList(updates)
-        self.norm = nn.LayerNorm(sizes.width) if prenorm else nn.Identity()
+        self.norm = nn.LayerNorm(config.hidden_width) if prenorm else nn.Identity()
         # A plain list, so that a shared part is stored once.
         parts = zip(cycle(attentions or [None]), cycle(updates))
         self.layers = [EdgeGnnLayer.from_parts(*own) for own in islice(parts, n_layers)]

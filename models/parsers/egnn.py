@@ -1,6 +1,7 @@
 """Yang and Tu: a GNN whose nodes are all the word pairs."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, ClassVar
 
@@ -49,7 +50,7 @@ class EgnnParser(Parser):
         self._floats_per_pair = 5 * width + 3 * n_labels + egnn.n_layers * per_layer
 
     def build_gnn(self) -> nn.Module:
-        return EdgeGnn(self.config, self.relations)
+        return EdgeGnn(replace(self.config, relations=self.relations))
 
     @property
     def by_matrix_products(self) -> bool:

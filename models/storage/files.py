@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import DamagedFileError, SdpError
 from sdp_gnn.data_utils.plugins import MissingCodeError
 from sdp_gnn.models.description import Description
 from sdp_gnn.models.encoder.outline import Outline
@@ -21,14 +21,11 @@ WEIGHTS = "model.safetensors"
 SEGMENTER = "segmenter.safetensors"
 TRANSFORMER = "transformer"
 EXPORTED = "onnx"
+PARTS = (DESCRIPTION, WEIGHTS, SEGMENTER, TRANSFORMER, EXPORTED)
 LICENCES = "licences"  # copied with the model, but without checksums, so users may add files
 NEXT = ".next"  # the suffix of a file that waits for model.json to list it
 
 Files = dict[str, bytes]  # by their paths in the model's folder
-
-
-class _DamageError(Exception):
-    """The message says what is wrong; the caller knows the remedy."""
 
 
 class Stored(NamedTuple):
@@ -42,10 +39,8 @@ def encode(stored: Stored) -> Files:
     files = {WEIGHTS: encode_tensors(stored.weights)}
     if description.segmenter:
         files[SEGMENTER] = description.segmenter
-    for folder, own in (
-        (TRANSFORMER, outline.files if outline else {}),
-        (EXPORTED, stored.exported),
-    ):
+    folders = {TRANSFORMER: outline.files if outline else {}, EXPORTED: stored.exported}
+    for folder, own in folders.items():
         files |= {f"{folder}/{name}": own[name] for name in sorted(own)}
     checksums = {name: checksum(content) for name, content in files.items()}
     values = {"format": FORMAT, "files": checksums, **description.to_json()}
@@ -70,7 +65,8 @@ def decode(place: str, names: Collection[str], read: Callable[[str], bytes]) -> 
         for content in map(read, versions):
             if expected is None or checksum(content) == expected:
                 return content
-        raise _DamageError(f"{name} {'does not match its checksum' if versions else 'is missing'}")
+        fault = "does not match its checksum" if versions else "is missing"
+        raise DamagedFileError(f"{name} {fault}")
 
     try:
         values = json.loads(verified(DESCRIPTION))
@@ -80,7 +76,7 @@ def decode(place: str, names: Collection[str], read: Callable[[str], bytes]) -> 
                 f"{FORMAT}. Upgrade sdp-gnn."
             )
         if values["format"] > 1 and values.pop("checksum") != _seal(values):
-            raise _DamageError(f"{DESCRIPTION} has been edited")
+            raise DamagedFileError(f"{DESCRIPTION} has been edited")
         settled = [name for name in names if not name.endswith(NEXT)]
         values = migrate_description(values, settled)
         listed = values["files"] | {x: None for x in settled if x.startswith(f"{LICENCES}/")}
@@ -90,7 +86,7 @@ def decode(place: str, names: Collection[str], read: Callable[[str], bytes]) -> 
         raise SdpError(f"{place}: {error}") from None
     except SafetensorError as error:
         raise damaged(place, f"{WEIGHTS} cannot be read: {error}") from error
-    except _DamageError as error:
+    except DamagedFileError as error:
         raise damaged(place, str(error)) from error
     except (OSError, ValueError, LookupError, TypeError, AttributeError, SdpError) as error:
         raise damaged(place, f"{DESCRIPTION} cannot be read: {error}") from error
@@ -121,7 +117,7 @@ def _assemble(values: dict[str, Any], files: Files) -> Stored:
         try:
             outline.splitter(values["config"]["inputs.transformer_window"])
         except Exception as error:  # the tokenizers library raises nothing narrower
-            raise _DamageError(f"{TRANSFORMER}/ cannot be read: {error}") from error
+            raise DamagedFileError(f"{TRANSFORMER}/ cannot be read: {error}") from error
     description = Description.from_json(
         values, outline=outline, segmenter=files.get(SEGMENTER), licences=folder(LICENCES)
     )

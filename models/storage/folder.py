@@ -10,19 +10,14 @@ from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.models.storage.card import write_card
 from sdp_gnn.models.storage.files import (
     DESCRIPTION,
-    EXPORTED,
     LICENCES,
     NEXT,
-    SEGMENTER,
-    TRANSFORMER,
-    WEIGHTS,
+    PARTS,
     Stored,
     checksum,
     decode,
     encode,
 )
-
-PARTS = (DESCRIPTION, WEIGHTS, SEGMENTER, TRANSFORMER, EXPORTED)
 
 
 def write_model(folder: Path, stored: Stored) -> None:

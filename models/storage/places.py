@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError, first_line
-from sdp_gnn.models.storage.files import LICENCES
-from sdp_gnn.models.storage.folder import DESCRIPTION, PARTS
+from sdp_gnn.models.storage.files import DESCRIPTION, LICENCES, PARTS
 
 ENGLISH = "english"
 BUNDLED = Path(__file__).parents[1] / ENGLISH
