@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from dataclasses import Field, field, fields, is_dataclass
+from dataclasses import Field, asdict, field, fields, is_dataclass
 from functools import cache, reduce
 from typing import Any, TypeVar, cast
 
@@ -51,10 +51,10 @@ def retired(default: bool) -> Any:
     return field(default=default, metadata={"retired": True})
 
 
-def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Turn nested settings into one dict with dotted keys."""
+def flatten(values: Any, prefix: str = "") -> dict[str, Any]:
+    """Turn a config, or a nested mapping of settings, into one dict with dotted keys."""
     flat: dict[str, Any] = {}
-    for key, value in values.items():
+    for key, value in (asdict(values) if is_dataclass(type(values)) else values).items():
         name = f"{prefix}{key}"
         flat |= flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
     return flat

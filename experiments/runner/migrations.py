@@ -9,7 +9,6 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
@@ -30,7 +29,7 @@ RECORD = "record.json"
 
 def as_meant(settings: Settings, format: int) -> dict[str, Any]:
     """Migrate dotted settings of that format to the current keys and meanings."""
-    return flatten(asdict(RunConfig())) | migrate_config(settings, format, TRAIN_ABSENT)
+    return flatten(RunConfig()) | migrate_config(settings, format, TRAIN_ABSENT)
 
 
 def is_old_run(run: Run, name: str, stored: Settings) -> bool:

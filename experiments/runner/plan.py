@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -64,7 +64,7 @@ def refuse_unread(study: Study, runs: Sequence[Run], stated: Settings) -> None:
             return
         with suppress(SdpError):  # a fault matters only in a variant that is to be run
             read.update(keys_read(_configure(study, corpus, choices, variant), alone=True))
-    usual = flatten(asdict(_configure(study, corpus, replace(choices, settings={}))))
+    usual = flatten(_configure(study, corpus, replace(choices, settings={})))
     if changed := [key for key in given if key not in read and given[key] != usual.get(key)]:
         raise SdpError(f"No variant of {study.name} reads {changed[0]}. Leave it out.")
 
@@ -105,7 +105,7 @@ def _ensemble(run: Run, members: Sequence[Run]) -> Run:
 def _seeds(
     study: Study, variant: str, config: RunConfig, corpus: Corpus, choices: Choices
 ) -> Iterator[Run]:
-    shared = flatten(asdict(config))
+    shared = flatten(config)
     keys = [key for key in keys_read(config, alone=True) if not key.startswith(FREE)]
     data = _data(config, corpus) | code_digests({key: shared[key] for key in keys}, corpus)
     first = replace(config, parser="biaffine", plugin={}) if vanilla_config(config) else None

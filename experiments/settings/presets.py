@@ -1,7 +1,6 @@
 """Named sets of settings. `cpu` is the dataclasses' defaults; the others say what differs."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 from sdp_gnn.data_utils.errors import check_name
@@ -182,7 +181,7 @@ def keys_read(config: ModelConfig, *, alone: bool = False) -> list[str]:
         unread += ["train.augment_kinds"]
     if alone:
         unread += ["outputs.share", "train.exclude_gold", "train.teach_corpora"]
-    return [key for key in flatten(asdict(config)) if not key.startswith(tuple(unread))]
+    return [key for key in flatten(config) if not key.startswith(tuple(unread))]
 
 
 def _preset(name: str, asked: list[Settings], representation: str | None) -> list[Settings]:

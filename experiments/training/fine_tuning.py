@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -64,7 +64,7 @@ def starting_settings(name: str | Path) -> dict[str, Any]:
 
 
 def _kept(config: ModelConfig) -> dict[str, Any]:
-    own = flatten(asdict(config))
+    own = flatten(config)
     lacked = [key for key in _COLUMNS if not own[key]]
     return {key: own[key] for key in own if key not in (*_OWN, *lacked)}
 
@@ -89,7 +89,7 @@ class Start:
 
     def match(self, config: ModelConfig, corpora: Mapping[str, Sequence[Sentence]]) -> None:
         """Choose, for each corpus, the heads of the starting model to keep, and log the choice."""
-        values = flatten(asdict(config))
+        values = flatten(config)
         changed = [
             key
             for key in keys_read(config)

@@ -1,7 +1,7 @@
 """What the user asks of a run, and the checks of that which need no data."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -85,10 +85,10 @@ class Request:
 
     def _refuse_unread(self, config: RunConfig) -> None:
         """Refuse a setting that was changed although the model never reads it."""
-        unread = self.asked.keys() & flatten(asdict(config)).keys() - set(keys_read(config))
+        unread = self.asked.keys() & flatten(config).keys() - set(keys_read(config))
         others = {key: value for key, value in self.asked.items() if key not in unread}
-        plain = flatten(asdict(self.configure(others) if unread else config))
-        for key in (key for key, value in flatten(asdict(config)).items() if value != plain[key]):
+        plain = flatten(self.configure(others) if unread else config)
+        for key in (key for key, value in flatten(config).items() if value != plain[key]):
             reader = f"The parser {config.parser}"
             if key.startswith(("inputs.", "train.")):
                 needed = "train.augment" if "augment" in key else "inputs.transformer"

@@ -123,7 +123,7 @@ def resume_run(begun: Begun, config: RunConfig, preset: str, data: Mapping[str, 
     before = begun.settings
     changes = [
         f"{key} was {before.get(key)} and is now {value}"
-        for key, value in begun.as_migrated(flatten(asdict(config))).items()
+        for key, value in begun.as_migrated(flatten(config)).items()
         if before.get(key) != value and not key.startswith(FREE)
     ]
     if begun.preset not in (None, preset):

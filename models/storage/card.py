@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
 from sdp_gnn.data_utils.files.atomic import write_text
@@ -54,10 +53,8 @@ def _lines(description: Description) -> Iterator[str]:
     for key, verb in (("init", "was fine-tuned from"), ("teacher", "also learned from")):
         if origin.get(key):
             yield from ("", f"It {verb} {_code(origin[key])}.")
-    defaults = flatten(asdict(ModelConfig()))
-    own = {
-        k: v for k, v in flatten(asdict(config)).items() if k not in defaults or v != defaults[k]
-    }
+    defaults = flatten(ModelConfig())
+    own = {k: v for k, v in flatten(config).items() if k not in defaults or v != defaults[k]}
     yield from ("", "The weights are those of the epoch with the best dev scores.", "")
     yield from ("These settings differ from the defaults:", "")
     for key, value in (own | origin.get("settings", {})).items():
