@@ -1,8 +1,11 @@
 """Errors that the user can correct."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+
+_OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory")  # torch's words
 
 
 class SdpError(Exception):
@@ -21,6 +24,18 @@ def check_name(kind: str, name: str | None, valid: Collection[str], optional: bo
     """Refuse a name that is not among the valid ones. An `optional` name may be None."""
     if name not in valid and not (optional and name is None):
         raise unknown_name(kind, str(name), valid)
+
+
+def plain_message(error: BaseException) -> str | None:
+    """The cause and the remedy, unless the fault is the program's own."""
+    if isinstance(error, OSError):
+        return f"{error}. Check the paths, and the free space on the disk."
+    if isinstance(error, ModuleNotFoundError):
+        return f"{error}. To install all that sdp-gnn needs, run `pip install .` in its clone."
+    by_torch = isinstance(error, RuntimeError) and _OUT_OF_MEMORY.search(str(error))
+    if by_torch or isinstance(error, MemoryError):
+        return "Out of memory. Lower the model's sizes, train.batch_megabytes or train.max_length."
+    return str(error) if isinstance(error, SdpError) else None
 
 
 def first_line(error: Exception) -> str:

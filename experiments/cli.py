@@ -6,7 +6,6 @@ import importlib
 import logging
 import os
 import platform
-import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from sdp_gnn import __version__
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import plain_message
 from sdp_gnn.data_utils.files.streams import use_utf8_output
 from sdp_gnn.experiments import commands
 
@@ -25,7 +24,6 @@ COMMANDS = (
     *("parse", "extract", "explain", "train", "evaluate", "export", "score", "compare", "convert"),
     *("check", "draw", "case-study", "experiment", "dashboards", "bench", "doctor", "data"),
 )
-_OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory")  # torch's words
 _CACHED_KERNELS = 64  # enough for one batch, since a transformer's layers share their kernels
 # For each of glibc's environment variables: its option's number in malloc.h, and our value.
 _MALLOC = {"MALLOC_MMAP_THRESHOLD_": (-3, 2**25), "MALLOC_TRIM_THRESHOLD_": (-1, 2**29)}
@@ -36,7 +34,7 @@ class _StandardError(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
+        print(prefix + self.format(record), file=sys.stderr)
 
 
 def build_app(command: str = "") -> typer.Typer:
@@ -83,16 +81,11 @@ def plain_errors() -> Iterator[None]:
     """End with one message and status 2, and no traceback, if the fault is not the program's."""
     try:
         yield
-    except SdpError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error}. Check the paths, and the free space on the disk.")
-    except ModuleNotFoundError as error:
-        _fail(f"{error}. To install all that sdp-gnn needs, run `pip install .` in its clone.")
-    except (MemoryError, RuntimeError) as error:
-        if not isinstance(error, MemoryError) and not _OUT_OF_MEMORY.search(str(error)):
+    except Exception as error:
+        if not (message := plain_message(error)):
             raise
-        _fail("Out of memory. Lower the model's sizes, train.batch_megabytes or train.max_length.")
+        print(f"error: {message}", file=sys.stderr)
+        sys.exit(2)
 
 
 def _tune_memory() -> None:
@@ -128,8 +121,3 @@ def _unwinding_on_sigterm() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, earlier)
-
-
-def _fail(message: str) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
-    sys.exit(2)

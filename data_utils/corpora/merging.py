@@ -2,8 +2,7 @@
 
 import logging
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.data_utils.formalisms import known_representation
 from sdp_gnn.data_utils.formats import read, write
-from sdp_gnn.data_utils.sentence import Sentence
 
 logger = logging.getLogger(__name__)
 
@@ -33,24 +31,17 @@ def merge_corpora(corpora: Sequence[Path], output: Output) -> Written:
     _check_labels(train)
     dev_sentences = [sentence for path in dev for sentence in read(path)]
     held_out = set(map(bare_text, chain(dev_sentences, *map(read, test))))
-    counts: Counter[bool] = Counter()
-
-    def kept() -> Iterator[Sentence]:
-        for sentence in chain.from_iterable(map(read, train)):
-            is_kept = bare_text(sentence) not in held_out
-            counts[is_kept] += 1
-            if is_kept:
-                yield sentence
-
-    write(kept(), folder / "train.sdp")
+    sentences = [sentence for path in train for sentence in read(path)]
+    kept = [sentence for sentence in sentences if bare_text(sentence) not in held_out]
+    write(kept, folder / "train.sdp")
     write(dev_sentences, folder / "dev.sdp")
     summary = (
-        f"Kept {counts[True]:,} of {counts.total():,} training sentences; "
+        f"Kept {len(kept):,} of {len(sentences):,} training sentences; "
         "the others occur in a dev or test split."
     )
     logger.info(summary)
     write_bytes(folder / "SOURCE.txt", b"\n".join([f"{summary}\n".encode(), *map(_terms, corpora)]))
-    return {folder / "train.sdp": counts[True], folder / "dev.sdp": len(dev_sentences)}
+    return {folder / "train.sdp": len(kept), folder / "dev.sdp": len(dev_sentences)}
 
 
 def _files(corpus: Path, kind: str) -> list[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import SdpError, plain_message
 from sdp_gnn.data_utils.files.workers import count_threads, worker_process
 from sdp_gnn.data_utils.plugins import load_code
 from sdp_gnn.experiments.runner.run import WAITING, Run
@@ -37,8 +37,10 @@ def _in_turn(runs: Sequence[Run]) -> Iterator[str]:
         logger.info("Run %d of %d: %s, in %s", number, len(runs), run, run.name)
         try:
             run.finish()
-        except SdpError as error:
-            yield f"{run}: {error}"
+        except Exception as error:
+            if not (message := plain_message(error)):
+                logger.exception("The run failed.")
+            yield f"{run}: {message or error}"
 
 
 def _in_parallel(runs: Sequence[Run], n_jobs: int) -> Iterator[str]:
@@ -62,7 +64,7 @@ def _in_parallel(runs: Sequence[Run], n_jobs: int) -> Iterator[str]:
                 own.close()
                 if error:
                     reason = "Its process died." if isinstance(error, BrokenExecutor) else error
-                    yield f"{run}: {reason} See {run.folder / LOG}."
+                    yield f"{run}: {plain_message(error) or reason} See {run.folder / LOG}."
 
 
 def _work(run: Run) -> None:

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
-from sdp_gnn.data_utils.errors import SdpError
+from sdp_gnn.data_utils.errors import reporting_damage
 from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.experiments.training.migrations import checkpoint_progress
 from sdp_gnn.experiments.training.updates import Updater
@@ -43,17 +43,12 @@ def write_checkpoint(folder: Path, updater: Updater, progress: Progress) -> None
 
 def read_checkpoint(folder: Path, updater: Updater) -> Progress:
     """Restore the weights and the optimiser's state from the folder's checkpoint, if it has one."""
-    if not (folder / CHECKPOINT).exists():
+    if not (path := folder / CHECKPOINT).exists():
         return Progress()
-    try:
-        with safe_open(folder / CHECKPOINT, "numpy") as file:
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            progress = Progress(**checkpoint_progress(file.metadata()))
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise SdpError(
-            f"{folder / CHECKPOINT}: the checkpoint is damaged ({error}). Delete it, and resuming "
-            "will train this stage again from its start."
-        ) from error
+    remedy = "Delete it, and resuming will train this stage again from its start."
+    with reporting_damage(path, remedy), safe_open(path, "numpy") as file:
+        tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        progress = Progress(**checkpoint_progress(file.metadata()))
     for full_name, array in tensors.items():
         key, name = full_name.split("/", 1)
         parameter, tensor = updater.parameters[migrate_weight_name(name)], torch.from_numpy(array)

@@ -38,7 +38,7 @@ def run(bench: Bench) -> list[str]:
         n_sentences = max(bench.scaled(STEP_TOKENS) // length, 1)
         batch, times = of_length(bench.train, length, n_sentences=n_sentences), []
         for parser in ("egnn", "egnn-pruned"):
-            settings = {"parser": parser, "outputs.frames": False}
+            settings = {"parser": parser}
             config = build_config(settings, preset=PRESET, inputs="basic", representation="dm")
             arguments = (bench.untrained(config), batch, SECONDS * bench.scale)
             figures = bench.measure(f"pruning/{parser}/{length}", measure, *arguments)

@@ -1,6 +1,5 @@
 """What ten times the corpus costs."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -50,7 +49,7 @@ def train_an_epoch(config: RunConfig, graphs: list[Sentence], n_copies: int, out
     """Time all that `sdp train` does in an epoch, except reading files. Dev is one sentence."""
     epoch = {"train.epochs": 1, "train.max_steps": None, "train.max_sentences": None}
     read = keys_read(config)
-    settings = {key: value for key, value in flatten(asdict(config)).items() if key in read}
+    settings = {key: value for key, value in flatten(config).items() if key in read}
     settings |= epoch | {"train.segmenter": "none", "wandb.mode": "disabled"}
     dev = [next(sentence for sentence in graphs if sentence.edges)]
     work = partial(train, graphs * n_copies, dev, out, settings=settings, device="cpu", force=True)

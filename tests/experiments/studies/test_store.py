@@ -10,6 +10,7 @@ from sdp_gnn.experiments.tracking.tracker import read_metrics
 from sdp_gnn.experiments.training.loop import Loop
 from sdp_gnn.experiments.training.run import train
 from sdp_gnn.experiments.training.run_folder import read_json
+from sdp_gnn.models.parsers.hosdp import HosdpParser
 from tests.experiments.studies.small import arguments, make_corpus, planned, records, states, tables
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -111,6 +112,18 @@ def test_a_failure_stops_no_other_run(sdp, root):
     more = ("--only", "hosdp-gat,egnn", "--seeds", 1, "hosdp.n_heads=7", "train.max_steps=2")
     result = sdp(*arguments("main", root, *more, "hosdp.hidden_width=8"))
     assert (result.status, "hosdp.n_heads=7" in result.err.splitlines()[-1]) == (2, True)
+    assert [row["first dev"] is None for row in tables(root)["scores"]] == [True, False]
+
+
+def test_a_bug_in_one_parser_stops_no_other_run_and_shows_its_place(sdp, root, monkeypatch):
+    def faulty_forward(*_):
+        raise IndexError("off by one")
+
+    monkeypatch.setattr(HosdpParser, "forward", faulty_forward)
+    more = ("--only", "hosdp-gat,egnn", "--seeds", 1, "train.max_steps=2")
+    result = sdp(*arguments("main", root, *more))
+    assert (result.status, "off by one" in result.err.splitlines()[-1]) == (2, True)
+    assert "in faulty_forward" in result.err
     assert [row["first dev"] is None for row in tables(root)["scores"]] == [True, False]
 
 

@@ -144,7 +144,7 @@ def test_a_damaged_checkpoint_is_explained(tmp_path):
     quick_train(tmp_path)
     (tmp_path / "result.json").unlink()
     (tmp_path / "checkpoint.safetensors").write_bytes(b"rubbish")
-    with pytest.raises(SdpError, match=r"checkpoint is damaged.*Delete"):
+    with pytest.raises(SdpError, match=r"checkpoint\.safetensors: damaged.*Delete"):
         quick_train(tmp_path, resume=True)
 
 
