@@ -34,7 +34,7 @@ TINY: Settings = {
     },
 }
 
-# The bundled model's recipe. The transformer stands in for the words' own embeddings.
+# The transformer stands in for the words' own embeddings.
 PRETRAINED: Settings = {
     "inputs": {"transformer": MINI_LM, "words": False, "dropout": 0.1},
     "encoder": {"n_layers": 1, "hidden_width": 256, "dropout": 0.1},
