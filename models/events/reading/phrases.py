@@ -63,7 +63,7 @@ def _opens(graph: DmGraph, word: int, is_clause: bool) -> bool:
 
 
 def balanced(graph: DmGraph, first: int, last: int) -> tuple[int, int]:
-    """Widen a phrase to include a bracket or quotation mark whose partner is inside it."""
+    """Widen a phrase to include each bracket or quotation mark whose partner is inside it."""
     if _MARKS.isdisjoint(graph.words[first : last + 1]):
         return first, last
 
@@ -76,9 +76,9 @@ def balanced(graph: DmGraph, first: int, last: int) -> tuple[int, int]:
         is_odd = opening == closing and inside.count(opening) % 2 == 1
         after = last + 1 + is_at(last + 1, ",", ".", "!", "?")
         if (surplus > 0 or is_odd) and is_at(after, closing):
-            last = after
-        elif (surplus < 0 or is_odd) and is_at(first - 1, opening):
-            first -= 1
+            return balanced(graph, first, after)
+        if (surplus < 0 or is_odd) and is_at(first - 1, opening):
+            return balanced(graph, first - 1, last)
     return first, last
 
 

@@ -32,12 +32,14 @@ class RoleReader:
         self.meanings = lexicon().meanings.get(sense or "", {})
 
     def phrases(self, spans: Sequence[Span]) -> list[Argument]:
-        skipped = particle(self.graph, self.word)  # it is in the lemma
+        tags, skipped = self.graph.tags, particle(self.graph, self.word)  # that is in the lemma
         spans = [
             self._trimmed(span)
             for span in spans
             if is_phrase(span) and not span.start == span.end == skipped
             if not span.start <= self.word <= span.end
+            # A stranded preposition, as in "it was referred to", is no argument.
+            if span.start < span.end or "ARGM" in span.label or tags[span.end] not in ("IN", "TO")
         ]
         # A model may give two spans the same label. Prefer the one that DM's edges confirm, and
         # then the more probable one.

@@ -148,3 +148,22 @@ def test_any_roles_give_phrases_that_leave_out_their_predicate():
 def test_real_roles(shared):
     for sentence in list(read(shared / "corpora/propbank-ewt/dev.jsonl.gz"))[::8]:
         assert_consistent(sentence.with_layer("roles", sentence.edges).with_graph(()))
+
+
+def test_a_phrase_keeps_the_partner_of_each_nested_bracket():
+    sentence = graph(
+        "Ana/NNP signed/VBD/sign it/PRP (/-LRB- the/DT “/`` Lease/NNP ”/'' )/-RRB- ./.",
+        "top signed, signed ARG1 Ana ARG2 it, the BV Lease, Lease appos it",
+    )
+    [sign] = predicates(with_roles(sentence, "signed sign.02: ARG0 Ana, ARG1 it )"))
+    assert sign.text("ARG2") == "it ( the “ Lease ” )"
+
+
+def test_a_stranded_preposition_is_no_argument_but_may_be_a_modifier():
+    sentence = graph(
+        "It/PRP was/VBD referred/VBN/refer to/TO before/IN", "top referred, referred ARG2 It"
+    )
+    roles = "referred refer.01: ARG1 It, C-ARG1 to, ARGM-TMP before"
+    [refer] = predicates(with_roles(sentence, roles))
+    assert [(x.role, x.text) for x in refer.arguments] == [("ARG2", "It")]
+    assert refer.text("when") == "before"
