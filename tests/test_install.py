@@ -109,6 +109,7 @@ def test_parsing_needs_only_the_packages_of_its_own_list(tmp_path):
     assert [json.loads(row)["lemma"] for row in rows] == ["bark", "sell", "pay"]
     assert "\tsold\tsell\t" in run(*sdp, "parse", tmp_path / "b.pdf").stdout
     assert "train" in run(*sdp, "--help").stdout
+    assert "exported models onnx" in run(*sdp, "doctor").stdout
     command = [*sdp, *map(str, train_arguments(tmp_path / "run"))]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, (tmp_path / "run").exists()) == (2, False)

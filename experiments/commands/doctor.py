@@ -1,26 +1,34 @@
 """`sdp doctor`"""
 
 import platform
-from importlib import metadata
+from importlib import metadata, util
 
-PACKAGES = (
-    *("sdp-gnn", "torch", "dgl", "transformers", "onnxruntime", "onnx"),
-    *("networkx", "matplotlib", "wandb"),
-)
+from sdp_gnn.data_utils.files.workers import count_threads
+
+PACKAGES = "sdp-gnn torch dgl transformers onnxruntime onnx networkx matplotlib wandb"
 
 
 def doctor() -> None:
     """Report the installed versions, the devices, and the back end that each device will use."""
-    import torch
-
-    from sdp_gnn.data_utils.files.workers import count_threads
-    from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
-    from sdp_gnn.models.devices import choose_device, choose_precision, why_not_gpu
     from sdp_gnn.models.runtimes.base import has_gpu
 
     rows = {"Python": platform.python_version(), "system": platform.platform()}
-    rows |= {name: _version(name) for name in PACKAGES}
-    capability = torch.backends.cpu.get_cpu_capability()
+    for name in PACKAGES.split():
+        rows[name] = next((x.version for x in metadata.distributions(name=name)), "not installed")
+    rows |= _devices() if util.find_spec("torch") else {}
+    on_cpu = f"onnx, {count_threads()} thread(s)"
+    rows["exported models"] = f"torch; with --device cpu, {on_cpu}" if has_gpu() else on_cpu
+    for name, value in rows.items():
+        print(f"{name:<16}{value}")
+
+
+def _devices() -> dict[str, str]:
+    import torch
+
+    from sdp_gnn.data_utils.graphs.dgl_import import why_not_dgl
+    from sdp_gnn.models.devices import choose_device, choose_precision, why_not_gpu
+
+    rows, capability = {}, torch.backends.cpu.get_cpu_capability()
     names = {torch.device("cpu"): f"{torch.get_num_threads()} thread(s), {capability}"}
     for index in range(torch.cuda.device_count()):
         names[torch.device("cuda", index)] = torch.cuda.get_device_name(index)
@@ -34,12 +42,4 @@ def doctor() -> None:
         rows[str(device)] = f"{name}; trains in {precision}; back end: {backend}"
     if not torch.cuda.is_available():
         rows["cuda"] = "no GPU found" if torch.version.cuda else "this torch was built without it"
-    rows["default device"] = str(choose_device("auto"))
-    on_cpu = f"onnx, {count_threads()} thread(s)"
-    rows["exported models"] = f"torch; with --device cpu, {on_cpu}" if has_gpu() else on_cpu
-    for name, value in rows.items():
-        print(f"{name:<16}{value}")
-
-
-def _version(package: str) -> str:
-    return next((found.version for found in metadata.distributions(name=package)), "not installed")
+    return rows | {"default device": str(choose_device("auto"))}

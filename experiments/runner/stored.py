@@ -43,7 +43,7 @@ class StoredStudy:
         folders = [self.store / name for name in run.get("members", [run["run"]])]
         for folder in (folder for folder in folders if not (folder / RESULT).exists()):
             raise SdpError(
-                f"{folder}: no model of {variant}, and no stored parses of these sentences. "
+                f"{folder}: no model of '{variant}', and no stored parses of these sentences. "
                 "Give the study's --store, or run the study again with --retrain."
             )
         return folders
@@ -51,7 +51,7 @@ class StoredStudy:
     def _runs(self, variant: str) -> list[dict[str, Any]]:
         path, runs = self.folder / LINES, listed_runs(self.folder)
         if not (variants := dict.fromkeys(run["variant"] for run in runs)):
-            raise SdpError(f"{path} lists no run. Run the study's command, or its --report-only.")
+            raise SdpError(f"{path} lists no run. Run the study's command, with --retrain.")
         check_name(f"finished variant of {self.folder}", variant, variants)
         if own := [x for x in runs if x["variant"] == variant and self.seed in (None, x["seed"])]:
             return own

@@ -203,11 +203,10 @@ class Loop:
                 self.stage,
             )
         if last_gain([record.get(f"dev/{SCORE}", 0) for record in own]) > CLIMBING:
-            logger.warning(
-                "%s: the dev score was still climbing when the run ended. Try a larger --epochs "
-                "(train.epochs) than %d.",
-                *(self.stage, self.n_epochs),
-            )
+            message = "%s: the dev score was still climbing when the run ended. Try a larger %s."
+            is_cut = self.n_steps == self.config.max_steps
+            limit = "train.max_steps" if is_cut else f"--epochs (train.epochs) than {self.n_epochs}"
+            logger.warning(message, self.stage, limit)
         recalls = [x for key, x in self.progress.best.items() if key.endswith("candidate_recall")]
         gain = last_gain([record.get("dev/candidate_recall", 0) for record in own])
         if min(recalls, default=1) < MIN_CANDIDATE_RECALL and gain < RECALL_CLIMBING:

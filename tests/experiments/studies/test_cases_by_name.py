@@ -33,7 +33,7 @@ def test_a_scored_split_needs_no_store(sdp, folders):
         == listed
     )
     assert any(text.startswith("hosdp-gcn: ") for text in svg_texts("a.svg"))
-    assert "no model of biaffine" in sdp("case-study", "hosdp-examples", *VARIANTS).err
+    assert "no model of 'biaffine'" in sdp("case-study", "hosdp-examples", *VARIANTS).err
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,14 @@ def test_a_higher_threshold_keeps_only_the_likelier_edges(trained):
         model.parse(dev_sentences(), threshold=50)
 
 
+def test_a_run_that_max_steps_ended_names_that_setting(tmp_path, caplog):
+    quick_train(tmp_path, settings={"train.max_steps": 4})
+    assert "Try a larger train.max_steps" in caplog.text
+
+
 def test_a_run_says_what_held_it_back(tmp_path, caplog):
     quick_train(tmp_path, "egnn-pruned", {"train.epochs": 1, "egnn.candidates_per_word": 0.5})
-    assert "still climbing" in caplog.text
+    assert "still climbing when the run ended. Try a larger --epochs" in caplog.text
     assert "Raise egnn" not in caplog.text  # the recall may still be climbing
     caplog.clear()
     flat = {"train.learning_rate": 0, "egnn.candidates_per_word": 0.5}
