@@ -38,8 +38,8 @@ class RoleReader:
             for span in spans
             if is_phrase(span) and not span.start == span.end == skipped
             if not span.start <= self.word <= span.end
-            # A stranded preposition, as in "it was referred to", is no argument.
-            if span.start < span.end or "ARGM" in span.label or tags[span.end] not in ("IN", "TO")
+            # PropBank makes the "to" of "it was referred to" a second piece of the argument.
+            if span.start < span.end or span.label[:2] != "C-" or tags[span.end] not in ("IN", "TO")
         ]
         # A model may give two spans the same label. Prefer the one that DM's edges confirm, and
         # then the more probable one.

@@ -159,7 +159,7 @@ def test_a_phrase_keeps_the_partner_of_each_nested_bracket():
     assert sign.text("ARG2") == "it ( the “ Lease ” )"
 
 
-def test_a_stranded_preposition_is_no_argument_but_may_be_a_modifier():
+def test_a_stranded_preposition_is_no_argument_of_its_own():
     sentence = graph(
         "It/PRP was/VBD referred/VBN/refer to/TO before/IN", "top referred, referred ARG2 It"
     )
