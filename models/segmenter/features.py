@@ -122,6 +122,9 @@ def is_full_line(gap: Gap) -> bool:
     return gap[1].startswith(f"line {len(_FULLNESS)}")
 
 
-def is_listed(gap: Gap) -> bool:
-    """Whether the lines near the gap are all short, and none starts in lower case."""
-    return gap[0].endswith("listed") and gap[1].endswith(" 0")
+def line_kind(gap: Gap, following: str) -> str:
+    """`listed` among short lines in upper case, and `wide` if small print runs on in lower case."""
+    if following.isupper() and gap[0].endswith("listed") and gap[1].endswith(" 0"):
+        return "listed"
+    is_wide = is_long_line(gap) and gap[1].endswith(f" {len(_WIDTHS)}")
+    return "wide" if is_wide and following.islower() else "line"

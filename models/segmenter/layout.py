@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from sdp_gnn.data_utils.codecs.words import CharSpan
 from sdp_gnn.models.segmenter.atoms import outline
-from sdp_gnn.models.segmenter.features import NEARBY_LINES, Gap, is_listed, is_long_line, line_ends
+from sdp_gnn.models.segmenter.features import NEARBY_LINES, Gap, is_long_line, line_ends, line_kind
 
 _LINE = re.compile(r"\S(?:[^\n\f\v]*\S)?")
 _QUOTE_MARKS = re.compile(r"(?:[ \t]*+>)*+")
@@ -23,8 +23,8 @@ _NUMBER = re.compile(r"[-–—\[]? ?(?i:page |p\. ?)?(\d{1,4})(?: ?(?:of|/) ?\d
 _PAGE_NUMBER = re.compile(r"P(?:age|AGE) .*|([-–—]) ?\d+ ?\1")
 _INNER_STOP, _STOP = re.compile(r"[.?!]\S? +\S?[A-Z]"), re.compile(r"[.?!]\S?(?!\S)")
 _SHORTEST_PAGE, _LONGEST_HEAD = 200, 150  # in characters
-# By the kind of gap.
-_ODDS = {"line": 0.0, "page": 0.0, "listed": 4.0, "rule": 1.0, "usual": 0.5, "blank": 2.5}
+# By the kind of gap. No line as long as a `wide` one is wrapped in training.
+_ODDS = {"line": 0, "page": 0, "wide": -2, "listed": 4, "rule": 1, "usual": 0.5, "blank": 2.5}
 _ONCE_ODDS, _REPEATED_ODDS = 2.0, -2.0  # for furniture, by whether another has the same letters
 
 
@@ -113,7 +113,7 @@ def layout_features(text: str) -> tuple[dict[int, Gap], list[CharSpan]]:
 def odds_to_go_on(gap: Gap, following: str) -> float:
     """The log-odds that a sentence needs to go on after a line's end, given the next character."""
     kind = gap[2].split()[0]
-    return _ODDS["listed" if kind == "line" and following.isupper() and is_listed(gap) else kind]
+    return _ODDS[line_kind(gap, following) if kind == "line" else kind]
 
 
 def odds_to_clear(text: str, lines: list[CharSpan]) -> dict[CharSpan, float]:

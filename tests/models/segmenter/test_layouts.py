@@ -1,6 +1,7 @@
 """The layout of a text does not change its sentences or its events."""
 
 import textwrap
+from itertools import permutations
 
 import pytest
 from hypothesis import given
@@ -139,3 +140,19 @@ def test_sentences_are_in_order_and_only_layout_lies_between_them(parts):
         done = sentence.offset + len(sentence.text)
         assert text[sentence.offset : done] == sentence.text
     assert not text[done:].replace(">", "").strip()
+
+
+@pytest.mark.parametrize("width", [135, 150, 165, 180])
+def test_the_wide_lines_of_small_print_end_no_sentence(width):
+    for order in permutations(SENTENCES):
+        text = "\n".join(["Term of Agreement", *textwrap.wrap(" ".join(order), width)])
+        assert words(text)[1:] == words(" ".join(order))
+
+
+def test_one_wide_line_goes_on_in_the_next():
+    text = (
+        "Nothing in this lease prevents the tenant from reporting any suspected breach of the "
+        "building code, the fire code or another rule or regulation\nto the council or to any "
+        "other body that has the power to enforce it."
+    )
+    assert words(text) == words(text.replace("\n", " "))
