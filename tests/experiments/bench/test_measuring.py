@@ -15,6 +15,7 @@ from sdp_gnn.experiments.bench.samples import count_tokens, of_length, sample, t
 from sdp_gnn.experiments.bench.stand_ins import Subject
 from sdp_gnn.experiments.settings.presets import build_config
 from sdp_gnn.experiments.training.materials import Materials
+from sdp_gnn.models.config import EncoderConfig
 from sdp_gnn.models.encoder.bilstm import BiLstm
 
 CORPUS = list(read(demo.TRAIN))
@@ -96,7 +97,7 @@ def test_every_sentence_sends_messages_in_a_timed_step_of_hosdp(tmp_path):
 
 
 def test_flops_of_an_lstm_are_counted_once():
-    lstm = BiLstm(input_width=5, hidden_width=7, n_layers=1, dropout=0)
+    lstm = BiLstm(EncoderConfig(hidden_width=7, n_layers=1, dropout=0), input_width=5)
     with torch.no_grad():
         flops = limit.count_flops(lambda: lstm(torch.ones(3, 4, 5), torch.tensor([4, 4, 4])))
     n_tokens, n_directions, n_gates = 12, 2, 4

@@ -41,7 +41,7 @@ def test_a_scored_split_needs_no_store(sdp, folders):
     [
         ("biaffine hosdp-gc --study out", "Did you mean 'hosdp-gcn'"),
         ("biaffine hosdp-gcn --study out --seed 9", "no run with seed 9"),
-        ("biaffine hosdp-gcn --study first", "--report-only"),
+        ("biaffine hosdp-gcn --study first", "--retrain"),
         ("biaffine hosdp-gcn --seed 1", "Give --study too"),
     ],
 )
