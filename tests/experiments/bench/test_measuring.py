@@ -97,7 +97,7 @@ def test_every_sentence_sends_messages_in_a_timed_step_of_hosdp(tmp_path):
 
 
 def test_flops_of_an_lstm_are_counted_once():
-    lstm = BiLstm(EncoderConfig(hidden_width=7, n_layers=1, dropout=0), input_width=5)
+    lstm = BiLstm(5, EncoderConfig(hidden_width=7, n_layers=1, dropout=0))
     with torch.no_grad():
         flops = limit.count_flops(lambda: lstm(torch.ones(3, 4, 5), torch.tensor([4, 4, 4])))
     n_tokens, n_directions, n_gates = 12, 2, 4
