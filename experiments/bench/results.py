@@ -1,6 +1,5 @@
 """The file of measurements, by which a benchmark goes on where it stopped."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from sdp_gnn.data_utils.errors import reporting_damage
 from sdp_gnn.experiments.bench.measuring import Figures
 from sdp_gnn.experiments.training.run_folder import write_json
+from sdp_gnn.models.storage.files import checksum
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Results:
 
     def get(self, name: str, conditions: object, measure: Callable[[], Figures]) -> Figures:
         """The stored figures if they were taken under these conditions, or else new ones."""
-        digest = hashlib.sha256(repr(conditions).encode()).hexdigest()[:16]
+        digest = checksum(repr(conditions).encode())[:16]
         if self.kept.get(name, {}).get("conditions") != digest:
             logger.info("Measuring %s", name)
             self.kept[name] = {"conditions": digest, "figures": measure()}

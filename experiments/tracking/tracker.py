@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 METRICS = "metrics.jsonl"
 MAIN_STAGE = "parser"
-CLIMBING = 0.01  # a run is too short if its last epoch gained more than this on dev
+CLIMBING = 0.01  # a run is too short if its last score on dev gained more than this
 
 Metrics = dict[str, Any]
 

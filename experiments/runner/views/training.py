@@ -47,8 +47,8 @@ def convergence(results: StudyResults) -> Iterator[Table]:
     if rows:
         header = ["variant", "corpus", "epochs", "best epoch", "last gain", "verdict"]
         note = (
-            "The last gain is how many points the last epoch added to the best dev LF. If its "
-            f"mean is over {100 * CLIMBING}, the runs were too short, and a variant that leads "
+            "The last gain is how many points the best dev LF rose when dev was last scored. If "
+            f"its mean is over {100 * CLIMBING}, the runs were too short, and a variant that leads "
             "may only learn faster. In that case, raise train.epochs."
         )
         yield Table("convergence", "Whether dev has flattened", header, rows, note)

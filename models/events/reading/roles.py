@@ -29,18 +29,11 @@ class RoleReader:
     def __init__(self, edges: EdgeReader, word: int, sense: str | None) -> None:
         self.edges, self.graph, self.word = edges, edges.graph, word
         self.ruled = edges.sketches(word)  # what DM's edges give for the same predicate
+        self.particle = particle(self.graph, word)
         self.meanings = lexicon().meanings.get(sense or "", {})
 
     def phrases(self, spans: Sequence[Span]) -> list[Argument]:
-        tags, skipped = self.graph.tags, particle(self.graph, self.word)  # that is in the lemma
-        spans = [
-            self._trimmed(span)
-            for span in spans
-            if is_phrase(span) and not span.start == span.end == skipped
-            if not span.start <= self.word <= span.end
-            # PropBank makes the "to" of "it was referred to" a second piece of the argument.
-            if span.start < span.end or span.label[:2] != "C-" or tags[span.end] not in ("IN", "TO")
-        ]
+        spans = [self._trimmed(s) for s in spans if is_phrase(s) and not self._is_of_verb(s)]
         # A model may give two spans the same label. Prefer the one that DM's edges confirm, and
         # then the more probable one.
         numbered = [span for span in spans if "ARGM" not in span.label]
@@ -50,6 +43,13 @@ class RoleReader:
         for span in spans:
             found += self._phrases(span, roles.get(span) or self._circumstance(span))
         return found + self._missed(spans, {phrase.role for phrase in found})
+
+    def _is_of_verb(self, span: Span) -> bool:
+        """Whether the span holds the predicate, or is only its particle or stranded preposition.
+        PropBank makes the "to" of "it was referred to" a second piece of the argument."""
+        is_stranded = span.label[:2] == "C-" and self.graph.tags[span.end] in ("IN", "TO")
+        is_lone = span.start == span.end and (is_stranded or span.end == self.particle)
+        return is_lone or span.start <= self.word <= span.end
 
     def _missed(self, spans: list[Span], taken: set[str]) -> list[Argument]:
         """The phrases that DM's edges give and the spans lack, such as the doer of a gerund."""
