@@ -53,11 +53,12 @@ _BULLETS = "•◦▪"  # by the depth of the list
 
 
 def decoded(file: TextFile) -> str:
-    """A page's source, in the encoding that it declares, or else in UTF-8."""
+    """A page's source, in the encoding that it declares, unless it has been saved as UTF-8."""
     content = file.content(_MAX_BYTES)
     # The library knows no XML declaration, so it gets the same in HTML's words.
     head = turbohtml.parse(_XML_ENCODING.sub(rb'<meta charset="\1"', content[:_HEAD_BYTES]))
-    encoding = head.encoding if head.encoding_confidence == "certain" else None
+    is_utf8 = not content.isascii() and content.decode(errors="ignore").encode() == content
+    encoding = head.encoding if head.encoding_confidence == "certain" and not is_utf8 else None
     return TextFile(file.name, content=io.BytesIO(content), encoding=encoding or "utf-8").text()
 
 
@@ -111,7 +112,7 @@ class _Page:
             )
         for node in parent.children:
             if isinstance(node, Text):
-                self._write(node.text, inherited)
+                self._write(node.text.replace("\r", " "), inherited)
             elif isinstance(node, DocumentFragment):
                 self.read(node, depth, inherited)
             elif isinstance(node, Element):

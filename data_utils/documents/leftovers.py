@@ -21,7 +21,7 @@ _IS_SURELY_A_TAG = re.compile(
 _ATTRIBUTES = r"""(?:\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))?)*+\s*+/?\s*+>"""
 _LEFTOVER = re.compile(
     rf"""&(?:amp;){{0,3}}(?P<entity>\#\d{{1,7}};?|\#x[\da-f]{{1,6}};?|[a-z\d]{{2,30}};)
-      | <(?P<unseen>del|s|strike|script|style){_ATTRIBUTES}
+      | <(?P<unseen>del|strike|script|style){_ATTRIBUTES}
         (?P<words>(?:[^<]++|<(?!/?(?P=unseen)\b))*+)</(?P=unseen)>
       | </?(?P<tag>[a-z][a-z\d]*+(?::[a-z]++)?){_ATTRIBUTES}
       | <!--(?:(?!<!--|-->)[\s\S])*+-->

@@ -49,7 +49,7 @@ def from_markdown(document: Document, left_out: Counter[str]) -> Document:
     source = _YEAR.sub(r"\1\\", _FOOTNOTE.sub("", source))
     library = _library()
     tokens = library.parse(source, {"last_ends": _last_ends(source)})
-    _keep_dropped_prose(tokens, source.split("\n"), library)
+    _keep_dropped_prose(tokens, re.split("\r\n?|\n", source), library)
     depth, line = 0, 1
     for token in tokens:
         depth += token.nesting * (token.tag in ("li", "blockquote"))
@@ -87,8 +87,7 @@ def _is_yaml(text: str) -> bool:
     import yaml
 
     with suppress(yaml.YAMLError, RecursionError):
-        is_spaced = text.startswith("\n") or text.endswith("\n\n")
-        return not is_spaced and isinstance(yaml.compose(text), yaml.MappingNode)
+        return not text.startswith("\n") and isinstance(yaml.compose(text), yaml.MappingNode)
     return False
 
 

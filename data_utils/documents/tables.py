@@ -70,10 +70,10 @@ def no_such_field(path: str, field: str, names: Iterable[str]) -> SdpError:
 
 
 class _Table:
-    """The rows under a header. They are read as CSV defines if that gives each the header's width.
+    """The rows under a header. They are read as CSV defines, unless another way fits it better.
 
-    If it does not, there may be spaces before the quotes. Or a script may have written TSV with no
-    quoting, in which a quotation mark is ordinary text.
+    There may be spaces before the quotes. Or a script may have written TSV with no quoting, in
+    which a quotation mark is ordinary text.
     """
 
     def __init__(self, path: str, delimiter: str, header: list[str]) -> None:
@@ -113,23 +113,21 @@ class _Table:
             sample.append(line)
             if (size := size + len(line.text)) > _SAMPLE_CHARACTERS:
                 break
-        dialects = [_QUOTED, _SPACED]
-        if self.may_be_unquoted and self._are_rows(sample):
-            dialects.insert(0 if self._are_counted(sample, lines) else 1, _UNQUOTED)
-        even = (dialect for dialect in dialects if self._is_even(lines, dialect, len(sample)))
-        return next(even, self.usual), sample[-1].number
+        dialects = [self.usual, _QUOTED, _SPACED]
+        if self.may_be_unquoted:
+            dialects.insert(0 if self._are_counted(sample, lines) else 2, _UNQUOTED)
+        return min(dialects, key=lambda x: self._misfit(lines, x, len(sample))), sample[-1].number
 
-    def _is_even(self, lines: Iterator[Line], dialect: Dialect, n_lines: int) -> bool:
-        reader = self._reader(lines, dialect)
-        try:
-            for cells in reader:
-                if len(cells) != self.width and not _is_blank(cells):
-                    return False
-                if reader.line_num >= n_lines:
-                    break
-        except csv.Error:
-            return False
-        return True
+    def _misfit(self, lines: Iterator[Line], dialect: Dialect, n_lines: int) -> int:
+        """A row that is too short counts once, and one that is too wide or unreadable twice."""
+        reader, total = self._reader(lines, dialect), 0
+        while reader.line_num < n_lines:
+            try:
+                if not _is_blank(cells := next(reader)):
+                    total += (len(cells) != self.width) + (len(cells) > self.width)
+            except csv.Error:
+                total += 2
+        return total
 
     def _are_rows(self, lines: list[Line]) -> bool:
         return all(len(x) == self.width or _is_blank(x) for x in map(self._plain, lines))

@@ -231,3 +231,26 @@ def test_the_last_line_counts_what_was_left_out(sdp, tmp_path):
     path = save(tmp_path, "Ben ~~never~~ left.\n\n```\nrun it now\n```", "a.md")
     for command in (["check", path], ["convert", path, "-"]):
         assert sdp(*command).err == "Words left out: 3 in code, 1 struck out.\n"
+
+
+def test_a_page_that_was_saved_as_utf8_is_read_so_whatever_it_still_declares(tmp_path):
+    text = "The café “opened”."
+    path = save(tmp_path, f'<meta charset="iso-8859-1"><p>{text}'.encode(), "a.html")
+    assert [sentence.text for sentence in read(path)] == [text]
+
+
+def test_a_carriage_return_in_preformatted_text_is_a_space(tmp_path):
+    path = save(tmp_path, "<pre>We left.&#13;They came.&#13;It rained.</pre>", "a.html")
+    assert [sentence.text for sentence in read(path)] == ["We left.", "They came.", "It rained."]
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("---\ntitle: Kim quits\nauthor: Lee\n\n---\n\nWe left.\n", "We left."),
+        ("| a |\r|---|\r| b | c |\r", "a b c"),
+    ],
+    ids=["a blank line in front matter", "a table with old line ends"],
+)
+def test_markdown_as_people_type_it(source, words):
+    assert visible(source, "markdown")[0].split() == words.split()

@@ -286,3 +286,26 @@ def test_one_name_to_keep_needs_no_list(tmp_path, caplog, keep):
     assert [sentence.record for sentence in reader] == [{"url": "x" * 501, "raw": ""}]
     reader.report()
     assert "no record has" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("table", "texts"),
+    [
+        (
+            'id\ttext\tby\n1\t"No.\tA\n2\tNo.\tA\n3\tGo."\tJo\n4\tYes.\n5\t"Go," I said.\tJo\n',
+            ['"No.', "No.", 'Go."', "Yes.", '"Go," I said.'],
+        ),
+        ('id,text\n1, "Yes, go."\n2,Hello, you\n3, "No, stay."\n', ["Yes, go.", None, "No, stay."]),
+        ('id,text,by\n1, "Yes, go.",Al\n2, "No, stay."\n', ["Yes, go.", "No, stay."]),
+    ],
+    ids=["unquoted", "a wide row", "a short row"],
+)
+def test_one_ragged_row_does_not_change_how_the_others_are_quoted(tmp_path, table, texts):
+    lines = TextFile(save(tmp_path, table, "a.csv")).numbered("")
+    records = [record for _, record in table_records(lines, "a.csv", "text")]
+    assert [None if isinstance(x, str) else x["text"] for x in records] == texts
+
+
+def test_the_marks_of_a_sentences_start_and_end_do_not_strike_it_out(tmp_path):
+    [sentence] = read(save(tmp_path, '{"text": "<s>The board left.</s>"}\n', "a.jsonl"))
+    assert sentence.text == "The board left."
