@@ -135,7 +135,7 @@ class HosdpConfig:
     dropout: float = fraction(0.1)
     """The dropout after each layer."""
     concatenate: bool = True
-    """Give the scorer the BiLSTM's states as well as the GNN's."""
+    """Give the scorer the encoder's states as well as the GNN's."""
 
 
 @dataclass

@@ -48,7 +48,6 @@ _HARMLESS = (
     *("dropout", "fine_tune", "frozen_layers", "min_count", "transformer_window"),
     *("edge_weight", "noise", "n_folds", "matrix_products", "candidates_per_word"),
     *("hosdp.withhold", "hosdp.trust", "hosdp.threshold", "hosdp.own_seed"),
-    "encoder.kind",
 )
 _ENCODER = ("inputs.", "encoder.")
 _PARSER = ("parser", "scorer.", "second_order.", "hosdp.", "egnn.", "plugin.")
@@ -90,11 +89,10 @@ class Start:
     def match(self, config: ModelConfig, corpora: Mapping[str, Sequence[Sentence]]) -> None:
         """Choose, for each corpus, the heads of the starting model to keep, and log the choice."""
         values = flatten(config)
-        changed = [
-            key
-            for key in keys_read(config)
-            if self.settings.get(key) != values[key] and not key.endswith(_HARMLESS)
-        ]
+        changed = [key for key in keys_read(config) if self.settings.get(key) != values[key]]
+        # A convolution can start from a BiLSTM, but not the other way round.
+        harmless = _HARMLESS + ("encoder.kind",) * (config.encoder.kind == "convolution")
+        changed = [key for key in changed if not key.endswith(harmless)]
         if fixed := [key for key in changed if key.startswith(_ENCODER)]:
             raise SdpError(
                 f"{self.name} has {fixed[0]}={self.settings[fixed[0]]}, and --init keeps its "
@@ -176,8 +174,9 @@ class Start:
         own_first_pass = is_vanilla and any(name.startswith("vanilla.") for name in self._weights)
         prefix = "vanilla." * own_first_pass
         kept = {"encoder.": "encoder."}
-        if own_first_pass or not is_vanilla:
-            kept |= {f"heads.{new}.": f"heads.{old}." for new, old in self._old_names.items()}
+        for new, old in self._old_names.items():
+            if own_first_pass or not is_vanilla or self.heads[new].kind != GRAPH:
+                kept[f"heads.{new}."] = f"heads.{old}."
         for name, weight in network.state_dict().items():
             for new, old in kept.items():
                 source = self._weights.get(prefix + old + name.removeprefix(new))

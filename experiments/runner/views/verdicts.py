@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sdp_gnn.data_utils.metrics.bootstrap import Comparison
 from sdp_gnn.experiments.runner.corpora import Place
-from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, estimate
+from sdp_gnn.experiments.runner.output.exhibits import Cell, Table, estimate, named
 from sdp_gnn.experiments.runner.results import StudyResults
 from sdp_gnn.experiments.runner.views.scores import WHOLE, Part
 
@@ -57,7 +57,8 @@ def judge(results: StudyResults, *, claims: Sequence[Claim], note: str = "") -> 
         rows: list[list[str | Cell]] = []
         for claim in claims:
             cells = (cell for place in places for cell in _cells(results, claim, place))
-            rows.append([claim.text, claim.variant, claim.control, *cells])
+            name = named(results, x) if (x := claim.variant) in results.variants else x
+            rows.append([claim.text, name, claim.control, *cells])
         title = f"The papers' claims on {corpus.name}"
         yield Table(f"claims {corpus.name}", title, header, rows, f"{RULE} {note}")
 

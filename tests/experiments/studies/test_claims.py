@@ -92,6 +92,9 @@ def test_each_gnn_meets_its_own_control(sdp, root, first_pass, control, label):
         "egnn-pruned": "egnn-pruned-no-messages",
     }
     assert f"| {label} |" in result.out
+    command = arguments("claims", root, "--report-only", "--force")
+    claims = sdp(*command, f"hosdp.first_pass={first_pass}")
+    assert f"| HOSDP with GCN beats its vanilla parser | {label} |" in claims.out
 
 
 def test_the_ablations_share_runs_with_main_and_claims(tmp_path):

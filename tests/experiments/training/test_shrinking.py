@@ -112,3 +112,18 @@ def test_pruning_needs_a_transformer_and_a_head_that_suits(large, trained, tmp_p
         with pytest.raises(SdpError, match=message):
             go_on(start, tmp_path / "run", {"train.transformer_units": 10}, corpus)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_convolution_is_not_replaced_by_an_untrained_bilstm(small, tmp_path):
+    with pytest.raises(SdpError, match=r"has encoder\.kind=convolution, and --init keeps"):
+        go_on(small, tmp_path, {"encoder.kind": "lstm"})
+
+
+def test_hosdps_vanilla_parser_starts_with_the_kept_tagger(large, tmp_path):
+    settings = {"parser": "hosdp-gcn", "train.epochs": 1, "train.learning_rate": 0}
+    go_on(large, tmp_path, settings)
+    old, new = (
+        {name: x for name, x in read_model(folder).weights.items() if "/tags." in name}
+        for folder in (large, tmp_path / "stages/vanilla")
+    )
+    assert old and {x: y.tolist() for x, y in new.items()} == {x: old[x].tolist() for x in old}
