@@ -77,3 +77,8 @@ def test_the_check_holds(predicates, row):
 
 def test_each_known_mistake_is_a_case():
     assert WRONG.issubset(map(name_of, ROWS))
+
+
+def test_the_lemma_of_let_does_not_take_in_the_next_word():
+    [sentence] = load().parse("Let’s meet on Friday.")
+    assert sentence.tokens[0].lemma.lower() == "let"
