@@ -116,6 +116,8 @@ class _Table:
         dialects = [self.usual, _QUOTED, _SPACED]
         if self.may_be_unquoted:
             dialects.insert(0 if self._are_counted(sample, lines) else 2, _UNQUOTED)
+        if not self._misfit(lines, dialects[0], len(sample)):  # most tables need only this pass
+            return dialects[0], sample[-1].number
         return min(dialects, key=lambda x: self._misfit(lines, x, len(sample))), sample[-1].number
 
     def _misfit(self, lines: Iterator[Line], dialect: Dialect, n_lines: int) -> int:
