@@ -7,6 +7,8 @@ from sdp_gnn.data_utils.batching.vocabulary import PAD_ID
 from sdp_gnn.models.encoder.bilstm import run_lstm
 from sdp_gnn.models.layers.neighbourhoods import FAR
 
+GROUP = 256  # words
+
 
 class Trigrams(nn.Module):
     def __init__(self, *, n_chars: int, char_width: int) -> None:
@@ -29,6 +31,14 @@ class CharLstm(nn.Module):
         self.output = nn.Linear(4 * char_width, output_width)
 
     def forward(self, spellings: Tensor) -> Tensor:
+        if torch.jit.is_tracing():
+            return self._read(spellings)
+        # Most words are short, so reading those of like length together halves the work.
+        lengths, order = (spellings != PAD_ID).sum(1).sort()
+        groups = zip(spellings[order].split(GROUP), lengths.cpu().split(GROUP), strict=True)
+        return torch.cat([self._read(own[:, : n[-1]]) for own, n in groups])[order.argsort()]
+
+    def _read(self, spellings: Tensor) -> Tensor:
         trigrams, real = self.trigrams(spellings)
         states = run_lstm(self.lstm, trigrams)
         last = (real.sum(1) - 1).view(-1, 1, 1).expand(-1, 1, states.shape[-1])

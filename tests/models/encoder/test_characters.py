@@ -35,7 +35,9 @@ def cnn(model, spelling):
     [[[2, 2, 2]], [[2, 3, 2], [2, 4, 5, 6, 1, 3, 2], [2, 5, 5, 5, 5, 2], [2, 6, 4, 2]]],
     ids=["one-trigram", "padded"],
 )
-def test_a_word_is_read_three_characters_at_a_time(words, kind, formula, device):
+def test_a_word_is_read_three_characters_at_a_time(words, kind, formula, device, monkeypatch):
+    monkeypatch.setattr("sdp_gnn.models.encoder.characters.GROUP", 3)
+
     def slow(model, spellings):
         return torch.stack([formula(model, spelling) for spelling in spellings.tolist()])
 
