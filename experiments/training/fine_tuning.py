@@ -17,6 +17,7 @@ from sdp_gnn.data_utils.batching.vocabulary import UNKNOWN_ID
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.sentence import GRAPH, Sentence
 from sdp_gnn.experiments.settings.presets import keys_read
+from sdp_gnn.experiments.training.updates import TRANSFORMER_PREFIX
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.description import Description, Heads
 from sdp_gnn.models.devices import choose_device, to_device
@@ -85,6 +86,7 @@ class Start:
         self.outline = model.description.outline
         self.heads: dict[str, Head] = {}  # the kept heads, under their names in the new model
         self._old_names: dict[str, str] = {}
+        self._pruned: dict[str, Tensor] = {}
 
     def match(self, config: ModelConfig, corpora: Mapping[str, Sequence[Sentence]]) -> None:
         """Choose, for each corpus, the heads of the starting model to keep, and log the choice."""
@@ -127,12 +129,16 @@ class Start:
             logger.info("%s: keeping the encoder of %s, %s.", task, self.name, action)
 
     def prune(self, corpora: Mapping[str, Split], n_units: int) -> None:
-        """Prune the transformer that the new model gets."""
+        """Prune the transformer that the new model gets, and that of HOSDP's vanilla parser."""
         logger.info("Keeping %d feed-forward units in each layer of the transformer.", n_units)
-        outline, losses = cast(Outline, self.outline), self._losses(corpora)
-        self.transformer, self.outline = prune(self.transformer, outline, losses, n_units=n_units)
+        outline, main = cast(Outline, self.outline), self._model.network
+        for prefix in ("vanilla.", "") if main.vanilla else ("",):
+            network: Any = main.vanilla if prefix else main
+            whole, losses = network.encoder.transformer.network, self._losses(network, corpora)
+            self.transformer, self.outline = prune(whole, outline, losses, n_units=n_units)
+            self._pruned |= self.transformer.state_dict(prefix=prefix + TRANSFORMER_PREFIX)
 
-    def _losses(self, corpora: Mapping[str, Split]) -> Iterator[Tensor]:
+    def _losses(self, network: Network, corpora: Mapping[str, Split]) -> Iterator[Tensor]:
         """The kept heads' summed loss on each batch of a fixed sample of the corpora."""
         tasks: dict[str, Heads] = {}
         for new, old in self._old_names.items():
@@ -153,7 +159,7 @@ class Start:
                     x: y.gold([y.target(sample[i]) for i in run], ones) for x, y in heads.items()
                 }
                 batch = model.featurizer.batch([examples[index] for index in run])
-                losses = model.network.eval()(*to_device((batch, gold), model.network.device))
+                losses = network.eval()(*to_device((batch, gold), network.device))
                 yield torch.stack([*losses.values()]).sum()
 
     def encoder(self, description: Description, *, is_vanilla: bool) -> Encoder:
@@ -179,10 +185,10 @@ class Start:
                 kept[f"heads.{new}."] = f"heads.{old}."
         for name, weight in network.state_dict().items():
             for new, old in kept.items():
-                source = self._weights.get(prefix + old + name.removeprefix(new))
-                # Another kind of encoder has no weights to copy, and pruned ones are in place.
-                if name.startswith(new) and source is not None and source.numel() <= weight.numel():
-                    _grow(weight, source, name)
+                source = self._weights.get(key := prefix + old + name.removeprefix(new))
+                if name.startswith(new) and source is not None:  # another kind of encoder has none
+                    is_pruned = source.numel() > weight.numel()
+                    _grow(weight, self._pruned[key] if is_pruned else source, name)
         lstm = getattr(self._model.network.get_submodule(f"{prefix}encoder"), "lstm", None)
         if lstm and (convolution := getattr(network.encoder, "convolution", None)):
             convolution.start_from(lstm)

@@ -127,3 +127,20 @@ def test_hosdps_vanilla_parser_starts_with_the_kept_tagger(large, tmp_path):
         for folder in (large, tmp_path / "stages/vanilla")
     )
     assert old and {x: y.tolist() for x, y in new.items()} == {x: old[x].tolist() for x in old}
+
+
+def test_hosdps_two_transformers_each_keep_units_of_their_own(large, tmp_path):
+    go_on(large, tmp_path / "whole", {"parser": "hosdp-gcn", "train.epochs": 1})
+    frozen = {"train.learning_rate": 0, "train.transformer_learning_rate": 0}
+    shrink = {"train.epochs": 1, "train.transformer_units": 10}
+    go_on(tmp_path / "whole", tmp_path / "pruned", frozen | shrink)
+    old, new = (read_model(tmp_path / name).weights for name in ("whole", "pruned"))
+    units = {
+        name: {tuple(row) for row in old[name].tolist()}
+        for name in old
+        if name.endswith("intermediate.dense.weight")
+    }
+    own = [name for name in units if name.startswith("vanilla.")]
+    assert own and all(units[name] != units[name.removeprefix("vanilla.")] for name in own)
+    for name, rows in units.items():
+        assert len(new[name]) == 10 and {tuple(row) for row in new[name].tolist()} < rows
