@@ -73,9 +73,8 @@ class Finder:
 
     def _cue(self, words: Sequence[int]) -> str:
         """The words that decide a status, with "…" for a gap, as in "shall not" or "No … may"."""
-        tokens = self.graph.sentence.tokens
-        parts = ("… " * (one - 1 not in words) + tokens[one - 1].form for one in words)
-        return " ".join(parts).removeprefix("… ")
+        firsts, lasts = ([one for one in words if one + step not in words] for step in (-1, 1))
+        return " … ".join(map(self.edges.text.quote, firsts, lasts))
 
     def _sense(self, word: int) -> str | None:
         """The predicate's PropBank sense. A wrong lemma makes a model invent a sense such as

@@ -82,3 +82,11 @@ def test_each_known_mistake_is_a_case():
 def test_the_lemma_of_let_does_not_take_in_the_next_word():
     [sentence] = load().parse("Let’s meet on Friday.")
     assert sentence.tokens[0].lemma.lower() == "let"
+
+
+@pytest.mark.parametrize(
+    ("text", "cue"), [("They won't pay.", "won't"), ("He can’t swim.", "can’t")]
+)
+def test_a_cue_is_spelled_as_in_the_text(text, cue):
+    [sentence] = load().parse(text)
+    assert [one.cue for one in sentence.predicates()] == [cue]
