@@ -35,10 +35,6 @@ def _has_own_comments(sentence: Sentence) -> bool:
     return any(not conllu.named_comments([line]) for line in others)
 
 
-def _has_two_tags(sentence: Sentence) -> bool:
-    return any(token.upos not in (None, token.tag) for token in sentence.tokens)
-
-
 def _has_labelled_tops(sentence: Sentence) -> bool:
     return any(edge.head == ROOT and edge.label != TOP_LABEL for edge in sentence.edges)
 
@@ -58,7 +54,7 @@ _CONTENTS: dict[str, tuple[tuple[str, ...], Callable[[Sentence], object]]] = {
     "empty nodes and their edges": (("conllu",), _extra_row(".")),
     "frames": (("sdp", "conllu", "mrp"), _column("frame")),
     "PRED on words that head no edge": ((*_SDP, "conllu"), lambda s: s.extras.bare_predicates),
-    "UPOS": ((*_CONLL, "propbank"), _has_two_tags),
+    "UPOS": ((*_CONLL, "propbank"), lambda s: any(t.upos not in (None, t.tag) for t in s.tokens)),
     "FEATS": (_CONLL, _column("features")),
     "HEAD and DEPREL": (("conllu", "propbank"), _column("tree_label")),
     "MISC": (_CONLL, lambda s: any(map(has_own_misc, s.tokens))),

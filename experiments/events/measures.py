@@ -54,21 +54,18 @@ def score_status(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[s
                 found.append((rating, predicates[word]))
                 learned += (sentence.layer("factuality") or ())[word - 1 : word]
     ratings = [rating for rating, _ in found]
+    polarities = [1 if _holds(one) else -one.negated for _, one in found]
     figures = {
         "rated words that are listed": len(found) / n_rated,
         "non-events that are facts": fmean(p.status == "fact" for x, p in found if x <= 0),
         "events that are kept": fmean(_holds(p) for x, p in found if x >= 2),
-        "r of the status": correlation(ratings, [_polarity(one) for _, one in found]),
+        "r of the status": correlation(ratings, polarities),
     }
     return figures | ({"r of the layer": correlation(ratings, learned)} if learned else {})
 
 
 def _holds(predicate: Predicate) -> bool:
     return predicate.status in ("fact", "reported") and not predicate.negated
-
-
-def _polarity(predicate: Predicate) -> int:
-    return 1 if _holds(predicate) else -predicate.negated
 
 
 def score_phrases(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> dict[str, float]:

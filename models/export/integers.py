@@ -46,9 +46,10 @@ def use_integers(
     for node in model.graph.node:
         inputs, name = layers.get(node.output[0], ("", ""))
         indices = sources.get(node.input[1], "") if node.input[1:] else ""
+        takes_rows = node.op_type == "Gather" and not any(axis.i for axis in node.attribute)
         if name in factors:
             writer.product(inputs, name, output=node.output[0])
-        elif node.op_type == "Gather" and node.input[0] + SCALES in weights and _on_rows(node):
+        elif takes_rows and node.input[0] + SCALES in weights:
             writer.lookup(node.input[1], node.input[0], output=node.output[0])
         elif node.op_type == "ScatterElements" and sources.get(indices) == "targets":
             # The sum of each word's subwords, a row at a time.
@@ -68,10 +69,6 @@ def _linear_layers(graph: onnx.GraphProto) -> dict[str, tuple[str, str]]:
         for node in graph.node
         if node.op_type == "MatMul" and node.input[1] in turned
     }
-
-
-def _on_rows(gather: onnx.NodeProto) -> bool:
-    return not any(attribute.i for attribute in gather.attribute)
 
 
 class _Writer:

@@ -24,7 +24,8 @@ def compress(
     """
     stored = dict(weights)
     for name, weight in weights.items():
-        if name in factors and name + SCALES in weights and not _is_factor(weight):
+        must_fit = name in factors and name + SCALES in weights
+        if must_fit and (weight.dtype != np.int8 or np.abs(weight).max() > FACTOR_TOP):
             weight = expand({key: weights[key] for key in (name, name + SCALES)})[name]
         if weight.ndim != 2 or weight.size < MIN_BYTE_SIZE or weight.dtype != np.float32:
             continue
@@ -49,10 +50,6 @@ def expand(stored: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
             groups = levels.reshape(*scales.shape[:2], -1) * scales.astype(np.float32)
             weights[name] = groups.reshape(len(groups), -1)
     return weights
-
-
-def _is_factor(levels: np.ndarray) -> bool:
-    return levels.dtype == np.int8 and np.abs(levels).max() <= FACTOR_TOP
 
 
 def _round(groups: np.ndarray, *, top: int) -> tuple[np.ndarray, np.ndarray]:
