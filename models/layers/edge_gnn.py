@@ -67,6 +67,8 @@ class PaperUpdate(nn.Module):
         super().__init__()
         self.norm = nn.Identity()
         self.linear = nn.Linear(config.hidden_width, config.hidden_width)
+        # Start from how a pair differs from its neighbours, whose means would else drown its state.
+        self.linear.weight.detach().diagonal().sub_(len(config.relations))
 
     def forward(
         self, states: Tensor, normed: Tensor, attention: Attention, neighbourhood: Neighbourhood

@@ -121,11 +121,9 @@ def _read_pieces(item: Item, words: list[Word]) -> list[Piece]:
         tag = yy.pos[0][0] if yy.pos else "_"
         tag = TAG_OF_FORM.get(form.lower(), TAG_REPAIRS.get(tag, tag))
         if end in full_stops and re.fullmatch(r"[^\W\d]{2,}\.", form):
-            pieces.append(Piece(form[:-1], start, end - 1, tag))
-            pieces.append(Piece(".", end - 1, end, "."))
+            pieces += [Piece(form[:-1], start, end - 1, tag), Piece(".", end - 1, end, ".")]
         elif form.lower() == "cannot":
-            pieces.append(Piece(form[:3], start, end - 3, "MD"))
-            pieces.append(Piece(form[3:], end - 3, end, "RB"))
+            pieces += [Piece(form[:3], start, end - 3, "MD"), Piece(form[3:], end - 3, end, "RB")]
         elif re.fullmatch(r"\d[\d.,:]*", form):
             pieces.append(Piece(form, start, end, "CD"))
         elif form and not re.search("[⌊⌋]", form):  # leftover Wikipedia markup

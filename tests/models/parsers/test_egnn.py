@@ -4,6 +4,8 @@ from itertools import combinations
 import pytest
 import torch
 
+from sdp_gnn.models.config import EgnnConfig, ModelConfig
+from sdp_gnn.models.parsers.egnn import EgnnParser
 from tests.models.layers.checking import (
     assert_equal,
     observe,
@@ -92,6 +94,19 @@ def test_the_control_has_the_layers_without_their_attention_term(name, update):
     torch.testing.assert_close(control.gnn(e, None)[0], full.gnn.norm(expected))
     sum(value.sum() for value in run(control, STATES).values()).backward()
     assert all(parameter.grad is not None for parameter in control.parameters())
+
+
+@pytest.mark.parametrize("relations", [RELATIONS, RELATIONS[:2]])
+@pytest.mark.parametrize("update", ["paper", "prenorm"])
+def test_three_untrained_layers_still_tell_a_pair_from_its_neighbours(update, relations):
+    """What all pairs of a row or a column share cannot say which of them is the edge."""
+    torch.manual_seed(0)
+    config = ModelConfig(egnn=EgnnConfig(list(relations), n_layers=3, update=update))
+    parser = EgnnParser(config, input_width=problems.WIDTH, n_labels=8).eval()
+    d = parser.classify_all(problems.as_words(torch.randn(1, 21, problems.WIDTH), [21]))[0]
+    d = d - d.mean((0, 1))
+    own = d - d.mean(0) - d.mean(1, keepdim=True)
+    assert own.square().sum() > 0.5 * d.square().sum()
 
 
 @on_each_backend
