@@ -19,14 +19,14 @@ Attention = dict[str, Tensor]  # the weights of each relation
 class BilinearPooling(nn.Module):
     """e_ij = U(tanh(V x_i) ∘ tanh(W x_j))"""
 
-    def __init__(self, input_width: int, *, width: int, dropout: float) -> None:
+    def __init__(self, input_width: int, width: int, *, dropout: float, gain: float) -> None:
         super().__init__()
         self.head = nn.Linear(input_width, width)  # V
         self.dependent = nn.Linear(input_width, width)  # W
         self.output = nn.Linear(width, width)  # U
         self.dropout = SharedDropout(dropout, shared_axis=1)
         for linear in (self.head, self.dependent, self.output):
-            nn.init.xavier_uniform_(linear.weight, gain=2.0)
+            nn.init.xavier_uniform_(linear.weight, gain if linear is self.output else 2.0)
 
     def forward(self, states: Tensor, pairs: Tensor | None = None) -> Tensor:
         """[pairs, width], for the given pairs or for all of [sentences, head, dependent]."""

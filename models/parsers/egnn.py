@@ -39,7 +39,8 @@ class EgnnParser(Parser):
         self.relations = egnn.relations if egnn.messages and egnn.n_layers else []
         self.plugin_relations = config.plugin_relations if self.relations else []
         width = egnn.hidden_width
-        self.pooling = BilinearPooling(input_width, width=width, dropout=config.scorer.dropout)
+        gain = 0.4 if egnn.update == "paper" else 2.0  # the paper's layers magnify their input
+        self.pooling = BilinearPooling(input_width, width, dropout=config.scorer.dropout, gain=gain)
         self.gnn = self.build_gnn()
         output = nn.Linear(width, n_labels + 1)
         nn.init.constant_(output.bias[NULL:1], 5.0)  # most pairs are no edge

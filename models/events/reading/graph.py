@@ -107,8 +107,7 @@ class DmGraph:
             self.depths[word] = self.depths[parent] + 1
         self.firsts = list(range(len(self.words)))  # the first word of each subtree
         for word, parent in reversed(self.parents.items()):
-            if self.firsts[word] < self.firsts[parent]:
-                self.firsts[parent] = self.firsts[word]
+            self.firsts[parent] = min(self.firsts[parent], self.firsts[word])
         self.scopes = {word: scope for word in heads if (scope := self._scope(word))}
         self.operators: dict[int, list[int]] = {}  # the inverse of `scopes`
         for word, scope in self.scopes.items():
