@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from sdp_gnn.data_utils.batching.batch import EdgeScores, Gold
+from sdp_gnn.data_utils.graphs.graph import endpoints
 from sdp_gnn.models.config import ModelConfig
 from sdp_gnn.models.layers.basic import Mlp, at_pairs, select_ends
 from sdp_gnn.models.layers.message_passing import full_precision
@@ -45,10 +46,17 @@ class LabelBiaffine(nn.Module):
 
     def forward(self, states: Tensor, pairs: Tensor) -> Tensor:
         """[sentences, N, width] and [pairs, 3] to [pairs, labels]: equation 13."""
-        heads, dependents = select_ends(self.head(states), self.dependent(states), pairs)
-        projected = nn.functional.linear(heads, self.bilinear.flatten(0, 1))
-        products = (projected.unflatten(1, self.bilinear.shape[:2]) * dependents[:, None]).sum(-1)
-        return full_precision(products) + self.linear(torch.cat([dependents, heads], dim=-1))
+        as_heads, as_dependents = self.head(states), self.dependent(states)
+        heads, dependents = select_ends(as_heads, as_dependents, pairs)
+        if self.training:  # U is most of the cost, so a word with several heads meets it only once
+            rows, of_pair = endpoints(pairs, states.shape[1])[1].unique(return_inverse=True)
+            distinct = as_dependents.flatten(0, 1).index_select(0, rows)
+            projected = torch.einsum("wd,ldh->wlh", distinct, self.bilinear)
+            terms = projected.index_select(0, of_pair) * heads[:, None]
+        else:  # this needs no copy of U, and can be exported
+            projected = nn.functional.linear(heads, self.bilinear.flatten(0, 1))
+            terms = projected.unflatten(1, self.bilinear.shape[:2]) * dependents[:, None]
+        return full_precision(terms.sum(-1)) + self.linear(torch.cat([dependents, heads], dim=-1))
 
 
 class TreeScorer(OutputLayer):

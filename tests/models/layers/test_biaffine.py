@@ -22,11 +22,12 @@ def test_edge_scores_are_equation_12_indexed_by_head_then_dependent(n_positions,
 
 @on_each_device
 @pytest.mark.parametrize("n_labels", [1, 3, 4])
-def test_label_scores_are_equation_13(n_labels, device):
+@pytest.mark.parametrize("training", [True, False])
+def test_label_scores_are_equation_13(n_labels, training, device):
     def slow(scorer, states, pairs):
         scores = [plain.label_scores(scorer, states[s, h], states[s, d]) for s, h, d in pairs]
         return torch.stack(scores)
 
-    scorer = randomised(LabelBiaffine(5, width=3, n_labels=n_labels, dropout=0))
-    pairs = torch.tensor([[1, 3, 1], [0, 0, 2], [1, 1, 3], [1, 3, 1]])
+    scorer = randomised(LabelBiaffine(5, width=3, n_labels=n_labels, dropout=0)).train(training)
+    pairs = torch.tensor([[1, 3, 1], [0, 0, 2], [1, 1, 3], [1, 3, 1], [1, 2, 1], [0, 3, 1]])
     assert_same(LabelBiaffine.forward, slow, scorer, noise(2, 4, 5), pairs, device=device)
