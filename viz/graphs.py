@@ -28,15 +28,10 @@ def sentence_graph(
 
 
 def case_study(
-    gold: Sentence,
-    systems: Mapping[str, Sentence],
-    *,
-    gold_name: str = "Gold",
-    words: Crop | None = None,
-    width: float = WIDTH,
+    gold: Sentence, systems: Mapping[str, Sentence], *, words: Crop | None = None
 ) -> Figure:
     """Gold above each named parser's graph, in which the mistakes are marked."""
-    return diagram(case_panels(gold, systems, gold_name, words), width)
+    return diagram(case_panels(gold, systems, "Gold", words), WIDTH)
 
 
 def word_graph(

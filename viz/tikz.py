@@ -27,14 +27,10 @@ def is_tex(path: str | Path) -> bool:
 
 
 def case_study(
-    gold: Sentence,
-    systems: Mapping[str, Sentence],
-    *,
-    gold_name: str = "Gold",
-    words: Crop | None = None,
+    gold: Sentence, systems: Mapping[str, Sentence], *, words: Crop | None = None
 ) -> str:
     """Gold above each named parser's graph, in which the mistakes are marked."""
-    return latex(case_panels(gold, systems, gold_name, words))
+    return latex(case_panels(gold, systems, "Gold", words))
 
 
 def latex(panels: Sequence[Panel]) -> str:

@@ -10,7 +10,7 @@ from sdp_gnn.data_utils.corpora.files import Output, Written, bare_text
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.data_utils.files.atomic import write_bytes
 from sdp_gnn.data_utils.formalisms import known_representation
-from sdp_gnn.data_utils.formats import read, write
+from sdp_gnn.data_utils.formats import read
 
 logger = logging.getLogger(__name__)
 
@@ -33,15 +33,14 @@ def merge_corpora(corpora: Sequence[Path], output: Output) -> Written:
     held_out = set(map(bare_text, chain(dev_sentences, *map(read, test))))
     sentences = [sentence for path in train for sentence in read(path)]
     kept = [sentence for sentence in sentences if bare_text(sentence) not in held_out]
-    write(kept, folder / "train.sdp")
-    write(dev_sentences, folder / "dev.sdp")
+    written = output.write({"train.sdp": kept, "dev.sdp": dev_sentences}, {})
     summary = (
         f"Kept {len(kept):,} of {len(sentences):,} training sentences; "
         "the others occur in a dev or test split."
     )
     logger.info(summary)
     write_bytes(folder / "SOURCE.txt", b"\n".join([f"{summary}\n".encode(), *map(_terms, corpora)]))
-    return {folder / "train.sdp": len(kept), folder / "dev.sdp": len(dev_sentences)}
+    return written
 
 
 def _files(corpus: Path, kind: str) -> list[Path]:

@@ -101,8 +101,7 @@ class _Table:
                     if not self.may_be_unquoted:
                         cells = f"this record is not valid CSV ({error}). {_QUOTING}"
             own = list(islice(lines, n_lines))
-            are_rows = (len(x) == self.width or _is_blank(x) for x in map(self._plain, own))
-            if n_lines >= _MANY_LINES and self.width > 1 and all(are_rows):
+            if n_lines >= _MANY_LINES and self.width > 1 and self._are_rows(own):
                 message = "%s:%d: a quoted cell takes in %d lines that look like rows. If so: %s"
                 logger.warning(message, self.path, line.number, n_lines, _QUOTING)
             yield line.number, next((each.fault for each in own if each.fault), cells)
@@ -131,6 +130,9 @@ class _Table:
             except csv.Error:
                 total += 2
         return total
+
+    def _are_rows(self, lines: list[Line]) -> bool:
+        return all(len(x) == self.width or _is_blank(x) for x in map(self._plain, lines))
 
     def _are_counted(self, sample: list[Line], lines: Iterator[Line]) -> bool:
         """Whether the lines are numbered one by one, and quoting would join some. Such a file is

@@ -1,6 +1,5 @@
 """Reading and checking what a run trains on."""
 
-import hashlib
 import logging
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -25,6 +24,7 @@ from sdp_gnn.models.heads.base import MIN_KNOWN_SHARE
 from sdp_gnn.models.heads.graph import GraphHead
 from sdp_gnn.models.heads.registry import head_classes
 from sdp_gnn.models.pipeline.inputs import aligned, require_columns
+from sdp_gnn.models.storage.files import checksum
 
 logger = logging.getLogger(__name__)
 
@@ -212,9 +212,7 @@ def digest(split: Split) -> str:
     layers = {kind: own for kind, head in head_classes().items() if (own := head.digest(sentences))}
     graphs = [sorted(x for x in s.layers.items() if is_graph(x[1])) for s in sentences]
     first_pass = GraphHead.digest(split.first_pass or ())
-    return hashlib.sha256(
-        ascii((words, sorted(layers.items()), graphs, first_pass)).encode()
-    ).hexdigest()
+    return checksum(ascii((words, sorted(layers.items()), graphs, first_pass)).encode())
 
 
 def _joined(sentence: Sentence) -> list[bool]:

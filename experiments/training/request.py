@@ -22,7 +22,6 @@ class Request:
 
     out: Path
     settings: Settings = field(default_factory=dict)
-    parser: str | None = None
     preset: str = "cpu"
     inputs: str | None = None
     first_pass: tuple[Source, Source] | None = None
@@ -55,7 +54,6 @@ class Request:
         """A resumed run starts from its recorded settings, and not from the preset."""
         return build_config(
             self.inherited,
-            {"parser": self.parser} if self.parser else {},
             *own,
             {"hosdp.first_pass": "file"} if self.first_pass else {},
             preset=self.preset,

@@ -50,8 +50,7 @@ def train(
     """
     request = Request(
         out=Path(out),
-        settings=settings or {},
-        parser=parser,
+        settings=({"parser": parser} if parser else {}) | dict(settings or {}),
         preset=preset,
         inputs=inputs,
         first_pass=first_pass,

@@ -3,6 +3,7 @@ import pytest
 from sdp_gnn import viz
 from sdp_gnn.data_utils.errors import SdpError
 from sdp_gnn.viz.graphs import sentence_graph
+from sdp_gnn.viz.tikz import case_study
 from tests.viz.inspection import assert_legible, sentence_of, tikz
 
 DOGS = sentence_of("Big dogs bark", (0, 3, "root"), (1, 3, "_and_c"), (3, 2, "ARG1"))
@@ -56,3 +57,10 @@ def test_mistakes_are_marked():
     assert "dashed}]{1}{2}{$+$ ARG1}" in written
     assert r"dotted}]{1}{3}{$-$ \_and\_c}" in written
     assert r"thick}]{3}{2}{ARG2 $\neq$ ARG1}" in written
+
+
+def test_a_case_study_has_gold_and_then_each_parser():
+    text = case_study(DOGS, {"mine": DOGS.with_graph(DOGS.edges[:2])}, words=(2, 3))
+    assert text.count(r"\begin{dependency}") == 2
+    assert text.index("Gold") < text.index("mine: 1 correct, 1 missing")
+    assert "Big" not in text

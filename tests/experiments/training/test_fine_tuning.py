@@ -139,7 +139,7 @@ def test_a_new_label_of_the_first_pass_starts_as_the_unknown_one(tmp_path):
 
 def test_settings_that_the_starting_model_never_read_are_not_inherited(tmp_path):
     start = FORMAT_3 / "interrupted/stages/vanilla"  # biaffine, with hosdp.hidden_width=12
-    config = Request(out=tmp_path, init=start, parser="hosdp-gcn").configure()
+    config = Request(out=tmp_path, init=start).configure({"parser": "hosdp-gcn"})
     assert (config.hosdp, config.encoder.hidden_width) == (HosdpConfig(), 12)
 
 
