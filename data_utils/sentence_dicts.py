@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.sentence import Edge, Extras, Layer, Sentence, is_graph
+from sdp_gnn.data_utils.sentence import GRAPH, Edge, Extras, Layer, Sentence, is_graph
 
 _KEYS = ("id", "text", "record", "tokens", "edges", "path", "line", "page", "format", "offset")
 # These fields get no key: the fields of `extras` are stored beside the sentence's own, and `source`
@@ -49,9 +49,8 @@ def from_dict(values: Mapping[str, Any]) -> Sentence:
 
 
 def _layer(name: str, items: Any) -> Layer:
-    if isinstance(items, list | tuple) and all(
-        isinstance(x, str | int | float | None) for x in items
-    ):
+    may_be_labels = name != GRAPH and isinstance(items, list | tuple)
+    if may_be_labels and all(isinstance(x, str | int | float | None) for x in items):
         return tuple(items)
     return typed(items, tuple[Edge, ...], f'the layer "{name}"')
 

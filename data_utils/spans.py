@@ -7,10 +7,10 @@ first word and an edge `E-ROLE` to its last, and an argument of one word is an e
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sdp_gnn.data_utils.errors import SdpError
-from sdp_gnn.data_utils.sentence import GRAPH, ROOT, TOP_LABEL, Edge, Sentence
+from sdp_gnn.data_utils.sentence import ROOT, TOP_LABEL, Edge, Sentence
 
 ROLES = "roles"  # the layer that holds the roles if `Sentence.edges` holds another graph
 SENSES = "senses"  # the layer of the predicates' rolesets, such as buy.01
@@ -79,7 +79,13 @@ def role_edges(sentence: Sentence) -> tuple[Edge, ...]:
     They are the main graph, unless that has no spans and the sentence has a `roles` layer.
     """
     is_beside = ROLES in sentence.layers and not has_spans([sentence])
-    return sentence.layer(ROLES if is_beside else GRAPH)
+    return _layer(sentence, ROLES, Edge, "edges") if is_beside else sentence.edges
+
+
+def _layer(sentence: Sentence, name: str, kind: Any, contents: str) -> Any:
+    if all(isinstance(item, kind) for item in sentence.layers.get(name, ())):
+        return sentence.layer(name)
+    raise SdpError(f"{sentence.place}: the layer '{name}' is for {contents}. Rename your layer.")
 
 
 def loose_ends(edges: Sequence[Edge]) -> int:
@@ -97,7 +103,7 @@ def propositions(sentence: Sentence) -> list[Proposition]:
                 f"{edge.label!r} does not start with B-, E- or S-. Parse with a head that "
                 "predicts roles, or write .conllu."
             )
-    senses = sentence.layer(SENSES) or [None] * len(sentence)
+    senses = _layer(sentence, SENSES, str | None, "senses such as buy.01") or [None] * len(sentence)
     tops = {edge.dependent: edge.probability for edge in edges if edge.head == ROOT}
     spans = find_spans(edges)
     return [

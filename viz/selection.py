@@ -45,11 +45,9 @@ def with_id(sentences: Iterable[Sentence], id: str | None, source: str | Path) -
     for sentence in numbered(sentences):
         if id is None or sentence.id in (id, id.removeprefix("#")):
             return sentence
-        seen[3:] = [visible(str(sentence.id))]  # the first three and the last
+        seen[3:] = ["..."] * (len(seen) > 3) + [visible(str(sentence.id))]  # three, and the last
     if not seen:
         raise SdpError(f"{source} has no sentences, so there is nothing to draw.")
-    if len(seen) > 3:
-        seen.insert(3, "...")
     raise SdpError(f"{source} has no sentence '{id}'. Its ids are {', '.join(seen)}.")
 
 

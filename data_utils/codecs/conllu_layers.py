@@ -101,7 +101,7 @@ def layer_items(sentence: Sentence, probabilities: bool) -> tuple[dict[int, list
             for word, label in enumerate(layer, start=1):
                 if isinstance(label, str):
                     items[word].append(f"Label:{name}={_escape(label)}")
-                elif label is not None:
+                elif label is not None and not math.isnan(label):  # a data frame's missing value
                     items[word].append(f"Number:{name}={float(label)}")
     return items, [f"# empty_layers = {' '.join(empty)}"] if empty else []
 

@@ -73,3 +73,27 @@ def test_a_format_without_layers_says_so_even_for_its_own_sentences(tmp_path, fo
     sentence = replace(WORDS, edges=(), format=format).with_layer("factuality", [None, 0.0])
     write([sentence], tmp_path / "out", format=format)
     assert "no place for: the layer factuality (1 sentence)" in caplog.text
+
+
+@pytest.mark.parametrize("format", ["propbank", "conll2012"])
+@pytest.mark.parametrize(
+    ("misc", "message"),
+    [
+        ("Label:roles=agent", "'roles' is for edges"),
+        ("Graph:roles=0:root|Number:senses=1", "'senses' is for senses"),
+        ("Graph:roles=0:root|Graph:senses=0:a", "'senses' is for senses"),
+    ],
+)
+def test_roles_are_not_written_from_a_layer_of_another_kind(tmp_path, misc, message, format):
+    with pytest.raises(SdpError, match=f":1: the layer {message}"):
+        write(read(save(tmp_path, by_hand("_", misc))), tmp_path / "out", format=format)
+
+
+def test_the_main_graph_is_never_taken_for_labels():
+    with pytest.raises(SdpError, match="the layer \"graph\" is 'x', but should be an object"):
+        Sentence.from_dict({"tokens": [{"form": "a"}], "layers": {"graph": ["x"]}})
+
+
+def test_a_nan_is_written_as_a_missing_number(tmp_path):
+    write([WORDS.with_layer("weight", [float("nan"), 2.0])], tmp_path / "a.conllu")
+    assert next(read(tmp_path / "a.conllu")).layer("weight") == (None, 2.0)
