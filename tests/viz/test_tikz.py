@@ -62,5 +62,5 @@ def test_mistakes_are_marked():
 def test_a_case_study_has_gold_and_then_each_parser():
     text = case_study(DOGS, {"mine": DOGS.with_graph(DOGS.edges[:2])}, words=(2, 3))
     assert text.count(r"\begin{dependency}") == 2
-    assert text.index("Gold") < text.index("mine: 1 correct, 1 missing")
-    assert "Big" not in text
+    assert text.index("Gold") < text.index("mine: 2 correct, 1 missing")
+    assert text.count(r"\dots{}") == 2
