@@ -154,6 +154,8 @@ class EgnnConfig:
     update: str = one_of("prenorm", "paper")
     """How a layer updates a pair's state. `prenorm` uses layer normalisation, residual connections
     and a projection for each relation. `paper` uses the equation of the E-GNN paper."""
+    scale_scores: bool = True
+    """With the update `paper`, divide the attention's scores by the square root of its width."""
     dropout: float = fraction(0.0)
     """The dropout in the GNN."""
     include_self: bool = False

@@ -26,8 +26,8 @@ pytestmark = pytest.mark.skipif(bool(why_not_dgl(torch.device("cpu"))), reason="
 
 def test_the_edge_layers_defaults_are_the_papers_equations():
     graph = sdp_gnn.edge_graph(SENTENCES, complete=False)
-    config = SimpleNamespace(attention_width=3, include_self=False)
-    config.relations = ["sib", "cop", "grdp", "grds"]
+    config = SimpleNamespace(attention_width=3, include_self=False, scale_scores=True)
+    config.relations, config.update = ["sib", "cop", "grdp", "grds"], "paper"
 
     def fast(layer, states):
         states, attention = layer(graph, states, get_attention=True)

@@ -168,6 +168,7 @@ def keys_read(config: ModelConfig, *, alone: bool = False) -> list[str]:
     parser's. A run that is `alone` has one corpus, and no other model or file to learn from."""
     unread = list(PARSERS[config.parser].unread if config.parser in PARSERS else ())
     if config.parser in PARSERS:
+        unread += ["egnn.scale_scores"] * (config.egnn.update != "paper")
         unread += ["hosdp.n_folds"] * (config.hosdp.first_pass != "jackknife")
         unread += ["hosdp.noise"] * (config.hosdp.first_pass != "noised")
         is_joint = config.hosdp.first_pass == "joint"

@@ -111,14 +111,9 @@ class GraphHead(EdgeHead):
             {(i, *x) for i, each in enumerate(side) for x in scored_items(each, spans=self.spans)}
             for side in (gold, parsed)
         )
-        labelled = Matches.of(expected, found)
-        return {
-            "LF": labelled.f1,
-            "LP": labelled.precision,
-            "LR": labelled.recall,
-            "UF": Matches.of({x[:-1] for x in expected}, {x[:-1] for x in found}).f1,
-            "threshold": self.threshold,
-        }
+        labelled = Matches.of(expected, found).figures("L")
+        unlabelled = Matches.of({x[:-1] for x in expected}, {x[:-1] for x in found})
+        return {"LF": labelled["LF"], **labelled, "UF": unlabelled.f1, "threshold": self.threshold}
 
     def variants(self, config: ModelConfig) -> list[Self]:
         tried = THRESHOLDS if config.decoding.fit_threshold else ()

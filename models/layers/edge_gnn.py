@@ -47,6 +47,8 @@ class BiaffineAttention(nn.Module):
         super().__init__()
         width, relations = config.attention_width, config.relations
         self.width = width
+        # Unscaled, the first updates fix each softmax on one neighbour, and it then stops learning.
+        self.scale = width**-0.5 if config.scale_scores and config.update == "paper" else 1.0
         self.mlps = nn.Linear(config.hidden_width, 2 * len(relations) * width)  # a, b, a, b, ...
         self.bilinears = nn.ModuleDict({name: nn.Linear(width, width) for name in relations})
         self.dropout = nn.Dropout(config.dropout)
@@ -55,8 +57,8 @@ class BiaffineAttention(nn.Module):
         hidden = self.dropout(nn.functional.leaky_relu(self.mlps(states), LEAKY_SLOPE))
         sides = iter(hidden.split(self.width, dim=-1))
         return {
-            relation: neighbourhood.weights(relation, bilinear(next(sides)), next(sides))
-            for relation, bilinear in self.bilinears.items()
+            name: neighbourhood.weights(name, self.scale * bilinear(next(sides)), next(sides))
+            for name, bilinear in self.bilinears.items()
         }
 
 
@@ -130,6 +132,7 @@ class EdgeGnnLayer(nn.Module):
         super().__init__()
         config = EgnnConfig(relations=list(relations), hidden_width=width, dropout=dropout)
         config.attention_width = attention_width or max(3 * width // 5, 1)
+        config.update = "prenorm" if prenorm else "paper"
         self.attention = BiaffineAttention(config) if relations else None
         self.update = PrenormUpdate(config) if prenorm else PaperUpdate(config)
 

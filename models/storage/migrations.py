@@ -22,6 +22,7 @@ MODEL_ABSENT: Absent = {
     2: {"outputs.edit_share": 0.0, "outputs.rolesets": None, "outputs.share": False},
     3: {
         "encoder.kind": "lstm",
+        "egnn.scale_scores": False,
         "hosdp.withhold": 0.0,
         "hosdp.labels": False,
         "hosdp.trust": 1.0,

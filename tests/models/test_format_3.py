@@ -1,4 +1,4 @@
-"""What release 0.3 stored of HOSDP keeps its first pass, whatever the defaults are now."""
+"""What release 0.3 stored keeps its first pass and its attention, whatever the defaults are now."""
 
 import json
 import shutil
@@ -37,9 +37,10 @@ def other_defaults(monkeypatch):
         monkeypatch.setattr(f"sdp_gnn.{user}.{schema.__name__}", changed)
 
 
-def test_a_model_gives_the_parses_that_it_gave():
-    expected = list(read(FORMAT_3 / "hosdp-gcn/parsed.jsonl"))
-    model = load(FORMAT_3 / "hosdp-gcn", device="cpu")
+@pytest.mark.parametrize("name", ["hosdp-gcn", "egnn-paper"])
+def test_a_model_gives_the_parses_that_it_gave(name):
+    expected = list(read(FORMAT_3 / name / "parsed.jsonl"))
+    model = load(FORMAT_3 / name, device="cpu")
     assert vars(model.config.hosdp).items() >= RELEASED.items()
     parsed = model.parse([sentence.forms for sentence in expected])
     assert list(map(triples, parsed)) == list(map(triples, expected))

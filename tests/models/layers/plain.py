@@ -144,6 +144,8 @@ def attention(layer, e, config):
         bilinear = layer.bilinears[relation]
         W = torch.cat([bilinear.weight.T, bilinear.bias[None]])
         W = torch.cat([W, noise(width + 1, 1)], dim=1)
+        if config.update == "paper" and config.scale_scores:
+            W = W / width**0.5
         a = {pair: torch.cat([hidden[pair][2 * index], one]) for pair in e}
         b = {pair: torch.cat([hidden[pair][2 * index + 1], one]) for pair in e}
         alpha[relation] = {}

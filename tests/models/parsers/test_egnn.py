@@ -29,6 +29,7 @@ OPTIONS = {
     **{f"paper-{name}": options for name, options in VARIANTS.items()},
     **{f"prenorm-{name}": options | {"update": "prenorm"} for name, options in VARIANTS.items()},
     **{"+".join(subset): {"relations": list(subset), "n_layers": 1} for subset in SUBSETS},
+    "paper-unscaled": {"scale_scores": False},
     "prenorm-grds+cop": {"relations": ["grds", "cop"], "n_layers": 1, "update": "prenorm"},
     "depth-3-shared-once": {"n_layers": 3, "share_layers": True, "recompute_attention": False},
 }
