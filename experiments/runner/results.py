@@ -118,21 +118,23 @@ class StudyResults:
             raise NoParsesError(f"the store lacks the parses of {variant} on {corpus.name}")
         return [list(read(own[split.name])) for own in paths]
 
+    def curves(self, variant: str, corpus: Corpus) -> list[dict[float, float]]:
+        """Each finished seed's dev LF by epoch."""
+        records = self.records(variant, corpus)
+        return [dict(zip(r["dev_epochs"], r["dev_curve"], strict=True)) for r in records]
+
     def last_gains(self, variant: str, corpus: Corpus) -> list[float]:
-        """How far the last dev LF rose above the earlier ones, in points, for each seed that has
-        earlier ones."""
-        curves = (record.fields["dev_curve"] for _, record in self.finished(variant, corpus))
-        return [100 * last_gain(curve) for curve in curves if len(curve) > 1]
+        """The `last_gain` of dev LF, in points, for each seed that was scored more than once."""
+        return [100 * last_gain(curve) for curve in self.curves(variant, corpus) if len(curve) > 1]
 
     def doubt(self, variant: str, corpus: Corpus) -> str:
         """Why the variant's dev LF cannot be said to have flattened, as a key of DOUBTS, or ""."""
-        curves = [record.fields["dev_curve"] for _, record in self.finished(variant, corpus)]
-        if any(max(curve) <= CLIMBING for curve in curves):
+        curves = self.curves(variant, corpus)
+        if any(max(curve.values()) <= CLIMBING for curve in curves):
             return "learned nothing"
         if any(len(curve) == 1 for curve in curves):
             return "scored only once"
-        is_climbing = statistics.fmean(self.last_gains(variant, corpus) or [0]) > 100 * CLIMBING
-        return "too short" * is_climbing
+        return "too short" * (statistics.fmean(list(map(last_gain, curves)) or [0]) > CLIMBING)
 
     def conditions(self) -> list[str]:
         """What a reader of any of the tables must know, as sentences."""
@@ -197,5 +199,5 @@ class StudyResults:
         return stated + [f"{key}={' or '.join(values)}" for key, values in used.items()]
 
 
-def _range(numbers: Sequence[int]) -> str:
+def _range(numbers: Sequence[float]) -> str:
     return " to ".join(f"{number:,}" for number in sorted({min(numbers), max(numbers)}))

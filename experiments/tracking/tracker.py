@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,10 @@ CLIMBING = 0.01  # a run is too short if its last score on dev gained more than 
 Metrics = dict[str, Any]
 
 
-def last_gain(curve: Sequence[float]) -> float:
-    """How far the last of the dev scores rose above all the earlier ones."""
-    return max(curve, default=0) - max(curve[:-1], default=0)
+def last_gain(curve: Mapping[float, float]) -> float:
+    """How far a score, given by epoch, rose above its best of a whole epoch before the end."""
+    earlier = [score for epoch, score in curve.items() if epoch <= max(curve) - 1]
+    return max(curve.values(), default=0) - max(earlier, default=0)
 
 
 def read_metrics(folder: Path) -> list[Metrics]:

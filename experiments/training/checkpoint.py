@@ -22,7 +22,7 @@ CHECKPOINT = "checkpoint.safetensors"
 class Progress:
     step: int = 0
     seconds: float = 0.0
-    best_epoch: int = 0
+    best_epoch: float = 0
     best: dict[str, float] = field(default_factory=dict)  # the dev scores of `best_epoch`
     # Sums over the current epoch.
     losses: dict[str, float] = field(default_factory=dict)

@@ -100,18 +100,16 @@ class Loop:
         }
 
     def train_epochs(self) -> None:
-        progress, every = self.progress, self.config.evaluate_every or 1
-        while progress.step < self.n_steps:
-            epoch = progress.step // self.steps_per_epoch + 1
-            if epoch - 1 - progress.best_epoch >= self.config.patience * every:
-                logger.info(
-                    "%s: stopping, with no gain since epoch %d.", self.stage, progress.best_epoch
-                )
+        per_epoch, every = self.steps_per_epoch, self.config.evaluate_every or 1
+        while self.progress.step < self.n_steps:
+            epoch, best = self.progress.step // per_epoch + 1, self.progress.best_epoch
+            if epoch - 1 - best >= self.config.patience * every:
+                logger.info("%s: stopping, with no gain since epoch %d.", self.stage, best)
                 break
             is_scored = epoch % every == 0 or epoch == self.n_epochs
             self.train_epoch(epoch, is_scored=is_scored)
-            if is_scored:
-                self.end_epoch(epoch)
+            if is_scored:  # An epoch that train.max_steps cuts short counts as its fraction.
+                self.end_epoch(min(epoch, math.ceil(100 * self.n_steps / per_epoch) / 100))
 
     def plan(self, epoch: int) -> list[list[list[Example]]]:
         """The epoch's examples as [update, batch, example]. No batch mixes tasks."""
@@ -149,7 +147,7 @@ class Loop:
         progress.n_words += n_words
         progress.update_seconds += time.perf_counter() - started
 
-    def end_epoch(self, epoch: int) -> None:
+    def end_epoch(self, epoch: float) -> None:
         progress = self.progress
         if not all(weight.isfinite().all() for weight in self.updater.parameters.values()):
             raise NotFiniteError("a weight is not finite")
@@ -157,7 +155,7 @@ class Loop:
         progress.losses, progress.n_words, progress.update_seconds = {}, 0, 0.0
         self.checkpoint()
 
-    def score(self, epoch: int) -> tuple[dict[str, float], int]:
+    def score(self, epoch: float) -> tuple[dict[str, float], float]:
         """Log the epoch, and save the model if it gains. Return the best scores and their epoch."""
         progress = self.progress
         model, by_task = evaluate(self.model, self.dev)
@@ -195,20 +193,20 @@ class Loop:
         return losses | ({"train/LF": fmean(scores)} if scores else {})
 
     def advise(self, records: Sequence[Metrics]) -> None:
-        own = [record for record in records if record["stage"] == self.stage]
+        own = {record["epoch"]: record for record in records if record["stage"] == self.stage}
         if self.progress.best_epoch == 0:
             logger.warning(
                 "%s: no epoch beat the starting model on dev, so its weights are kept. Try more "
                 "data, or a lower train.learning_rate.",
                 self.stage,
             )
-        if last_gain([record.get(f"dev/{SCORE}", 0) for record in own]) > CLIMBING:
+        if last_gain({epoch: own[epoch].get(f"dev/{SCORE}", 0) for epoch in own}) > CLIMBING:
             message = "%s: the dev score was still climbing when the run ended. Try a larger %s."
             is_cut = self.n_steps == self.config.max_steps
             limit = "train.max_steps" if is_cut else f"--epochs (train.epochs) than {self.n_epochs}"
             logger.warning(message, self.stage, limit)
         recalls = [x for key, x in self.progress.best.items() if key.endswith("candidate_recall")]
-        gain = last_gain([record.get("dev/candidate_recall", 0) for record in own])
+        gain = last_gain({epoch: own[epoch].get("dev/candidate_recall", 0) for epoch in own})
         if min(recalls, default=1) < MIN_CANDIDATE_RECALL and gain < RECALL_CLIMBING:
             logger.warning(
                 "%s: pruning drops %.1f%% of dev's gold edges, which the parser then cannot find. "

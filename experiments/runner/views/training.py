@@ -47,9 +47,9 @@ def convergence(results: StudyResults) -> Iterator[Table]:
     if rows:
         header = ["variant", "corpus", "epochs", "best epoch", "last gain", "verdict"]
         note = (
-            "The last gain is how many points the best dev LF rose when dev was last scored. If "
-            f"its mean is over {100 * CLIMBING}, the runs were too short, and a variant that leads "
-            "may only learn faster. In that case, raise train.epochs."
+            "The last gain is how far the best dev LF rose at the end, over a whole epoch or more. "
+            f"If its mean is over {100 * CLIMBING} points, the runs were too short, and a variant "
+            "that leads may only learn faster. In that case, train for longer."
         )
         yield Table("convergence", "Whether dev has flattened", header, rows, note)
 
@@ -58,8 +58,7 @@ def curves(results: StudyResults) -> Iterator[Picture]:
     for corpus in results.corpora:
         lines: dict[str, dict[float, charts.Score]] = {}
         for variant in results.trained:
-            if records := results.records(variant, corpus):
-                runs = [dict(zip(r["dev_epochs"], r["dev_curve"], strict=True)) for r in records]
+            if runs := results.curves(variant, corpus):
                 seeds = {e: [100 * run[e] for run in runs if e in run] for e in max(runs, key=len)}
                 lines[results.label(variant)] = {
                     epoch: over_seeds(own, len(runs)).score() for epoch, own in seeds.items()

@@ -177,14 +177,16 @@ def test_the_documented_commands_find_the_committed_runs(
 @pytest.mark.parametrize(
     ("curve", "gain", "verdict"),
     [
-        ([0.0, 0.0], 0, "learned nothing"),
-        ([0.8], None, "scored only once"),
-        ([0.8, 0.805], 0.5, "long enough"),
+        ({1: 0.0, 2: 0.0}, 0, "learned nothing"),
+        ({2: 0.8}, None, "scored only once"),
+        ({1: 0.8, 2: 0.805}, 0.5, "long enough"),
+        ({1: 0.7, 2: 0.8, 2.05: 0.801}, 10.1, "too short"),
+        ({1: 0.7, 2: 0.8, 3: 0.802, 3.05: 0.803}, 0.3, "long enough"),
     ],
 )
 def test_only_a_curve_that_rose_and_then_stayed_has_flattened(sdp, root, curve, gain, verdict):
     for path in root.glob("out/runs/*.json"):
-        own = {"dev_curve": curve, "dev_epochs": [1, 2][-len(curve) :]}
+        own = {"dev_curve": list(curve.values()), "dev_epochs": list(curve)}
         path.write_text(json.dumps(json.loads(path.read_text()) | own))
     result = sdp(*arguments("main", root, "--only", "biaffine", "--seeds", 1, "--report-only"))
     [row] = tables(root)["convergence"]

@@ -56,6 +56,16 @@ def test_a_run_that_max_steps_ended_names_that_setting(tmp_path, caplog):
     assert "Try a larger train.max_steps" in caplog.text
 
 
+def test_an_epoch_that_max_steps_cuts_short_counts_as_its_fraction(tmp_path, caplog):
+    quick_train(tmp_path / "whole", settings={"train.epochs": 1})
+    [whole] = metrics(tmp_path / "whole")
+    caplog.clear()
+    quick_train(tmp_path / "cut", settings={"train.max_steps": whole["step"] + 1})
+    first, last = (line["epoch"] for line in metrics(tmp_path / "cut"))
+    assert first == 1 and last == pytest.approx(1 + 1 / whole["step"], abs=0.01) and last < 2
+    assert "still climbing" in caplog.text  # one more update does not show that dev is flat
+
+
 def test_a_run_says_what_held_it_back(tmp_path, caplog):
     quick_train(tmp_path, "egnn-pruned", {"train.epochs": 1, "egnn.candidates_per_word": 0.5})
     assert "still climbing when the run ended. Try a larger --epochs" in caplog.text
