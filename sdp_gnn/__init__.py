@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _PACKAGES = ("data_utils", "models", "viz", "experiments", "nn")
 _NAMES = {
