@@ -1,10 +1,10 @@
 """A study's finished runs, as its views read them."""
 
-import statistics
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from statistics import fmean
 from typing import Any
 
 from sdp_gnn.data_utils.errors import SdpError
@@ -134,7 +134,7 @@ class StudyResults:
             return "learned nothing"
         if any(len(curve) == 1 for curve in curves):
             return "scored only once"
-        return "too short" * (statistics.fmean(list(map(last_gain, curves)) or [0]) > CLIMBING)
+        return "too short" * (fmean(self.last_gains(variant, corpus) or [0]) > 100 * CLIMBING)
 
     def conditions(self) -> list[str]:
         """What a reader of any of the tables must know, as sentences."""
